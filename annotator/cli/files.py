@@ -1,0 +1,80 @@
+"""Commands that read and write files."""
+
+import shutil
+import sys
+import tempfile
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
+
+from typer import Argument, Option
+
+from annotator.cli.options import AsJson, Folder, Split, pairs, project_at
+from annotator.cli.printing import harmless, say, say_json, warn
+from annotator.model.messages import AnnotatorError
+
+if TYPE_CHECKING:
+    from annotator.project.summaries import ImportSummary
+
+
+def import_files(
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Question, run, corpus or label files.")],
+    run: Annotated[str | None, Option(metavar="NAME", help="The run's name. Default: the file's.")] = None,
+    kind: Annotated[
+        Literal["questions", "run", "corpus", "labels"] | None,
+        Option("--as", help="What the files hold. Default: recognised from their fields."),
+    ] = None,
+    config: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A setting of the run.")] = None,
+    random_sample: Annotated[
+        bool, Option("--random-sample", help="The labels were drawn at random.")
+    ] = False,
+    dry_run: Annotated[bool, Option("--dry-run", help="Check the files and keep nothing.")] = False,
+    as_json: AsJson = False,
+    folder: Folder = None,
+) -> None:
+    """Import files, all or nothing."""
+    summary = project_at(folder).import_files(
+        files,
+        run=run,
+        kind=kind,
+        config=pairs("--config", config),
+        random_sample=random_sample,
+        dry_run=dry_run,
+    )
+    if as_json:
+        say_json(summary)
+    show_summary(summary, as_json)
+
+
+def show_summary(summary: "ImportSummary", quiet: bool = False) -> None:
+    from annotator.project.summaries import summary_lines
+
+    for line in () if quiet else summary_lines(summary):
+        say(line)
+    for note in summary["notes"]:
+        warn(note)
+
+
+def export(
+    what: Annotated[Literal["gold", "run", "reviews", "labels", "duckdb"], Argument(help="What to export.")],
+    run: Annotated[str | None, Option(metavar="NAME", help="Only this run.")] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="Default: standard output.")
+    ] = None,
+    split: Split = None,
+    folder: Folder = None,
+) -> None:
+    """Export the test set, a run, reviews, labels or a DuckDB snapshot."""
+    project = project_at(folder)
+    if output:
+        warn(f"Wrote {project.export(what, output, run=run, split=split)} records to {output}.")
+        return
+    if what == "duckdb":
+        raise AnnotatorError("This export is not text. Name a file for it with -o FILE.")
+    with tempfile.TemporaryDirectory() as scratch:
+        output = Path(scratch, "export")
+        project.export(what, output, run=run, split=split)
+        if sys.stdout.isatty():
+            sys.stdout.write(harmless(output.read_text(encoding="utf-8")))
+        else:
+            with output.open("rb") as file:
+                shutil.copyfileobj(file, sys.stdout.buffer)

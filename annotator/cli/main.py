@@ -1,0 +1,37 @@
+"""The `annotator` command. Each command wraps one method of `Project`."""
+
+import io
+import os
+import sys
+
+import typer
+
+from annotator.cli import files, measures, serving
+from annotator.cli.printing import warn
+from annotator.model.messages import AnnotatorError
+
+app = typer.Typer(
+    help="Human review for RAG evaluation. Start with: annotator demo",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+app.command()(serving.demo)
+app.command()(serving.serve)
+app.command("import")(files.import_files)
+app.command()(measures.status)
+app.command()(measures.metrics)
+app.command()(files.export)
+
+
+def run() -> None:
+    os.umask(0o077)
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    try:
+        app(prog_name="annotator")
+    except AnnotatorError as error:
+        warn(f"Error: {error}")
+        sys.exit(2)

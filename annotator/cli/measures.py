@@ -1,0 +1,68 @@
+"""Commands that print numbers."""
+
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from annotator.cli.options import DEFAULT_KS, AsJson, By, Folder, Ks, LatestRun, Split, cut_offs, project_at
+from annotator.cli.printing import say, say_json, say_table, warn
+
+if TYPE_CHECKING:
+    from annotator.metrics.reports import Estimate
+
+
+def status(
+    run: Annotated[str | None, Argument(help="Default: all runs.")] = None,
+    split: Split = None,
+    as_json: AsJson = False,
+    folder: Folder = None,
+) -> None:
+    """Show the runs and how much is judged."""
+    found = project_at(folder).status(run, split=split)
+    if as_json:
+        return say_json(found)
+    judgements, items = found["judgements"], found["items"]
+    say(f"Questions: {found['questions']}")
+    for each in found["runs"]:
+        say(f"Run {each['name']}: {each['responses']} responses")
+    say(f"Items finished: {items['finished']} of {items['total']}")
+    say(f"Judgements made: {judgements['done']} of {judgements['needed']} ({judgements['carried']} carried)")
+    return None
+
+
+def metrics(
+    run: LatestRun = None,
+    k: Ks = DEFAULT_KS,
+    by: By = None,
+    split: Split = None,
+    as_json: AsJson = False,
+    folder: Folder = None,
+) -> None:
+    """Show a run's metrics, each with its n and 95% interval."""
+    report = project_at(folder).metrics(run, k=cut_offs(k), by=by, split=split)
+    if as_json:
+        say_json(report)
+    else:
+        say(
+            f"Run {report['run']}: {report['counts']['finished']} of {report['counts']['responses']} reviewed\n"
+        )
+        _show(report["metrics"])
+        for name, estimates in report["slices"].items():
+            say(f"\n{by} = {name or '(none)'}")
+            _show(estimates)
+    for note in report["notes"]:
+        warn(note)
+
+
+def _show(estimates: "dict[str, Estimate]") -> None:
+    from annotator.metrics.reports import SAMPLES, interval_text, value_text
+
+    rows = [
+        (name, value_text(e), interval_text(e), e["n"], SAMPLES.get(e.get("sample", ""), ""))
+        for name, e in estimates.items()
+        if e["n"]
+    ]
+    if rows:
+        say_table(("metric", "value", "95% interval", "n", "labels from"), rows)
+    else:
+        say("Nothing to count yet: there is no gold and there are no labels.")

@@ -1,0 +1,119 @@
+"""JSON values from a file, one at a time, each with its line: JSON Lines, an array, or one document."""
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any, TextIO
+
+from annotator.formats import limits
+from annotator.formats.decoding import open_text
+from annotator.formats.rows import Row, at_line
+from annotator.model.messages import AnnotatorError
+
+DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)  # A bare NaN is a missing value.
+_BLANK = re.compile(r"[\s\ufeff]*")
+
+
+def json_rows(path: Path) -> Iterator[Row]:
+    with open_text(path) as file:
+        for line, value in _Reader(file, path.name).values():
+            place = at_line(path.name, line)
+            if not isinstance(value, dict):
+                raise AnnotatorError("a record must be a JSON object, in braces.").at(place)
+            yield Row(place, value)
+
+
+def too_deep() -> AnnotatorError:
+    return AnnotatorError("the record is nested more than {limit} levels deep.", limit=limits.NESTING)
+
+
+def too_large(limit: int) -> AnnotatorError:
+    return AnnotatorError(
+        "the record is larger than the limit of {limit} MB. Save one record a line, as JSON Lines.",
+        limit=limit // limits.MEGABYTE,
+    )
+
+
+def nests_too_deep(value: Any, room: int = limits.NESTING) -> bool:
+    if not isinstance(value, dict | list):
+        return False
+    members = value.values() if isinstance(value, dict) else value
+    return room == 0 or any(nests_too_deep(m, room - 1) for m in members if isinstance(m, dict | list))
+
+
+class _Reader:
+    def __init__(self, file: TextIO, name: str) -> None:
+        self._file, self._name = file, name
+        self._text, self._position, self._line = "", 0, 1
+
+    def values(self) -> Iterator[tuple[int, Any]]:
+        # Only the first value can be a whole document.
+        limit = limits.RECORD_SIZE if ".jsonl" in self._name.lower() else limits.DOCUMENT_SIZE
+        while mark := self._peek():
+            if mark == "[":
+                yield from self._array()
+            else:
+                yield self._line, self._value(limit)
+            limit = limits.RECORD_SIZE
+
+    def _array(self) -> Iterator[tuple[int, Any]]:
+        self._position += 1
+        while (mark := self._peek()) != "]":
+            if not mark:
+                raise AnnotatorError("the file ends before its list does.").at(
+                    at_line(self._name, self._line)
+                )
+            yield self._line, self._value(limits.RECORD_SIZE)
+            if self._peek() == ",":
+                self._position += 1
+        self._position += 1
+
+    def _peek(self) -> str:
+        """The next mark that is not blank, or nothing at the end."""
+        while True:
+            blank = _BLANK.match(self._text, self._position)
+            self._advance(blank.end() if blank else self._position)
+            if self._position < len(self._text) or not self._read_more():
+                return self._text[self._position : self._position + 1]
+
+    def _advance(self, end: int) -> None:
+        self._line += self._text.count("\n", self._position, end)
+        self._position = end
+
+    def _read_more(self, limit: int = limits.RECORD_SIZE) -> bool:
+        held = len(self._text) - self._position
+        more = self._file.read(min(max(limits.MEGABYTE, 3 * held), limit + 1 - held))
+        if more:
+            self._text, self._position = self._text[self._position :] + more, 0
+        return bool(more)
+
+    def _value(self, limit: int) -> Any:
+        place = at_line(self._name, self._line)
+        while True:
+            try:
+                value, end = DECODER.raw_decode(self._text, self._position)
+            except json.JSONDecodeError as error:
+                cut_short = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 16
+                if cut_short and len(self._text) - self._position > limit:
+                    raise too_large(limit).at(place) from error
+                if not (cut_short and self._read_more(limit)):
+                    raise self._invalid(error).at(place) from error
+            except RecursionError as error:
+                raise too_deep().at(place) from error
+            except ValueError as error:
+                raise AnnotatorError("a number has too many digits.").at(place) from error
+            else:
+                self._advance(end)
+                return value
+
+    def _invalid(self, error: json.JSONDecodeError) -> AnnotatorError:
+        line = self._line + self._text.count("\n", self._position, error.pos)
+        return AnnotatorError(
+            "this is not valid JSON: {cause} (noticed at line {line}, near {text}).",
+            cause=error.msg.removesuffix(" at"),
+            line=line,
+            text=json.dumps(
+                self._text[max(self._position, error.pos - 20) : error.pos + 20], ensure_ascii=False
+            ),
+        )

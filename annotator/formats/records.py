@@ -1,0 +1,179 @@
+"""From fields under this product's names to validated records."""
+
+import re
+from typing import Any, TypeVar
+
+from pydantic import ValidationError
+
+from annotator.formats import limits
+from annotator.formats.json_stream import nests_too_deep, too_deep
+from annotator.formats.rows import Fields, is_blank
+from annotator.model.claims import split_claims
+from annotator.model.labels import LabelRecord
+from annotator.model.messages import AnnotatorError, Message, quoted
+from annotator.model.questions import Question, Record
+from annotator.model.runs import Chunk, Response
+
+R = TypeVar("R", bound=Record)
+
+QUESTION_FIELDS = frozenset(Question.model_fields)
+RESPONSE_FIELDS = frozenset(Response.model_fields)
+_CHUNK_FIELDS = frozenset(Chunk.model_fields)
+_SCALARS = (str, int, float)
+_ONE_WORD = re.compile(r"[^\s。，！？；]{1,200}")
+_PLAINLY_AN_ID = re.compile(r".|(?=.*[\d_#/-])[!-~]+|.+\.[a-z]{2,4}(?:#.*)?")
+
+
+def validated(model: type[R], fields: Fields) -> R:
+    try:
+        record = model.model_validate(fields)
+    except ValidationError as error:
+        raise _explained(error) from error
+    if record.model_extra and nests_too_deep(record.model_extra):
+        raise too_deep()
+    return record
+
+
+def _explained(error: ValidationError) -> AnnotatorError:
+    problem = error.errors()[0]
+    field = "".join(f"[{part + 1}]" if isinstance(part, int) else f".{part}" for part in problem["loc"])[1:]
+    cause: str = problem["msg"][0].lower() + problem["msg"][1:]
+    match problem["type"]:
+        case "missing" | "string_pattern_mismatch":
+            return AnnotatorError("field {field}: it is missing or empty.", field=field)
+        case "string_type":
+            cause = Message("it must be text")
+        case "list_type":
+            cause = Message("it must be a list")
+        case "model_type" | "dict_type":
+            cause = Message("it must be an object with named fields")
+        case "float_parsing" | "float_type" | "int_parsing" | "int_type" | "int_from_float":
+            cause = (
+                Message("it must be a number")
+                if "float_" in problem["type"]
+                else Message("it must be a whole number")
+            )
+    found = quoted(problem["input"]).encode(errors="replace").decode()
+    return AnnotatorError("field {field}: {cause}, but it is {found}.", field=field, cause=cause, found=found)
+
+
+def id_text(value: Any) -> Any:
+    """pandas writes 7 as 7.0 once a column has a gap."""
+    if isinstance(value, float) and value.is_integer():
+        value = int(value)
+    return str(value).strip() if isinstance(value, _SCALARS) and not isinstance(value, bool) else value
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, (*_SCALARS, dict)) else value
+
+
+def _filled(fields: Fields) -> Fields:
+    return {name: value for name, value in fields.items() if not is_blank(value)}
+
+
+def _objects(value: Any, text_field: str) -> Any:
+    members = _listed(value)
+    if not isinstance(members, list):
+        return members
+    return [_filled(m) if isinstance(m, dict) else {text_field: m} for m in members if not is_blank(m)]
+
+
+def question_of(fields: Fields) -> Question:
+    fields = _filled(fields)
+    if "id" in fields:
+        fields["id"] = id_text(fields["id"])
+    for name in ("relevant_doc_ids", "relevant_chunk_ids", "expected_keywords"):
+        if isinstance(members := _listed(fields.get(name)), list):
+            fields[name] = [id_text(member) for member in members if not is_blank(member)]
+    for name, text_field in (("answer_points", "text"), ("evidence", "quote")):
+        if name in fields:
+            fields[name] = _objects(fields[name], text_field)
+    question = validated(Question, fields)
+    if any(not (evidence.quote or evidence.chunk_id) for evidence in question.evidence):
+        raise AnnotatorError("field evidence: each entry needs a quote.")
+    return question
+
+
+def response_of(fields: Fields) -> Response:
+    fields = _filled(fields)
+    if isinstance(rows := _listed(fields.get("retrieved")), list):
+        if len(rows) > limits.CHUNKS_PER_RESPONSE:
+            raise AnnotatorError(
+                "field retrieved: {count} chunks are more than the limit of {limit}.",
+                count=len(rows),
+                limit=limits.CHUNKS_PER_RESPONSE,
+            )
+        fields["retrieved"] = _retrieved(rows)
+    response = validated(Response, fields)
+    _order_and_name(response.retrieved)
+    if not response.claims:
+        response.claims = split_claims(response.answer)
+    elif not response.answer:
+        response.answer = " ".join(response.claims)
+    return response
+
+
+def _retrieved(rows: list[Any]) -> list[Any]:
+    if all(isinstance(row, _SCALARS) and _ONE_WORD.fullmatch(str(row)) for row in rows):
+        # A single word may be an id or a very short text. Where that is unclear, it serves as both.
+        names = [id_text(row) for row in rows]
+        are_ids = all(_PLAINLY_AN_ID.fullmatch(str(name)) for name in names)
+        return [{"doc_id": name} if are_ids else {"chunk_id": name, "text": name} for name in names]
+    return [chunk_fields(row) if isinstance(row, dict) else {"text": row} for row in rows]
+
+
+def chunk_fields(fields: Fields) -> Fields:
+    values = fields.values()
+    if (
+        fields.keys() <= _CHUNK_FIELDS
+        and type(fields.get("doc_id")) is str
+        and None not in values
+        and "" not in values
+    ):
+        return fields
+    if nests_too_deep(fields):
+        raise too_deep()
+    fields = _filled(fields)
+    for name in ("doc_id", "chunk_id"):
+        if name in fields:
+            fields[name] = id_text(fields[name])
+    return fields
+
+
+def _order_and_name(chunks: list[Chunk]) -> None:
+    unranked = sum(chunk.rank is None for chunk in chunks)
+    if 0 < unranked < len(chunks):
+        raise AnnotatorError(
+            "field retrieved: some chunks have a rank and some do not, so their order is unclear."
+        )
+    if not unranked:
+        chunks.sort(key=lambda chunk: chunk.rank or 0)
+    for number, chunk in enumerate(chunks, 1):
+        if not chunk.chunk_id:
+            if not (chunk.text or chunk.doc_id) and chunk.model_extra:
+                raise AnnotatorError(
+                    "field retrieved[{number}]: it has no text, doc_id or chunk_id, only {fields}.",
+                    number=number,
+                    fields=", ".join(chunk.model_extra),
+                )
+            chunk.chunk_id = chunk.derived_id()
+
+
+def passage_of(fields: Fields) -> Chunk:
+    passage = validated(Chunk, chunk_fields(fields))
+    for name in ("doc_id", "text"):
+        if not getattr(passage, name) and not (name == "text" and passage.title):
+            raise AnnotatorError("field {field}: it is missing or empty.", field=name)
+    passage.chunk_id = passage.chunk_id or passage.derived_id()
+    return passage
+
+
+def label_of(fields: Fields) -> LabelRecord:
+    fields = _filled(fields)
+    for name in ("id", "target"):
+        if name in fields:
+            fields[name] = id_text(fields[name])
+    if isinstance(fields.get("value"), bool):
+        fields["value"] = "yes" if fields["value"] else "no"
+    return validated(LabelRecord, fields)

@@ -1,0 +1,109 @@
+"""Reviews as the lines of this product's own exports."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from annotator.formats.rows import Fields
+from annotator.model.items import Item
+from annotator.model.labels import Label, Verdict
+from annotator.review.outcomes import correctness, if_settled, outcome
+from annotator.review.reviews import Review
+
+
+def gold_line(review: Review) -> Fields:
+    question, gold = review.item.question, review.gold
+    found = [passage for passage in gold.passages if passage.quote or passage.point or passage.whole_chunk]
+    # A chunk that stands for an unknown document is listed once, as a chunk.
+    chunks = dict.fromkeys(passage.chunk_id for passage in gold.passages if passage.chunk_id)
+    named = {passage.doc_id for passage in gold.passages} | set(question.relevant_doc_ids)
+    return {
+        "id": question.id,
+        **question.given(),
+        "answer_points": [point.model_dump() for point in question.answer_points],
+        "answerable": None if review.answerable is None else review.answerable == "yes",
+        "relevant_doc_ids": [
+            document for document in gold.documents if document in named or document not in chunks
+        ],
+        "relevant_chunk_ids": list(chunks),
+        "evidence": [passage.given() for passage in found],
+        **({"gold_from_runs": gold.from_runs} if gold.from_runs else {}),
+    }
+
+
+def run_line(item: Item) -> Fields:
+    question = item.question
+    line = {"id": question.id, "question": question.question}
+    history = {"history": [turn.given() for turn in question.history]} if question.history else {}
+    response = item.response.model_dump(exclude_none=True)
+    for rank, row in enumerate(response["retrieved"], 1):
+        row["rank"] = rank
+        if not row["text"]:
+            del row["text"]
+    return {**line, **history, **response}
+
+
+def label_line(review: Review, label: Label, target: str | None, occurrence: int) -> Fields:
+    chunks = review.item.chunks
+    optional = {
+        "occurrence": occurrence,
+        "links": [chunks[row].chunk_id for row in review.linked_rows([label])],
+        "bulk": label.bulk,
+        "adjudication": label.adjudication,
+        "labelled_by": label.labelled_by if label.labelled_by != "human" else None,
+        "random_sample": label.random_sample and label.run == review.item.run.name,
+    }
+    return {
+        "reviewer": label.reviewer,
+        **({"run": review.item.run.name} if review.item.run.name else {}),
+        "id": review.item.question.id,
+        "kind": label.kind,
+        **({} if target is None else {"target": target}),
+        "value": label.value,
+        "time": label.time.isoformat() + "Z",
+        **{name: value for name, value in optional.items() if value},
+    }
+
+
+def review_line(review: Review, scores: Fields, seconds: float | None, flagged: bool) -> Fields:
+    item = review.item
+    line = run_line(item)
+    for row, verdict in zip(line["retrieved"], review.verdicts("evidence"), strict=True):
+        row["label"] = _shown(verdict)
+    line["claims"] = [
+        {
+            "text": claim,
+            "support": _shown(support),
+            "citation": _shown(citation),
+            "links": [item.chunks[row].chunk_id for row in review.linked_rows(support.labels)],
+        }
+        for claim, support, citation in zip(
+            item.response.claims, review.verdicts("support"), review.verdicts("citation"), strict=True
+        )
+    ]
+    points = zip(item.question.answer_points, review.verdicts("coverage"), strict=True)
+    labels = list(review.applying())
+    return {
+        "run": item.run.name,
+        **line,
+        "answer_points": [{**point.model_dump(), "coverage": _shown(verdict)} for point, verdict in points],
+        "answerable": review.answerable,
+        "refusal": _shown(review.verdicts("refusal")[0]),
+        "outcome": if_settled(outcome, review),
+        "relevancy": _shown(review.verdicts("relevancy")[0]),
+        "correctness": if_settled(correctness, review),
+        "causes": review.causes,
+        "notes": _notes(label for label, _, _ in labels),
+        "finished": all(verdict.labels for _, verdict in review.needed()),
+        "flagged": flagged,
+        "seconds": seconds,
+        "labels": [label_line(review, *place) for place in labels],
+        "scores": scores,
+    }
+
+
+def _shown(verdict: Verdict) -> str | None:
+    return "disputed" if verdict.disputed else verdict.value
+
+
+def _notes(labels: Iterable[Label]) -> list[Any]:
+    return [label.value for label in labels if label.kind == "note"]

@@ -1,0 +1,115 @@
+"""The row of derived facts that is stored for each response."""
+
+from collections import Counter
+from typing import Any
+
+from annotator.metrics.ranking import RANKING_TYPE, chunk_ranking, document_ranking
+from annotator.metrics.responses import RESPONSE_METRICS
+from annotator.review.outcomes import correctness, if_settled, outcome
+from annotator.review.reviews import Review, Unsettled
+
+COLUMNS = {
+    "run_id": "INTEGER",
+    "run": "VARCHAR",
+    "question_id": "VARCHAR",
+    "needed": "INTEGER",
+    "done": "INTEGER",
+    "carried": "INTEGER",
+    "by_model": "INTEGER",
+    "random_sample": "BOOLEAN",
+    "answerable": "VARCHAR",
+    "outcome": "VARCHAR",
+    "correctness": "VARCHAR",
+    "causes": "VARCHAR[]",
+    "has_answer": "BOOLEAN",
+    "failed": "BOOLEAN",
+    "row_count": "INTEGER",
+    "judged": "INTEGER[]",
+    "documents": RANKING_TYPE,
+    "chunks": RANKING_TYPE,
+    "chunks_at_best": RANKING_TYPE,
+    "unresolved": "BOOLEAN",
+    # The levels at which the gold, or the lack of it, comes from labels and not from a file.
+    "gold_from_labels": "VARCHAR[]",
+    "gold_from_runs": "VARCHAR[]",
+    "other_level": "BOOLEAN",
+    "looks_up_chunks": "BOOLEAN",
+    # Untouched by any label, so every metric that needs one is pending.
+    "untouched": "BOOLEAN",
+    "pending": "VARCHAR[]",
+    "disputed": "VARCHAR[]",
+    **{metric.name: "DOUBLE" for metric in RESPONSE_METRICS},
+}
+_AUTOMATIC = [metric for metric in RESPONSE_METRICS if not metric.from_labels]
+
+
+def facts_of(review: Review) -> dict[str, Any]:
+    item = review.item
+    facts: dict[str, Any] = {
+        "run_id": item.run.id,
+        "run": item.run.name,
+        "question_id": item.question.id,
+        "answerable": review.answerable,
+        "has_answer": review.has_answer,
+        "failed": bool(item.response.error),
+        "row_count": len(item.chunks),
+        "looks_up_chunks": bool(item.question.relevant_chunk_ids or item.question.evidence),
+        "untouched": not review.labels and review.has_answer,
+        "pending": [],
+        "disputed": [],
+        **_progress(review),
+    }
+    if review.labels:
+        facts |= {
+            "outcome": if_settled(outcome, review),
+            "correctness": if_settled(correctness, review),
+            "causes": review.causes,
+            "random_sample": any(
+                label.random_sample and label.run == item.run.name for label in review.labels
+            ),
+        }
+    if review.answerable != "no":
+        _add_retrieval(review, facts)
+    for metric in _AUTOMATIC if facts["untouched"] else RESPONSE_METRICS:
+        try:
+            if metric.score and (value := metric.score(review)) is not None:
+                facts[metric.name] = value
+        except Unsettled as unsettled:
+            facts["disputed" if unsettled.disputed else "pending"].append(metric.name)
+    return facts
+
+
+def _progress(review: Review) -> dict[str, int]:
+    counts = Counter({"needed": 0, "done": 0, "carried": 0, "by_model": 0})
+    for _, verdict in review.needed():
+        counts["needed"] += 1
+        if verdict.labels:
+            counts["done"] += 1
+            counts["carried"] += review.is_carried(verdict)
+            counts["by_model"] += verdict.labels[0].labelled_by == "model"
+    return counts
+
+
+def _add_retrieval(review: Review, facts: dict[str, Any]) -> None:
+    gold, chunks, verdicts = review.gold, review.item.chunks, review.verdicts("evidence")
+    unresolved = any(match.unresolved for unit in review.matches for _, match in unit)
+    facts["documents"], facts["chunks"] = document_ranking(review), chunk_ranking(review)
+    facts["chunks_at_best"] = chunk_ranking(review, at_best=True) if unresolved else facts["chunks"]
+    facts["unresolved"], facts["gold_from_runs"] = unresolved, gold.from_runs
+    imported = {"documents": gold.documents, "chunks": gold.passages}
+    facts["gold_from_labels"] = [
+        level for level in imported if not imported[level] or level in gold.from_runs
+    ]
+    for level in facts["gold_from_labels"]:
+        is_open = any(verdict.value is None for verdict in verdicts) or review.answerable is None
+        if facts[level] is None and is_open:
+            facts["disputed" if any(verdict.disputed for verdict in verdicts) else "pending"].append(level)
+    if gold.documents:
+        facts["other_level"] = any(not c.doc_id or c.chunk_id in gold.documents for c in chunks)
+    if gold or any(verdict.labels for verdict in verdicts):
+        grades = gold.grades
+        facts["judged"] = [
+            rank
+            for rank, (chunk, verdict) in enumerate(zip(chunks, verdicts, strict=True), 1)
+            if verdict.labels or (grades and (chunk.document in grades or chunk.chunk_id in grades))
+        ]

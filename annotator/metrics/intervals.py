@@ -1,0 +1,44 @@
+"""95% intervals. They describe further questions like the ones counted."""
+
+import math
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+Interval = tuple[float, float, float]
+
+Z = 1.959963984540054
+# Weight of the prior belief that scores are all-or-nothing, which keeps a run of equal scores honest.
+_PRIOR_SPREAD = 0.5
+
+
+def share_interval(values: Floats, weights: Floats | None = None) -> Interval:
+    """Wilson's interval, with the sample size scaled by how much less the scores vary than coin flips do.
+
+    For scores of 0 and 1 it is exactly Wilson's.
+    """
+    count = len(values)
+    relative = 1.0 if weights is None else weights / weights.mean()
+    mean = min(1.0, float((values * relative).mean()))
+    spread = float((((values - mean) * relative) ** 2).sum())
+    size = count * (count * mean * (1 - mean) + _PRIOR_SPREAD) / (spread + _PRIOR_SPREAD)
+    centre = (mean + Z * Z / (2 * size)) / (1 + Z * Z / size)
+    half = Z * math.sqrt(mean * (1 - mean) / size + Z * Z / (4 * size * size)) / (1 + Z * Z / size)
+    return mean, max(0.0, min(mean, centre - half)), min(1.0, max(mean, centre + half))
+
+
+def mean_interval(values: Floats) -> Interval:
+    """Student's interval, for amounts that cannot be negative."""
+    from scipy.special import stdtrit
+
+    count, mean = len(values), float(values.mean())
+    half = float(stdtrit(count - 1, 0.975) * values.std(ddof=1)) / math.sqrt(count) if count > 1 else math.nan
+    return mean, float(np.maximum(0.0, mean - half)), mean + half
+
+
+def quantile_interval(values: Floats, quantile: float) -> Interval:
+    """From order statistics, so it stops at the smallest and the largest value seen."""
+    half = Z * math.sqrt(quantile * (1 - quantile) / len(values)) + 0.5 / len(values)
+    value, low, high = np.quantile(values, np.clip([quantile, quantile - half, quantile + half], 0, 1))
+    return float(value), float(low), float(high)

@@ -1,0 +1,61 @@
+"""What a reader must know beside a run's numbers."""
+
+from collections.abc import Mapping
+
+from annotator.model.messages import Message
+
+
+def levels_are_mixed(counts: Mapping[str, int]) -> bool:
+    """No gold document was ever met, and the run's ids look like those of chunks."""
+    return counts["other_level"] > 0 and counts["gold_found"] == 0
+
+
+def id_warning(counts: Mapping[str, int]) -> Message | None:
+    if levels_are_mixed(counts):
+        return Message(
+            "The run's ids never meet the gold ids, so document metrics are left out. One side seems to name "
+            "chunks and the other documents: import a corpus with doc_id and chunk_id to map them."
+        )
+    if counts["with_gold"] and counts["with_chunks"] and not counts["gold_found"]:
+        return Message("The run's ids never meet the gold ids. Check that both name the same documents.")
+    return None
+
+
+def notes_on(counts: Mapping[str, int]) -> list[Message]:
+    notes = {
+        "unanswered": Message("Questions with no response in this run: {count}.", count=counts["unanswered"]),
+        "errors": Message("Responses that ended in an error: {count}.", count=counts["errors"]),
+        "without_answer": Message(
+            "Responses with no answer, which count for retrieval only: {count}.",
+            count=counts["without_answer"],
+        ),
+        "unanswerable": Message(
+            "Unanswerable questions, left out of retrieval metrics: {count}.", count=counts["unanswerable"]
+        ),
+        "no_gold": Message(
+            "Questions with no gold yet, left out of retrieval metrics: {count}.", count=counts["no_gold"]
+        ),
+        "gold_from_runs": Message(
+            "Questions whose gold came only from retrieved chunks, which flatters recall: {count}.",
+            count=counts["gold_from_runs"],
+        ),
+        "unresolved": Message(
+            "Questions with gold that this run's chunks cover only in part: {count}. Chunk metrics show bounds "
+            "until those chunks are judged.",
+            count=counts["unresolved"],
+        ),
+        "disputed": Message(
+            "Questions left out of some metrics because reviewers disagree: {count}.",
+            count=counts["disputed"],
+        ),
+        "model_labels": Message(
+            "Judgements that are model-labelled, not made by a person: {count}.", count=counts["model_labels"]
+        ),
+    }
+    warning = id_warning(counts)
+    return [*([warning] if warning else []), *(note for name, note in notes.items() if counts[name])]
+
+
+def leads_with_hit(counts: Mapping[str, int]) -> bool:
+    """Recall says little when most of the gold was picked from retrieved chunks."""
+    return counts["gold_from_runs"] * 2 > counts["with_gold"]

@@ -1,0 +1,55 @@
+"""Keeping the stored facts current."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
+
+from annotator.metrics.facts import COLUMNS, facts_of
+from annotator.metrics.registry import all_metrics
+from annotator.model.runs import Run
+from annotator.model.text import digest
+from annotator.review.loading import load_reviews
+from annotator.store.database import Database, Spool
+from annotator.store.questions import ids_with_gold
+from annotator.store.scores import drop_outdated, prepare_scores, unscored
+
+
+def prepare(db: Database) -> None:
+    prepare_scores(db, COLUMNS, {name: metric.expression for name, metric in all_metrics().items()}, _rules())
+
+
+@cache
+def _rules() -> str:
+    """A hash of the code behind the facts, so that no release reads rows that another one derived."""
+    package = Path(__file__).parents[1]
+    files = sorted(file for part in ("model", "review", "metrics") for file in (package / part).glob("*.py"))
+    return digest(*(file.read_text(encoding="utf-8") for file in files))
+
+
+@contextmanager
+def current_facts(db: Database, *runs: Run, only_labelled: bool = False) -> Iterator[None]:
+    """Inside, the runs' facts reflect every label committed before."""
+    with db.score_lock:
+        drop_outdated(db)
+        for run in runs:
+            if missing := unscored(db, run.id, only_labelled):
+                spool = Spool(db, "scores.facts")
+                for review in load_reviews(db, run, missing, all_texts=False):
+                    spool.add(facts_of(review))
+                spool.load()
+        yield
+
+
+def id_overlap(db: Database, run: Run) -> Counter[str]:
+    """Whether the run's ids meet the gold's, without storing anything. It stops at the first that do."""
+    counts: Counter[str] = Counter()
+    for review in load_reviews(db, run, ids_with_gold(db, run.id), all_texts=False):
+        facts = facts_of(review)
+        if documents := facts.get("documents"):
+            counts.update(with_gold=1, with_chunks=facts["row_count"], gold_found=len(documents["found"]))
+            counts.update(other_level=facts.get("other_level", 0))
+        if counts["gold_found"]:
+            break
+    return counts

@@ -1,0 +1,18 @@
+"""Every metric, in the order shown: retrieval first, then answers."""
+
+from collections.abc import Sequence
+
+from annotator.metrics.definitions import Metric
+from annotator.metrics.ranking import judged_metrics, ranking_metrics
+from annotator.metrics.responses import RESPONSE_METRICS
+from annotator.model.messages import AnnotatorError
+
+DEFAULT_KS = (1, 3, 5, 10)
+
+
+def all_metrics(ks: Sequence[int] = DEFAULT_KS) -> dict[str, Metric]:
+    if not ks or not all(isinstance(k, int) and 1 <= k <= 10_000 for k in ks):
+        raise AnnotatorError("K must be whole numbers from 1 to 10000, such as 1,3,5,10.")
+    ks = sorted(set(ks))
+    metrics = (*ranking_metrics(ks, "documents"), *ranking_metrics(ks, "chunks"), *judged_metrics(ks))
+    return {metric.name: metric for metric in (*metrics, *RESPONSE_METRICS)}

@@ -1,0 +1,148 @@
+"""A run's per-question scores as arrays, and the estimates made from them."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+
+from annotator.metrics.definitions import Metric
+from annotator.metrics.intervals import Floats, mean_interval, quantile_interval, share_interval
+from annotator.metrics.notes import levels_are_mixed
+from annotator.metrics.ranking import ranking_metrics
+from annotator.metrics.reports import Estimate, Sample
+from annotator.metrics.sampling import Mask, choose_sample
+from annotator.model.runs import Run
+from annotator.store.database import Database
+from annotator.store.scores import read_scores, total
+
+LEVELS = ("documents", "chunks")
+
+
+COUNTS = {
+    "responses": "true",
+    "finished": "done = needed",
+    "errors": "failed",
+    "without_answer": "NOT has_answer",
+    "with_chunks": "row_count > 0",
+    "unanswerable": "answerable = 'no'",
+    "no_gold": "answerable IS DISTINCT FROM 'no' AND documents IS NULL AND chunks IS NULL",
+    "with_gold": "documents IS NOT NULL",
+    "gold_found": "len(documents.found) > 0",
+    "gold_from_runs": "list_contains(gold_from_runs, 'documents')",
+    "chunk_gold_from_runs": "list_contains(gold_from_runs, 'chunks')",
+    "other_level": "other_level",
+    "unresolved": "unresolved",
+    "disputed": "len(disputed) > 0",
+    "model_labels": "by_model",
+}
+
+
+class Scoreboard:
+    def __init__(
+        self,
+        db: Database,
+        run: Run,
+        metrics: Mapping[str, Metric],
+        by: str | None = None,
+        split: str | None = None,
+    ) -> None:
+        self.metrics = metrics
+        self.counts = total(db, run.id, COUNTS, split)
+        expressions = {"question_id": "question_id", "random_sample": "coalesce(random_sample, false)"}
+        for metric in metrics.values():
+            expressions |= self._expressions(metric)
+        self._arrays = read_scores(db, run.id, expressions, by, split)
+        self._samples: dict[str, tuple[Sample | None, Mask]] = {}
+        self.ids: list[str] = self._arrays["question_id"].tolist()
+
+    def _expressions(self, metric: Metric) -> dict[str, str]:
+        subject, sql = _subject(metric), metric.expression
+        no_retrieval = metric.group in LEVELS and not self.counts["with_chunks"]
+        if no_retrieval or (metric.group == "documents" and levels_are_mixed(self.counts)):
+            sql = "NULL"
+        found = {metric.name: _number(sql)}
+        if metric.weight:
+            found[f"weight:{metric.name}"] = _number(metric.weight)
+        if metric.group == "chunks" and self.counts["unresolved"]:
+            k = int(metric.name.partition("@")[2] or 1)
+            best = next(m for m in ranking_metrics([k], "chunks_at_best") if m.name == metric.name)
+            found[f"best:{metric.name}"] = _number(best.sql)
+        if metric.from_labels or metric.group in LEVELS:
+            untouched = "untouched OR" if metric.from_labels else ""
+            rests = "true" if metric.from_labels else f"list_contains(gold_from_labels, '{subject}')"
+            found[f"pending:{subject}"] = f"{untouched} list_contains(pending, '{subject}')"
+            found[f"disputed:{subject}"] = f"list_contains(disputed, '{subject}')"
+            found[f"rests:{subject}"] = f"coalesce({rests}, false)"
+        return found
+
+    def values(self, name: str) -> Floats:
+        """NaN where a question does not count."""
+        values: Floats = self._arrays[name]
+        return values
+
+    def slices(self) -> dict[str, Any]:
+        """The rows of each value of the field that was asked for."""
+        names, groups = np.unique(self._arrays["slice"].astype(str), return_inverse=True)
+        rows = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+        return dict(zip(names.tolist(), rows, strict=False))
+
+    def sample(self, metric: Metric) -> tuple[Sample | None, Mask]:
+        """The questions that may stand for the run. Those that need no label always do."""
+        subject = _subject(metric)
+        if subject not in self._samples:
+            kind, usable = None, np.ones(len(self.ids), dtype=bool)
+            rests = self._arrays.get(f"rests:{subject}")
+            if rests is not None and (
+                metric.from_labels or not np.isnan(self.values(metric.name)[rests]).all()
+            ):
+                pending = self._arrays[f"pending:{subject}"]
+                kind, usable[rests] = choose_sample(pending[rests], self._arrays["random_sample"][rests])
+            self._samples[subject] = kind, usable
+        return self._samples[subject]
+
+    def estimate(self, metric: Metric, rows: Any = slice(None)) -> Estimate:
+        sample, usable = self.sample(metric)
+        counted = usable[rows] & ~np.isnan(self.values(metric.name)[rows])
+
+        def column(prefix: str = "") -> Floats:
+            return self.values(prefix + metric.name)[rows][counted]  # type: ignore[no-any-return]
+
+        weights = column("weight:") if metric.weight else None
+        estimate = summarise(metric, column(), weights)
+        if estimate["value"] is not None and f"best:{metric.name}" in self._arrays:
+            best, _, high = share_interval(column("best:"), weights)
+            if best != estimate["value"]:
+                estimate["bounds"], estimate["high"] = (
+                    sorted([estimate["value"], best]),
+                    max(high, estimate["high"] or 0),
+                )
+        if sample:
+            estimate["sample"] = sample
+        disputed = self._arrays.get(f"disputed:{_subject(metric)}")
+        if disputed is not None and disputed[rows].any():
+            estimate["disputed"] = int(disputed[rows].sum())
+        return estimate
+
+    def estimates(self, rows: Any = slice(None)) -> dict[str, Estimate]:
+        return {name: self.estimate(metric, rows) for name, metric in self.metrics.items()}
+
+
+def summarise(metric: Metric, values: Floats, weights: Floats | None = None) -> Estimate:
+    if not len(values):
+        return {"value": None, "n": 0, "low": None, "high": None}
+    if metric.quantile:
+        value, low, high = quantile_interval(values, metric.quantile)
+    else:
+        value, low, high = share_interval(values, weights) if metric.is_share else mean_interval(values)
+    known = not math.isnan(high)
+    return {"value": value, "n": len(values), "low": low if known else None, "high": high if known else None}
+
+
+def _subject(metric: Metric) -> str:
+    """The name under which the facts list it as pending: ranking metrics share their level's."""
+    return metric.group if metric.group in LEVELS else metric.name
+
+
+def _number(sql: str) -> str:
+    return f"coalesce(({sql})::DOUBLE, 'NaN')"

@@ -1,0 +1,39 @@
+"""What the project knows about the ids that a question or a response mentions."""
+
+from dataclasses import dataclass, field
+
+from annotator.model.runs import Chunk
+
+
+@dataclass
+class Catalog:
+    corpus_version: str | None = None
+    # From the corpus. An id that several documents use is left out.
+    chunks: dict[str, Chunk] = field(default_factory=dict)
+    # The first passage of each document, and whether it is the only one.
+    documents: dict[str, Chunk] = field(default_factory=dict)
+    whole_documents: set[str] = field(default_factory=set)
+    # Gold chunks that the corpus lacks but some run retrieved.
+    retrieved: dict[str, Chunk] = field(default_factory=dict)
+
+    def chunk(self, chunk_id: str) -> Chunk | None:
+        return self.chunks.get(chunk_id) or self.retrieved.get(chunk_id)
+
+    def complete(self, row: Chunk) -> Chunk:
+        """A retrieved row with the document and text that the corpus holds for its id."""
+        if not self.corpus_version or (row.doc_id and row.text):
+            return row
+        known = self.chunks.get(row.chunk_id)
+        if known and row.doc_id not in (None, known.doc_id):
+            known = None
+        if not known and row.document in self.whole_documents:
+            known = self.documents[row.document]
+        if not known and row.document not in self.documents:
+            known = self.chunks.get(row.document)
+        if not known:
+            return row
+        filled = {name: getattr(row, name) or getattr(known, name) for name in _FROM_CORPUS}
+        return row.model_copy(update={**filled, "doc_id": known.doc_id})
+
+
+_FROM_CORPUS = ("text", "title", "updated_at", "version", "access")

@@ -1,0 +1,60 @@
+"""Citations in a claim, and the retrieved rows that they name."""
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from annotator.model.runs import Chunk
+
+# Code is matched only to be passed over: `rows[1]` cites nothing.
+_MARK = re.compile(r"```.*?```|`[^`\n]*`|\[([^\[\]\n]{1,200})\](?!\()|【([^【】\n]{1,200})】", re.DOTALL)
+_SEPARATOR = re.compile(r"\s*[,;，；、]\s*")
+_PREFIX = (
+    r"(?:\^|#|(?:doc(?:ument)?|source|chunk|ref|citation|passage|来源|文档|资料|引用|片段)\s*[:：]?\s*)?"
+)
+_NUMBERS = re.compile(_PREFIX + r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?(?:†.*)?", re.IGNORECASE)
+_NAMED = re.compile(_PREFIX + r"(.*)", re.IGNORECASE)
+_DATE = re.compile(r"\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?")
+_LOOKS_LIKE_ID = re.compile(r"(?=.*[^\W\d])(?=.*[\d_#])\S+|.+\.[A-Za-z]{2,4}(?:#\S+)?")
+
+
+class Citation(NamedTuple):
+    """A span of its claim. `rows` index the retrieved chunks; with none, it names nothing retrieved."""
+
+    start: int
+    end: int
+    rows: tuple[int, ...]
+
+
+def find_citations(claim: str, chunks: Sequence[Chunk]) -> list[Citation]:
+    if "[" not in claim and "【" not in claim:
+        return []
+    return [
+        Citation(mark.start(), mark.end(), rows)
+        for mark in _MARK.finditer(claim)
+        if (inside := (mark[1] or mark[2] or "").strip())
+        for rows in _cited(inside, chunks)
+    ]
+
+
+def _cited(inside: str, chunks: Sequence[Chunk]) -> Iterator[tuple[int, ...]]:
+    # A title may hold commas, so the whole is tried before its parts.
+    for name in [inside] if _named(inside, chunks) else _SEPARATOR.split(inside):
+        numbers, rows = _NUMBERS.fullmatch(name), _named(name, chunks)
+        is_rank = name.isdecimal() and numbers and 1 <= int(name) <= len(chunks)
+        if rows and not is_rank:
+            yield rows
+        elif numbers:
+            first = int(numbers[1])
+            for rank in range(first, max(first, int(numbers[2] or 0)) + 1):
+                yield (rank - 1,) if 1 <= rank <= len(chunks) else ()
+        elif _LOOKS_LIKE_ID.fullmatch(name) and not _DATE.fullmatch(name):
+            yield ()
+
+
+def _named(name: str, chunks: Sequence[Chunk]) -> tuple[int, ...]:
+    bare = _NAMED.sub(r"\1", name, count=1)
+    names = {name} if bare.isdecimal() else {name, bare}
+    return tuple(row for row, chunk in enumerate(chunks) if chunk.chunk_id in names) or tuple(
+        row for row, chunk in enumerate(chunks) if chunk.doc_id in names or chunk.title in names
+    )

@@ -1,0 +1,104 @@
+"""An item: a question with one run's response, and the key of every judgement on it."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from annotator.model.catalog import Catalog
+from annotator.model.citations import Citation, find_citations
+from annotator.model.claims import locate
+from annotator.model.keys import evidence_key, key, unordered
+from annotator.model.questions import Question
+from annotator.model.runs import Chunk, Response, Run
+from annotator.model.text import digest, fold
+
+NO_RUN = Run(0, "")
+
+
+@dataclass
+class Item:
+    """Without a run, it is the question alone."""
+
+    question: Question
+    question_key: str
+    catalog: Catalog = field(default_factory=Catalog)
+    run: Run = NO_RUN
+    response: Response = field(default_factory=Response)
+
+    @cached_property
+    def chunks(self) -> list[Chunk]:
+        """The rows as shown and scored. Keys use the run's own, so a later corpus moves no label."""
+        return [self.catalog.complete(row) for row in self.response.retrieved]
+
+    @cached_property
+    def citations(self) -> list[list[Citation]]:
+        return [find_citations(claim, self.response.retrieved) for claim in self.response.claims]
+
+    @cached_property
+    def claim_starts(self) -> list[int] | None:
+        return locate(self.response.claims, self.response.answer)
+
+    @cached_property
+    def contents(self) -> list[str]:
+        """A hash of each row's text. A claim's links are stored as these, since ids and ranks move."""
+        return [digest(row.content) for row in self.response.retrieved]
+
+    def targets(self, kind: str) -> list[str]:
+        if kind == "evidence":
+            return [row.chunk_id for row in self.response.retrieved]
+        if kind == "coverage":
+            return [point.text for point in self.question.answer_points]
+        return self.response.claims if kind in ("support", "citation") else []
+
+    def occurrences(self, kind: str) -> list[int]:
+        """For each target, how many equal ones come before it."""
+        seen: Counter[str] = Counter()
+        counts = []
+        for target in map(fold, self.targets(kind)):
+            counts.append(seen[target])
+            seen[target] += 1
+        return counts
+
+    def key(self, kind: str, subject: int | str = 0) -> str:
+        """`subject` is the index of a chunk, point or claim, the id of a cause, or a run's name."""
+        question = self.question_key
+        if isinstance(subject, str):
+            return key(kind, question, self._answer, *self.contents, subject)
+        match kind:
+            case "answerable":
+                return key(kind, question)
+            case "evidence":
+                return evidence_key(question, self.response.retrieved[subject].doc_id, self.contents[subject])
+            case "coverage":
+                return key(kind, question, self._points[subject], self._answer)
+            case "support":
+                return key(kind, question, self._claims[subject])
+            case "citation":
+                cited = (self.contents[row] for citation in self.citations[subject] for row in citation.rows)
+                return key(kind, question, self._claims[subject], unordered(cited))
+            case "correctness":
+                reference = fold(self.question.ground_truth_answer or "")
+                return key(kind, question, self._answer, unordered(self._points), reference)
+            case "note":
+                return key(kind, question, self._answer, *self.contents)
+        return key(kind, question, self._answer)
+
+    @cached_property
+    def _answer(self) -> str:
+        return digest(fold(self.response.answer or " ".join(self.response.claims)))
+
+    @cached_property
+    def _points(self) -> list[str]:
+        return [fold(point.text) for point in self.question.answer_points]
+
+    @cached_property
+    def _claims(self) -> list[str]:
+        claims, starts, context = self.response.claims, self.claim_starts, unordered(self.contents)
+        return [
+            digest(
+                fold(claim),
+                fold(self.response.answer[: starts[index]] if starts else " ".join(claims[:index])),
+                context,
+            )
+            for index, claim in enumerate(claims)
+        ]

@@ -1,0 +1,71 @@
+"""A question, as files hold it."""
+
+from typing import Annotated, Any, Literal
+
+from pydantic import BaseModel, ConfigDict, Field
+
+Text = Annotated[str, Field(pattern=r"\S")]
+
+SLICE_FIELDS = ("type", "category", "difficulty", "source", "split")
+
+
+class Record(BaseModel):
+    """Ids are text, so numbers become text. Unknown fields are kept."""
+
+    model_config = ConfigDict(extra="allow", coerce_numbers_to_str=True, defer_build=True)
+
+    def given(self) -> dict[str, Any]:
+        """The fields that hold something."""
+        return self.model_dump(mode="json", exclude_defaults=True)
+
+
+class Turn(Record):
+    role: str
+    content: str
+
+
+class Point(Record):
+    text: Text
+    importance: Literal["vital", "okay"] = "vital"
+
+
+class Evidence(Record):
+    """A gold passage. `whole_chunk` says that nobody has narrowed it to the words that matter."""
+
+    quote: Text | None = None
+    doc_id: str | None = None
+    chunk_id: str | None = None
+    whole_chunk: bool = False
+    point: str | None = None
+    before: str = ""
+    after: str = ""
+
+    @property
+    def document(self) -> str | None:
+        return self.doc_id or self.chunk_id
+
+
+class Question(Record):
+    id: str = ""
+    question: Text
+    history: list[Turn] = Field(default_factory=list)
+    answer_points: list[Point] = Field(default_factory=list)
+    ground_truth_answer: str | None = None
+    relevant_doc_ids: list[str] = Field(default_factory=list)
+    relevant_chunk_ids: list[str] = Field(default_factory=list)
+    evidence: list[Evidence] = Field(default_factory=list)
+    grades: dict[str, Annotated[int, Field(ge=-1000, le=1000)]] = Field(default_factory=dict)
+    gold_from_runs: list[Literal["documents", "chunks"]] = Field(default_factory=list)
+    expected_keywords: list[str] = Field(default_factory=list)
+    answerable: bool | None = None
+    type: str | None = None
+    category: str | None = None
+    difficulty: str | None = None
+    source: str | None = None
+    split: str | None = None
+
+    @property
+    def declared_answerable(self) -> bool | None:
+        if self.answerable is None and self.type and self.type.casefold() == "unanswerable":
+            return False
+        return self.answerable

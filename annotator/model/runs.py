@@ -1,0 +1,75 @@
+"""A run of a RAG system, its responses and their chunks."""
+
+from dataclasses import dataclass, field
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from annotator.model.questions import Record, Text
+from annotator.model.text import digest, fold, number_of
+
+Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+
+
+class Chunk(Record):
+    """A retrieved row, or a passage of the corpus."""
+
+    doc_id: str | None = None
+    chunk_id: str = ""
+    rank: int | None = None
+    score: float | None = None
+    rank_before_rerank: int | None = None
+    title: str | None = None
+    text: str = ""
+    updated_at: str | None = None
+    version: str | None = None
+    access: str | list[str] | None = None
+
+    @property
+    def document(self) -> str:
+        """A chunk of no known document stands for itself."""
+        return self.doc_id or self.chunk_id
+
+    @property
+    def content(self) -> str:
+        """What a judgement of this chunk depends on."""
+        return fold(self.text) or self.chunk_id
+
+    def derived_id(self) -> str:
+        return f"{self.doc_id or 'chunk'}#{digest(self.doc_id or '', fold(self.text))[:10]}"
+
+    @property
+    def is_anonymous(self) -> bool:
+        return self.doc_id is None and self.chunk_id == self.derived_id()
+
+
+class Response(Record):
+    answer: str = ""
+    claims: list[Text] = Field(default_factory=list)
+    retrieved: list[Chunk] = Field(default_factory=list)
+    rewritten_query: str | None = None
+    feedback: Literal["thumbs_up", "thumbs_down"] | None = None
+    latency_ms: Amount | None = None
+    context_tokens: Amount | None = None
+    cost: Amount | None = None
+    error: str | None = None
+
+
+@dataclass(frozen=True)
+class Run:
+    id: int
+    name: str
+    config: dict[str, Any] = field(default_factory=dict)
+    fingerprint: str = ""
+    # Index versions that earlier runs used and this one does not.
+    outdated_indexes: frozenset[str] = frozenset()
+
+    @property
+    def index_version(self) -> str | None:
+        version = self.config.get("index_version")
+        return None if version is None else str(version)
+
+
+def review_position(question_id: str) -> int:
+    """The seeded order. It rests on the id alone, so every run and every copy of a project shares it."""
+    return number_of(f"order:{question_id}")

@@ -1,0 +1,23 @@
+"""When two texts count as the same."""
+
+from hashlib import blake2b, sha256
+from unicodedata import normalize
+
+
+def fold(text: str) -> str:
+    return " ".join(normalize("NFC", text).split())
+
+
+def squeeze(text: str) -> str:
+    """Without any whitespace: Chinese wraps lines inside words, so quotes are compared this way."""
+    return "".join(normalize("NFC", text).split())
+
+
+def digest(*parts: str) -> str:
+    # Folding turns the separator into a space, so no folded text can imitate a boundary.
+    return blake2b("\x1f".join(parts).encode(), digest_size=16).hexdigest()
+
+
+def number_of(text: str) -> int:
+    """A 63-bit hash that sorts as the digest does."""
+    return int.from_bytes(sha256(text.encode()).digest()[:8]) >> 1

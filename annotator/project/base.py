@@ -1,0 +1,130 @@
+"""Opening a project for a call, or passing the call to the server that has it open."""
+
+import inspect
+import threading
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import wraps
+from pathlib import Path
+from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+
+from filelock import Timeout
+
+from annotator.metrics.refresh import prepare
+from annotator.model.messages import AnnotatorError
+from annotator.project.folder import Folder, ServerAddress
+from annotator.project.forwarding import forward
+from annotator.store.database import STORAGE_FAULTS, Database
+from annotator.store.imports import undo_unfinished_imports
+
+WAIT_SECONDS = 120
+
+P = ParamSpec("P")
+R = TypeVar("R")
+S = TypeVar("S", bound="ProjectBase")
+
+# The methods that a server runs for other processes.
+OPERATIONS: dict[str, Callable[..., Any]] = {}
+
+
+class ProjectBase:
+    def __init__(self, path: str | Path | None = None) -> None:
+        self.folder = Folder(path)
+        self._db: Database | None = None
+        self._users = 0
+        self._opening = threading.Lock()
+        self._held: list[bool] = []
+
+    @property
+    def path(self) -> Path:
+        return self.folder.path
+
+    @property
+    def db(self) -> Database:
+        if self._db is None:
+            raise RuntimeError("The project's files are open only during an operation.")
+        return self._db
+
+    @property
+    def is_open_here(self) -> bool:
+        return self._db is not None
+
+    def __enter__(self) -> Self:
+        """Keeps the files open across calls, unless a server has them."""
+        with self._storage_faults():
+            self._held.append(self._acquire(create=True) is None)
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._held.pop():
+            self._release()
+
+    def _acquire(self, create: bool) -> ServerAddress | None:
+        deadline = time.monotonic() + WAIT_SECONDS
+        with self._opening:
+            while self._db is None:
+                self.folder.prepare(create)
+                with suppress(Timeout):
+                    self.folder.lock.acquire(timeout=0.02)
+                    self._open()
+                    break
+                if address := self.folder.server():
+                    return address
+                if time.monotonic() > deadline:
+                    raise AnnotatorError(
+                        "Another program is still using {folder}. Try again later.", folder=self.path
+                    )
+            self._users += 1
+        return None
+
+    def _open(self) -> None:
+        try:
+            self.folder.announce(None)
+            self._db = Database(self.path)
+            prepare(self._db)
+            undo_unfinished_imports(self._db)
+        except BaseException:
+            self._close()
+            raise
+
+    def _release(self) -> None:
+        with self._opening:
+            self._users -= 1
+            if not self._users:
+                self._close()
+
+    def _close(self) -> None:
+        db, self._db = self._db, None
+        try:
+            if db:
+                db.close()
+        finally:
+            self.folder.lock.release()
+
+    @contextmanager
+    def _storage_faults(self) -> Iterator[None]:
+        try:
+            yield
+        except STORAGE_FAULTS as error:
+            raise AnnotatorError("A file could not be written or read: {cause}", cause=error) from error
+
+
+def operation(method: Callable[Concatenate[S, P], R]) -> Callable[Concatenate[S, P], R]:
+    """Runs the method with the files open, in this process or in the server. Its result must be plain JSON."""
+    OPERATIONS[method.__name__] = method
+
+    @wraps(method)
+    def run(self: S, /, *args: P.args, **kwargs: P.kwargs) -> R:
+        with self._storage_faults():
+            if address := self._acquire(create=method.__name__ == "import_files"):
+                arguments = dict(inspect.signature(method).bind(self, *args, **kwargs).arguments)
+                del arguments["self"]
+                result: R = forward(address, method.__name__, arguments)
+                return result
+            try:
+                return method(self, *args, **kwargs)
+            finally:
+                self._release()
+
+    return run

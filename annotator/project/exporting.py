@@ -1,0 +1,106 @@
+"""Exporting labelled sets."""
+
+import shutil
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Literal
+
+from pydantic_core import to_json
+
+from annotator.formats import shapes
+from annotator.formats.rows import Fields
+from annotator.metrics.refresh import current_facts
+from annotator.model.items import NO_RUN
+from annotator.model.messages import AnnotatorError
+from annotator.model.runs import Run
+from annotator.project.base import operation
+from annotator.project.measuring import Measuring
+from annotator.review.loading import load_reviews
+from annotator.store import labels
+from annotator.store.questions import labelled_question_ids, question_ids
+from annotator.store.runs import find_run, list_runs
+from annotator.store.snapshot import write_snapshot
+
+Export = Literal["gold", "run", "reviews", "labels", "duckdb"]
+
+
+class Exporting(Measuring):
+    @operation
+    def export(
+        self, what: Export, output: str | Path, *, run: str | None = None, split: str | None = None
+    ) -> int:
+        """Writes the file whole or not at all, and returns the number of records."""
+        output = Path(output)
+        if output.is_dir() or not output.parent.is_dir():
+            raise AnnotatorError("Cannot write {file}: name a file in a folder that exists.", file=output)
+        if (
+            output.resolve().parent == self.path
+            and output.exists()
+            and output.suffix in (".duckdb", ".key", "")
+        ):
+            raise AnnotatorError("{file} is part of the project. Choose another name.", file=output)
+        if what == "duckdb":
+            return self._snapshot(output)
+        count = 0
+        with tempfile.TemporaryDirectory(dir=self.db.scratch) as folder:
+            draft = Path(folder, "export")
+            draft.touch(mode=0o600)
+            with draft.open("wb") as file:
+                for count, line in enumerate(self._lines(what, run, split), 1):  # noqa: B007
+                    file.write(to_json(line, inf_nan_mode="null") + b"\n")
+            shutil.move(draft, output)
+        return count
+
+    def _snapshot(self, output: Path) -> int:
+        runs = list_runs(self.db)
+        with current_facts(self.db, *runs):
+            for run in runs:
+                self.metrics(run.name)
+            return write_snapshot(self.db, output)
+
+    def _lines(self, what: Export, name: str | None, split: str | None) -> Iterator[Fields]:
+        ids = question_ids(self.db, split)
+        if what == "gold":
+            return map(shapes.gold_line, load_reviews(self.db, NO_RUN, ids))
+        if what == "labels":
+            runs = [find_run(self.db, name)] if name else [*list_runs(self.db), NO_RUN]
+            labelled = labelled_question_ids(self.db)
+            return self._label_lines(runs, [id_ for id_ in ids if id_ in labelled])
+        if what == "run":
+            return (
+                shapes.run_line(review.item) for review in load_reviews(self.db, find_run(self.db, name), ids)
+            )
+        if what == "reviews":
+            runs = [find_run(self.db, name)] if name else list_runs(self.db)
+            return (line for run in runs for line in self._review_lines(run, ids))
+        raise AnnotatorError("Export one of: gold, run, reviews, labels, duckdb.")
+
+    def _label_lines(self, runs: list[Run], ids: list[str]) -> Iterator[Fields]:
+        """Each label once: where it was made if it still applies there, else where it is carried to."""
+        written: set[tuple[str, str, bool]] = set()
+        carried: dict[tuple[str, str, bool], Fields] = {}
+        for run in runs:
+            for review in load_reviews(self.db, run, ids):
+                for label, target, occurrence in review.applying():
+                    identity = label.key, label.reviewer, label.adjudication
+                    if len(runs) == 1 or (label.run or "", label.question_id) == (
+                        run.name,
+                        review.item.question.id,
+                    ):
+                        written.add(identity)
+                        carried.pop(identity, None)
+                        yield shapes.label_line(review, label, target, occurrence)
+                    elif identity not in written and identity not in carried:
+                        carried[identity] = shapes.label_line(review, label, target, occurrence)
+        yield from carried.values()
+
+    def _review_lines(self, run: Run, ids: list[str]) -> Iterator[Fields]:
+        columns = self.score_columns(run.name)
+        rows = {id_: row for row, id_ in enumerate(columns.pop("id"))}
+        columns = {name: values for name, values in columns.items() if values.count(None) < len(values)}
+        seconds, flagged = labels.seconds_spent(self.db, run.name), labels.flagged(self.db, run.name, ids)
+        for review in load_reviews(self.db, run, ids):
+            id_ = review.item.question.id
+            scores = {name: values[rows[id_]] for name, values in columns.items()}
+            yield shapes.review_line(review, scores, seconds.get(id_), id_ in flagged)

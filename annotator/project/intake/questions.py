@@ -1,0 +1,108 @@
+"""Joining incoming lines to questions, and merging what they say about them."""
+
+import json
+from collections import Counter, defaultdict
+from typing import Any
+
+from annotator.model.keys import question_key
+from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.questions import Question
+from annotator.store.database import Database
+from annotator.store.labels import labelled_keys
+from annotator.store.questions import StoredQuestion, imported_questions, write_questions
+
+
+def _derived_id(key: str, occurrence: int) -> str:
+    return f"q-{key[:10]}" + (f"-{occurrence + 1}" if occurrence else "")
+
+
+class QuestionIntake:
+    def __init__(self, db: Database) -> None:
+        self._db = db
+        self._by_id = {stored.id: stored for stored in imported_questions(db)}
+        self._by_key: dict[str, list[StoredQuestion]] = defaultdict(list)
+        for stored in self._by_id.values():
+            self._by_key[stored.key].append(stored)
+        self._next_number = 1 + max((stored.number for stored in self._by_id.values()), default=0)
+        self._labelled = labelled_keys(db)
+        self._changed: dict[str, StoredQuestion] = {}
+        self.counts: Counter[str] = Counter()
+
+    def knows(self, question_id: str) -> bool:
+        return question_id in self._by_id
+
+    def text_of(self, question_id: str) -> dict[str, Any]:
+        """The fields that identify a known question."""
+        body = json.loads(self._by_id[question_id].body)
+        return {name: body[name] for name in ("question", "history") if name in body}
+
+    def join(self, question: Question, taken: dict[str, Any], any_id: bool) -> str:
+        """The id of the question that a line is about: by id, else by text, else a new one.
+
+        `taken` holds the ids of the file's earlier lines, so that a repeated text makes a new question.
+        A line with an unknown id joins only a question that has none of its own, unless `any_id`.
+        """
+        if question.id in self._by_id or question.id in taken:
+            return question.id
+        key = question_key(question)
+        same_text = self._by_key.get(key, [])
+        for stored in same_text:
+            if stored.id not in taken and (
+                any_id or not question.id or stored.id.startswith(_derived_id(key, 0))
+            ):
+                return stored.id
+        occurrence = len(same_text)
+        while not question.id and _derived_id(key, occurrence) in self._by_id:
+            occurrence += 1
+        return question.id or _derived_id(key, occurrence)
+
+    def merge(self, question_id: str, question: Question, place: str, override: bool) -> None:
+        """A question file overrides the fields that it gives. A run's lines only fill gaps."""
+        given = {**question.given(), "id": question_id}
+        stored = self._by_id.get(question_id)
+        if stored is None:
+            stored = StoredQuestion(
+                question_id, question_key(question), self._next_number, place, _dumped(given)
+            )
+            self._next_number += 1
+            self._by_id[question_id] = self._changed[question_id] = stored
+            self._by_key[stored.key].append(stored)
+            self.counts["new"] += 1
+            return
+        known = json.loads(stored.body)
+        key = question_key(question if "history" in given else Question.model_validate({**known, **given}))
+        if key != stored.key:
+            self._check_rewording(stored, override)
+        if override:
+            merged = known | given
+        else:
+            given = {name: value for name, value in given.items() if name not in (question.model_extra or ())}
+            merged = given | known
+            self.counts["conflicting"] += any(
+                merged[name] != given[name] for name in given.keys() - {"question"}
+            )
+        if merged != known:
+            self.counts["updated"] += question_id not in self._changed
+            if key != stored.key:
+                self._by_key[stored.key].remove(stored)
+                self._by_key[key].append(stored)
+            stored.key, stored.body = key, _dumped(merged)
+            self._changed[question_id] = stored
+
+    def _check_rewording(self, stored: StoredQuestion, override: bool) -> None:
+        if not override or stored.id in self._changed or stored.key in self._labelled:
+            raise AnnotatorError(
+                "field id: {id} already names another question, {text} ({origin}). Give this one an id of its own.",
+                id=quoted(stored.id),
+                text=quoted(json.loads(stored.body)["question"]),
+                origin=stored.origin,
+            )
+
+    def store(self, revision: int) -> bool:
+        changed = list(self._changed.values())
+        write_questions(self._db, changed, revision)
+        return bool(changed)
+
+
+def _dumped(fields: dict[str, Any]) -> str:
+    return json.dumps(fields, ensure_ascii=False, separators=(",", ":"), allow_nan=False)

@@ -1,0 +1,142 @@
+"""Taking in the rows of every file of one import."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from pydantic_core import PydanticSerializationError
+
+from annotator.formats import records
+from annotator.formats.rows import Fields, Kind, Row
+from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.questions import Question
+from annotator.project.intake.labels import LabelIntake
+from annotator.project.intake.questions import QuestionIntake
+from annotator.store.corpus import CorpusWriter, corpus_version
+from annotator.store.database import Database
+from annotator.store.imports import Import
+from annotator.store.runs import RunWriter, StoredResponse, list_runs, set_config
+
+
+class Intake:
+    def __init__(
+        self, db: Database, current: Import, run: str | None, config: dict[str, Any], random_sample: bool
+    ) -> None:
+        self._db, self._import, self._config = db, current, config
+        self.questions = QuestionIntake(db)
+        self.labels = LabelIntake(db, current, run, random_sample)
+        self._corpus = CorpusWriter(db)
+        self._known_runs = {known.name: known for known in list_runs(db)}
+        self._writers: dict[str, RunWriter] = {}
+        # For each file or run: the place and content of the line that each id came from.
+        self._lines: dict[object, dict[str, tuple[str, int]]] = defaultdict(dict)
+        self._has_unstored = False
+        self.counts: Counter[str] = Counter()
+        self.runs: dict[str, bool] = {}
+
+    def take(self, kind: Kind, row: Row, file: str, run: str) -> None:
+        try:
+            if kind == "labels":
+                self.labels.add(row.place, records.label_of(row.fields))
+            elif kind == "corpus":
+                self._take_passage(row)
+            elif kind == "questions":
+                self._take_question(row, file)
+            else:
+                self._take_response(row, run)
+        except AnnotatorError as error:
+            raise error.at(row.place) from error
+        except (UnicodeEncodeError, PydanticSerializationError) as error:
+            problem = AnnotatorError("a text holds half of a character, as when an emoji is cut in two.")
+            raise problem.at(row.place) from error
+        self._has_unstored |= kind != "labels"
+        if self.labels.is_full:
+            self.store()
+
+    def _is_repeat(self, scope: object, id_: str, row: Row, content: int) -> bool:
+        lines = self._lines[scope]
+        if id_ not in lines:
+            lines[id_] = str(row.place), content
+            return False
+        place, earlier = lines[id_]
+        if earlier != content:
+            raise AnnotatorError(
+                "field id: {id} is also used at {place}, with different content.", id=quoted(id_), place=place
+            )
+        self.counts["repeated"] += 1
+        return True
+
+    def _take_passage(self, row: Row) -> None:
+        passage = records.passage_of(row.fields)
+        if not self._is_repeat("corpus", f"{passage.doc_id} {passage.chunk_id}", row, hash(passage.text)):
+            self._corpus.add(passage)
+            self.counts["passages"] += 1
+
+    def _question_of(self, fields: Fields) -> Question:
+        id_ = records.id_text(fields.get("id"))
+        if not fields.get("question") and isinstance(id_, str) and id_:
+            if not self.questions.knows(id_):
+                raise AnnotatorError(
+                    "field question: it is missing, and the project has no question {id}. "
+                    "Import the question file with this one.",
+                    id=quoted(id_),
+                )
+            fields = fields | self.questions.text_of(id_)
+        return records.question_of(fields)
+
+    def _take_question(self, row: Row, file: str) -> None:
+        question = self._question_of(row.fields)
+        id_ = self.questions.join(question, self._lines["questions", file], any_id=False)
+        if not self._is_repeat(("questions", file), id_, row, hash(question.model_dump_json())):
+            self.questions.merge(id_, question, row.place, override=True)
+
+    def _take_response(self, row: Row, run: str) -> None:
+        """Unknown fields stay with the response, and with the question too if this line brings it."""
+        fields = row.fields
+        question = self._question_of({n: v for n, v in fields.items() if n not in records.RESPONSE_FIELDS})
+        response = records.response_of({n: v for n, v in fields.items() if n not in records.QUESTION_FIELDS})
+        id_ = self.questions.join(question, self._lines["run", run], any_id=True)
+        stored = StoredResponse.of(id_, response, question.model_dump_json())
+        if not self._is_repeat(("run", run), id_, row, stored.hash):
+            self.questions.merge(id_, question, row.place, override=False)
+            if run not in self._writers:
+                last_id = max((known.id for known in self._known_runs.values()), default=0)
+                self._writers[run] = RunWriter(self._db, last_id + len(self._writers) + 1)
+            self._writers[run].add(stored)
+
+    def store(self) -> None:
+        """Labels are found through what they label, so that goes in first."""
+        if self._has_unstored:
+            self._has_unstored = False
+            self._store_corpus()
+            self._import.changed |= self.questions.store(self._import.revision)
+            for name, writer in self._writers.items():
+                self._store_run(name, writer)
+        self.labels.flush()
+
+    def _store_corpus(self) -> None:
+        if self.counts["passages"]:
+            before = corpus_version(self._db)
+            self._corpus.store()
+            self._import.affects_all = before != corpus_version(self._db)
+            self._import.changed = True
+
+    def _store_run(self, name: str, writer: RunWriter) -> None:
+        known = self._known_runs.get(name)
+        self.runs[name] = known is None
+        if known is None:
+            writer.store(name, self._config)
+            self._import.changed = True
+        elif known.fingerprint != writer.fingerprint:
+            raise AnnotatorError(
+                "A run named {name} exists, with other content. Import this one under a new name, with --run NAME: "
+                "labels on unchanged text carry over. To update only its questions, use --as questions.",
+                name=quoted(name),
+            )
+        elif known.config | self._config != known.config:
+            set_config(self._db, known.id, known.config | self._config)
+            self._import.changed = self._import.affects_all = True
+
+    def close(self) -> None:
+        self._corpus.discard()
+        for writer in self._writers.values():
+            writer.discard()

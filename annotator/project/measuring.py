@@ -1,0 +1,122 @@
+"""Progress and metrics."""
+
+import math
+from collections import Counter
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from annotator.metrics.notes import notes_on
+from annotator.metrics.refresh import current_facts
+from annotator.metrics.registry import DEFAULT_KS, all_metrics
+from annotator.metrics.reports import Report, RunStatus, Status
+from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.runs import Run
+from annotator.project.base import ProjectBase, operation
+from annotator.store import questions, scores
+from annotator.store.runs import find_run, list_runs, response_counts
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from annotator.metrics.scoreboard import Scoreboard
+
+_PROGRESS = {
+    "needed": "needed",
+    "done": "done",
+    "carried": "carried",
+    "finished": "done = needed",
+    "total": "true",
+}
+
+
+class Measuring(ProjectBase):
+    @operation
+    def runs(self) -> list[RunStatus]:
+        """Oldest first."""
+        counts = response_counts(self.db)
+        return [
+            {"name": r.name, "responses": counts.get(r.id, 0), "config": r.config} for r in list_runs(self.db)
+        ]
+
+    @operation
+    def status(self, run: str | None = None, *, split: str | None = None) -> Status:
+        """How much of one run, or of all, is judged."""
+        runs = [find_run(self.db, run)] if run else list_runs(self.db)
+        sums: Counter[str] = Counter()
+        with current_facts(self.db, *runs):
+            for each in runs:
+                sums.update(scores.total(self.db, each.id, _PROGRESS, split))
+        return {
+            "questions": questions.count_questions(self.db, split),
+            "runs": [status for status in self.runs() if run in (None, status["name"])],
+            "judgements": {name: sums[name] for name in ("needed", "done", "carried")},
+            "items": {name: sums[name] for name in ("total", "finished")},
+        }
+
+    @operation
+    def metrics(
+        self,
+        run: str | None = None,
+        *,
+        k: Sequence[int] = DEFAULT_KS,
+        by: str | None = None,
+        split: str | None = None,
+    ) -> Report:
+        """Every metric of a run, the latest by default, with its n and 95% interval."""
+        found = find_run(self.db, run)
+        with current_facts(self.db, found):
+            board = self._scoreboard(found, k, by, split)
+            estimates = board.estimates()
+            outcomes = scores.tally(self.db, found.id, "outcome", split)
+            causes = scores.tally(self.db, found.id, "unnest(causes)", split)
+            if not split and tuple(k) == DEFAULT_KS:
+                scores.store_totals(self.db, found.name, [{"metric": n, **e} for n, e in estimates.items()])
+        counts = board.counts | {
+            "unanswered": questions.count_questions(self.db, split) - board.counts["responses"]
+        }
+        return {
+            "run": found.name,
+            "metrics": estimates,
+            "slices": {name: board.estimates(rows) for name, rows in board.slices().items()} if by else {},
+            "counts": counts,
+            "outcomes": outcomes,
+            "causes": causes,
+            "notes": list(notes_on(counts)),
+        }
+
+    @operation
+    def slice_fields(self, run: str | None = None) -> list[str]:
+        """The fields that `by` can name."""
+        return questions.slice_fields(self.db, find_run(self.db, run).id)
+
+    def scores(self, run: str | None = None, *, k: Sequence[int] = DEFAULT_KS) -> "pd.DataFrame":
+        """One row a question and one column a metric. NaN means that the question does not count."""
+        import pandas as pd
+
+        return pd.DataFrame(self.score_columns(run, k=k)).set_index("id").astype(float)
+
+    @operation
+    def score_columns(self, run: str | None = None, *, k: Sequence[int] = DEFAULT_KS) -> dict[str, list[Any]]:
+        found = find_run(self.db, run)
+        with current_facts(self.db, found):
+            board = self._scoreboard(found, k)
+        columns = {
+            name: [None if math.isnan(v) else v for v in board.values(name).tolist()]
+            for name in board.metrics
+        }
+        return {"id": board.ids, **columns}
+
+    def _scoreboard(
+        self, run: Run, k: Sequence[int], by: str | None = None, split: str | None = None
+    ) -> "Scoreboard":
+        from annotator.metrics.scoreboard import (
+            Scoreboard,
+        )  # numpy is slow to load, and imports do not need it
+
+        if by and by not in (fields := questions.slice_fields(self.db, run.id)):
+            raise AnnotatorError(
+                "No question has a field {field}. The fields are: {fields}.",
+                field=quoted(by),
+                fields=", ".join(fields) or "–",
+            )
+        return Scoreboard(self.db, run, all_metrics(k), by, split)

@@ -1,0 +1,1 @@
+"""What needs judging, and what the labels say."""

@@ -1,0 +1,33 @@
+"""Reviews from the store, a batch at a time."""
+
+from collections.abc import Iterator, Sequence
+
+from annotator.model.items import Item
+from annotator.model.runs import Run
+from annotator.review.reviews import Review
+from annotator.store.database import Database
+from annotator.store.items import load_items
+from annotator.store.labels import current_labels, labelled_keys
+
+BATCH = 1000
+
+
+def load_reviews(
+    db: Database, run: Run, ids: Sequence[str], viewer: str | None = None, all_texts: bool = True
+) -> Iterator[Review]:
+    """Without `all_texts`, chunk texts are read only where a label or a quote depends on them."""
+    labelled = None if all_texts or len(ids) <= BATCH else labelled_keys(db)
+
+    def is_labelled(item: Item) -> bool:
+        return labelled is None or item.question_key in labelled
+
+    def needs_text(item: Item) -> bool:
+        anonymous = any(row.doc_id is None for row in item.response.retrieved)
+        return is_labelled(item) or bool(item.question.evidence) or anonymous
+
+    for start in range(0, len(ids), BATCH):
+        items = load_items(db, run, ids[start : start + BATCH], needs_text)
+        keys = {item.question_key for item in items if is_labelled(item)}
+        labels = current_labels(db, keys) if keys else {}
+        for item in items:
+            yield Review(item, labels.get(item.question_key, ()), viewer)

@@ -1,0 +1,69 @@
+"""Which retrieved rows hold which gold."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from annotator.model.questions import Evidence
+from annotator.model.runs import Chunk
+from annotator.review.quotes import Quote, Span, is_telling
+
+
+class Match(NamedTuple):
+    """`rank` is where the passage is first complete; `best_rank` where it may be, once someone has judged."""
+
+    rank: int | None = None
+    best_rank: int | None = None
+    rows: tuple[int, ...] = ()
+    partly_in: tuple[int, ...] = ()
+
+    @property
+    def unresolved(self) -> bool:
+        return self.rank != self.best_rank
+
+
+def match_passage(passage: Evidence, chunks: Sequence[Chunk], relevance: Sequence[str | None]) -> Match:
+    quote = Quote(passage) if passage.quote else None
+    whole: list[int] = []
+    pieces: dict[int, list[Span]] = {}
+    for row, chunk in enumerate(chunks):
+        if passage.doc_id and chunk.doc_id and passage.doc_id != chunk.doc_id:
+            continue
+        if not (quote and chunk.text):
+            # Some runs give their chunk ids as document ids.
+            if passage.chunk_id and passage.chunk_id in (chunk.chunk_id, chunk.doc_id):
+                whole.append(row)
+        elif spans := quote.overlaps(chunk.text):
+            if quote.is_covered_by(spans):
+                whole.append(row)
+            else:
+                pieces[row] = spans
+
+    together = _covering_rows(quote, pieces) if quote else []
+    partly_in = [row for row, spans in pieces.items() if is_telling(spans)]
+    ends = whole[:1] + together[-1:]
+    possible: list[int] = []
+    if passage.whole_chunk and not ends:
+        # Nobody knows which part of the chunk mattered, until its new neighbours are judged.
+        whole = [row for row in partly_in if relevance[row] == "relevant"]
+        ends = whole[:1]
+        possible = [] if ends else [row for row in partly_in if relevance[row] is None]
+    rank = min(ends) + 1 if ends else None
+    best_rank = possible[0] + 1 if possible else rank
+    return Match(rank, best_rank, tuple(sorted({*whole, *together})), tuple(partly_in))
+
+
+def _covering_rows(quote: Quote, pieces: dict[int, list[Span]]) -> list[int]:
+    """The earliest rows that cover the quote together."""
+    spans: list[Span] = []
+    rows: list[int] = []
+    for row, found in pieces.items():
+        spans += found
+        rows.append(row)
+        if quote.is_covered_by(spans):
+            return [
+                row
+                for row in rows
+                if is_telling(pieces[row])
+                or not quote.is_covered_by([span for other in rows if other != row for span in pieces[other]])
+            ] or rows
+    return []

@@ -1,0 +1,72 @@
+"""What follows from an item's labels: the refusal outcome and overall correctness."""
+
+from collections.abc import Callable
+from typing import Literal, TypeVar
+
+from annotator.review.reviews import Review, Unsettled
+
+Outcome = Literal["answered", "false_answer", "correct_refusal", "over_refusal", "refusal_after_miss"]
+BAD_OUTCOMES = ("false_answer", "over_refusal")
+
+T = TypeVar("T")
+
+
+def if_settled(rule: Callable[[Review], T], review: Review) -> T | None:
+    try:
+        return rule(review)
+    except Unsettled:
+        return None
+
+
+def is_answerable(review: Review) -> bool:
+    return (review.answerable or review.require("answerable")[0]) == "yes"
+
+
+def is_refused(review: Review) -> bool:
+    return review.require("refusal") == ["refused"]
+
+
+def evidence_retrieved(review: Review) -> bool:
+    relevance = review.values("evidence")
+    complete = any(match.rank for unit in review.matches for _, match in unit)
+    if complete or "relevant" in relevance or any(relevance[row] is None for row in review.gold_rows):
+        return True
+    if not review.gold or any(match.unresolved for unit in review.matches for _, match in unit):
+        review.require("evidence")
+    return False
+
+
+def outcome(review: Review) -> Outcome:
+    refused = is_refused(review)
+    if not is_answerable(review):
+        return "correct_refusal" if refused else "false_answer"
+    if not refused:
+        return "answered"
+    return "over_refusal" if evidence_retrieved(review) else "refusal_after_miss"
+
+
+def vital_points(review: Review) -> list[int]:
+    points = review.item.question.answer_points
+    return [index for index, point in enumerate(points) if point.importance == "vital"]
+
+
+def derived_correctness(review: Review) -> str:
+    refused = is_refused(review)
+    if not is_answerable(review):
+        return "correct" if refused else "wrong"
+    if refused:
+        return "wrong"
+    support = review.require("support")
+    vital = review.require("coverage", vital_points(review))
+    if "contradicted" in support or "contradicted" in review.values("coverage"):
+        return "wrong"
+    if not vital:
+        raise Unsettled
+    if set(vital) == {"missing"}:
+        return "wrong"
+    return "correct" if set(vital) == {"covered"} and set(support) <= {"supported", "no_claim"} else "partial"
+
+
+def correctness(review: Review) -> str:
+    is_set = review.verdicts("correctness")[0].labels
+    return review.require("correctness")[0] if is_set else derived_correctness(review)

@@ -1,0 +1,160 @@
+"""An item with its labels: what is settled, and what is still open."""
+
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from annotator.model.items import Item
+from annotator.model.labels import Label, Verdict
+from annotator.model.questions import Evidence
+from annotator.review.expectations import ASKED, expect
+from annotator.review.gold import Gold, gather_gold
+from annotator.review.matching import Match, match_passage
+from annotator.review.verdicts import OPEN, applies, verdicts_by_key
+
+
+class Unsettled(Exception):
+    """A judgement that is needed has no label, or its reviewers disagree."""
+
+    def __init__(self, disputed: bool = False) -> None:
+        self.disputed = disputed
+
+
+class Review:
+    def __init__(self, item: Item, labels: Iterable[Label] = (), viewer: str | None = None) -> None:
+        """`labels` are each reviewer's last on this question, from any run."""
+        self.item = item
+        self.history = list(labels)
+        self.labels = [label for label in self.history if applies(label, item)]
+        self._by_key = verdicts_by_key(self.labels, viewer) if self.labels else {}
+        self._by_kind: dict[str, list[Verdict]] = {}
+
+    def verdicts(self, kind: str) -> list[Verdict]:
+        """One for each chunk, point or claim, or a single one for a kind that has no target."""
+        if kind not in self._by_kind:
+            targeted = kind in ("evidence", "coverage", "support", "citation")
+            count = len(self.item.targets(kind)) if targeted else 1
+            self._by_kind[kind] = (
+                [self._by_key.get(self.item.key(kind, index), OPEN) for index in range(count)]
+                if self._by_key
+                else [OPEN] * count
+            )
+        return self._by_kind[kind]
+
+    def value(self, kind: str, index: int = 0) -> str | None:
+        return self.verdicts(kind)[index].value
+
+    def values(self, kind: str) -> list[str | None]:
+        return [verdict.value for verdict in self.verdicts(kind)]
+
+    def require(self, kind: str, indexes: Iterable[int] | None = None) -> list[str]:
+        verdicts = self.verdicts(kind)
+        wanted = verdicts if indexes is None else [verdicts[index] for index in indexes]
+        values = [verdict.value for verdict in wanted if verdict.value is not None]
+        if len(values) < len(wanted):
+            raise Unsettled(any(verdict.disputed for verdict in wanted))
+        return values
+
+    def named(self, kind: str) -> dict[str, Verdict]:
+        """The verdicts on causes or on other runs, by their name."""
+        names = {label.target or "" for label in self.labels if label.kind == kind}
+        found = {name: self._by_key.get(self.item.key(kind, name)) for name in sorted(names)}
+        return {name: verdict for name, verdict in found.items() if verdict}
+
+    @cached_property
+    def causes(self) -> list[str]:
+        return [cause for cause, verdict in self.named("cause").items() if verdict.value == "yes"]
+
+    @cached_property
+    def marked(self) -> list[Label]:
+        """The chunks judged relevant to this question, in any run."""
+        return [
+            verdict.labels[0]
+            for verdict in self._by_key.values()
+            if verdict.value == "relevant" and verdict.labels[0].kind == "evidence"
+        ]
+
+    @cached_property
+    def gold(self) -> Gold:
+        return gather_gold(self.item, self.marked)
+
+    @cached_property
+    def matches(self) -> list[list[tuple[Evidence, Match]]]:
+        """Each unit of gold, with where its passages were retrieved."""
+        if not self.gold.passages:
+            return []
+        chunks, relevance = self.item.chunks, self.values("evidence")
+        return [
+            [(passage, match_passage(passage, chunks, relevance)) for passage in unit]
+            for unit in self.gold.passage_units()
+        ]
+
+    @cached_property
+    def gold_rows(self) -> set[int]:
+        """Rows that hold a gold passage, or belong to a gold document whose passage is not known."""
+        located = {passage.document for passage in self.gold.passages}
+        rows = {row for unit in self.matches for _, match in unit for row in match.rows}
+        return rows | {
+            row
+            for row, chunk in enumerate(self.item.chunks)
+            if chunk.document in self.gold.documents and chunk.document not in located
+        }
+
+    @cached_property
+    def given_answerable(self) -> str | None:
+        """What the imported question says, before any label."""
+        declared = self.item.question.declared_answerable
+        if declared is None:
+            return "yes" if (gather_gold(self.item, ()) if self.marked else self.gold) else None
+        return "yes" if declared else "no"
+
+    @cached_property
+    def answerable(self) -> str | None:
+        if self.marked:
+            return "yes"
+        [verdict] = self.verdicts("answerable")
+        return verdict.value if verdict.labels else self.given_answerable
+
+    @property
+    def has_answer(self) -> bool:
+        return bool(self.item.response.claims)
+
+    def asked(self) -> Iterator[tuple[str, int]]:
+        """Every judgement that this item can need, as its kind and index."""
+        for kind in ASKED if self.has_answer else ("evidence", "answerable"):
+            for index in range(len(self.verdicts(kind))):
+                if kind != "citation" or self.item.citations[index]:
+                    yield kind, index
+
+    def needed(self) -> Iterator[tuple[str, Verdict]]:
+        """The judgements that it needs, given those made so far."""
+        refusal, answerable = self.value("refusal"), self.answerable
+        for kind, index in self.asked():
+            verdict = self._by_kind[kind][index]
+            support = self.value("support", index) if kind == "citation" else None
+            settled_otherwise = kind == "answerable" and answerable and not verdict.labels
+            if not settled_otherwise and expect(kind, refusal, answerable, support).needed:
+                yield kind, verdict
+
+    def applying(self) -> Iterator[tuple[Label, str | None, int]]:
+        """Each reviewer's labels on this response, with the target and occurrence that it has here."""
+        item = self.item
+        places: dict[str, tuple[str | None, int]] = {}
+        for kind in {label.kind for label in self.labels}:
+            if kind in ("cause", "preference"):
+                places |= {item.key(kind, name): (name, 0) for name in self.named(kind)}
+            elif kind in ("evidence", "coverage", "support", "citation"):
+                for index, place in enumerate(zip(item.targets(kind), item.occurrences(kind), strict=True)):
+                    places.setdefault(item.key(kind, index), place)
+            else:
+                places[item.key(kind)] = None, 0
+        return ((label, *places[label.key]) for label in self.labels if label.key in places)
+
+    def is_carried(self, verdict: Verdict) -> bool:
+        here = (self.item.run.name, self.item.question.id)
+        return bool(verdict.labels) and all(
+            (label.run, label.question_id) != here for label in verdict.labels
+        )
+
+    def linked_rows(self, labels: Iterable[Label]) -> list[int]:
+        links = {link for label in labels for link in label.links or ()}
+        return [row for row, content in enumerate(self.item.contents) if content in links] if links else []

@@ -1,0 +1,111 @@
+"""The JSON routes of the card, downloads, and calls from other processes."""
+
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+from pydantic import ValidationError, validate_call
+from pydantic_core import to_json
+from starlette.background import BackgroundTask
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import Request
+from starlette.responses import FileResponse, JSONResponse, Response
+from starlette.routing import BaseRoute, Mount, Route
+from starlette.staticfiles import StaticFiles
+
+from annotator.model.messages import AnnotatorError
+from annotator.project.api import Project
+from annotator.project.base import OPERATIONS
+from annotator.project.forwarding import CALL_ROUTE
+from annotator.ui.card_component import CARD_FOLDER
+from annotator.ui.language import language_of, translate
+
+# What a signed-in browser may call. The server fills in `reviewer`, whatever the browser sends.
+CARD_CALLS = ("save", "cards", "upcoming", "position", "find_responses", "slice_values")
+
+
+class _FreshFiles(StaticFiles):
+    def file_response(self, *args: Any, **kwargs: Any) -> Response:
+        response = super().file_response(*args, **kwargs)
+        response.headers["Cache-Control"] = "no-cache"
+        if str(args[0]).endswith(".js"):  # Windows may have another type registered.
+            response.headers["Content-Type"] = "text/javascript; charset=utf-8"
+        return response
+
+
+def routes(project: Project) -> list[BaseRoute]:
+    @cache
+    def checked(name: str) -> Callable[..., Any]:
+        method: Callable[..., Any] = getattr(project, name)
+        return validate_call(method)
+
+    async def answer(request: Request, name: str, arguments: dict[str, Any]) -> Response:
+        try:
+            result = await run_in_threadpool(lambda: checked(name)(**arguments))
+        except ValidationError as error:
+            problem = error.errors()[0]
+            return JSONResponse({"error": f"{problem['loc']}: {problem['msg']}"}, 400)
+        except AnnotatorError as error:
+            return _refusal(request, error)
+        body = to_json({"result": result}, inf_nan_mode="null")
+        # Compressing costs more than it saves on a local network.
+        return Response(body, media_type="application/json", headers={"Content-Encoding": "identity"})
+
+    async def call(request: Request) -> Response:
+        body = await _json_object(request)
+        if body.get("method") not in OPERATIONS:
+            return JSONResponse({"error": "The running app does not know this call. Restart it."}, 400)
+        return await answer(request, body["method"], body.get("arguments", {}))
+
+    async def card_call(request: Request) -> Response:
+        name, reviewer, arguments = (
+            request.path_params["name"],
+            request.state.reviewer,
+            await _json_object(request),
+        )
+        if name not in CARD_CALLS:
+            return JSONResponse({"error": "There is no such call."}, 404)
+        # A tab left open may now face another project on the same port, or another person's sign-in.
+        if arguments.pop("scope", None) != f"{project.id}/{reviewer}":
+            return JSONResponse({"error": "This tab belongs to another project or person."}, 409)
+        if "reviewer" in OPERATIONS[name].__annotations__:
+            arguments["reviewer"] = reviewer
+        return await answer(request, name, arguments)
+
+    def download(request: Request) -> Response:
+        what = request.path_params["what"]
+        folder = tempfile.TemporaryDirectory(dir=project.db.scratch)
+        output = Path(folder.name, "export")
+        try:
+            project.export(what, output, run=request.query_params.get("run"))
+        except AnnotatorError as error:
+            folder.cleanup()
+            return _refusal(request, error)
+        name = "snapshot.duckdb" if what == "duckdb" else f"{what}.jsonl"
+        headers = {"Cache-Control": "no-store", "Content-Encoding": "identity"}
+        return FileResponse(
+            output, 200, headers, "application/octet-stream", BackgroundTask(folder.cleanup), name
+        )
+
+    return [
+        Route(CALL_ROUTE, call, methods=["POST"]),
+        Route("/api/card/{name}", card_call, methods=["POST"]),
+        Route("/api/export/{what}", download),
+        Mount("/card", _FreshFiles(directory=CARD_FOLDER)),
+    ]
+
+
+async def _json_object(request: Request) -> dict[str, Any]:
+    try:
+        body = await request.json()
+    except ValueError:
+        return {}
+    return body if isinstance(body, dict) else {}
+
+
+def _refusal(request: Request, error: AnnotatorError) -> Response:
+    return JSONResponse(
+        {"error": translate(error.message, language_of(request.headers.get("accept-language")))}, 400
+    )

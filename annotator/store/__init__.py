@@ -1,0 +1,1 @@
+"""The DuckDB files of a project, and every query on them."""

@@ -1,0 +1,81 @@
+"""The corpus, and looking ids up in it."""
+
+from collections import Counter
+from collections.abc import Collection
+
+from annotator.model.catalog import Catalog
+from annotator.model.runs import Chunk
+from annotator.model.text import fold, number_of
+from annotator.store.database import Database, Spool, json_list, listed
+
+
+def corpus_version(db: Database) -> str | None:
+    version: str | None = db.value("SELECT corpus_version FROM data.project")
+    return version
+
+
+class CorpusWriter:
+    """Replaces the documents that it is given, and keeps the others."""
+
+    def __init__(self, db: Database) -> None:
+        self._db, self._spool = db, Spool(db, "data.corpus")
+
+    def add(self, passage: Chunk) -> None:
+        self._spool.add(
+            {
+                "doc_id": passage.doc_id,
+                "chunk_id": passage.chunk_id,
+                "number": self._spool.count,
+                "hash": number_of(f"{passage.doc_id}\0{passage.chunk_id}\0{fold(passage.text)}"),
+                "details": passage.model_dump_json(exclude_none=True, exclude={"text"}),
+                "text": passage.text,
+            }
+        )
+
+    def store(self) -> None:
+        self._spool.load(before="DELETE FROM data.corpus WHERE doc_id IN (SELECT doc_id FROM {rows})")
+        self._db.execute(
+            "UPDATE data.project SET corpus_version = (SELECT hex(bit_xor(hash)) FROM data.corpus)"
+        )
+
+    def discard(self) -> None:
+        self._spool.discard()
+
+
+def passage_of(details: str, text: str) -> Chunk:
+    chunk = Chunk.model_validate_json(details)
+    chunk.text = text
+    return chunk
+
+
+def look_up(
+    db: Database, version: str | None, names: Collection[str], gold_chunks: Collection[str]
+) -> Catalog:
+    catalog = Catalog(version)
+    if version and names:
+        wanted = json_list(names)
+        rows = db.rows(f"SELECT details, text FROM data.corpus WHERE chunk_id IN {listed()}", [wanted])
+        catalog.chunks = _unambiguous([passage_of(*row) for row in rows])
+        for doc_id, details, text, count in db.rows(
+            f"""SELECT doc_id, arg_min(details, number), arg_min(text, number), count(*)
+            FROM data.corpus WHERE doc_id IN {listed()} GROUP BY doc_id""",
+            [wanted],
+        ):
+            catalog.documents[doc_id] = passage_of(details, text)
+            if count == 1:
+                catalog.whole_documents.add(doc_id)
+    if missing := [name for name in gold_chunks if name not in catalog.chunks]:
+        rows = db.rows(
+            f"""SELECT doc_id, chunk_id, max(title), max(text) FROM data.texts
+            WHERE chunk_id IN {listed()} GROUP BY doc_id, chunk_id""",
+            [json_list(missing)],
+        )
+        catalog.retrieved = _unambiguous(
+            [Chunk(doc_id=d, chunk_id=c, title=t, text=x) for d, c, t, x in rows]
+        )
+    return catalog
+
+
+def _unambiguous(chunks: list[Chunk]) -> dict[str, Chunk]:
+    uses = Counter(chunk.chunk_id for chunk in chunks)
+    return {chunk.chunk_id: chunk for chunk in chunks if uses[chunk.chunk_id] == 1}

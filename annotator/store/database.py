@@ -1,0 +1,150 @@
+"""The open files of a project: connections, transactions and inserts."""
+
+import shutil
+import tempfile
+import threading
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+import duckdb
+from pydantic_core import to_json
+
+from annotator.model.messages import AnnotatorError
+from annotator.store.migrate import attach, attach_current
+
+Row = Mapping[str, Any]
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+SETTINGS = {
+    "autoinstall_known_extensions": "false",
+    "autoload_known_extensions": "false",
+    "python_enable_replacements": "false",
+    "storage_compatibility_version": "v1.4.0",
+    "memory_limit": "400MB",
+}
+# What a full disk, a read-only folder or a damaged file raises.
+STORAGE_FAULTS = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException, OSError)
+
+
+def json_list(values: Iterable[Any]) -> str:
+    """DuckDB binds one JSON string far faster than a Python list."""
+    return to_json(list(values)).decode()
+
+
+def listed(parameter: str = "?", of: str = "VARCHAR") -> str:
+    """SQL for the members of a `json_list` parameter."""
+    return f"""(SELECT unnest(from_json({parameter}, '["{of}"]')))"""
+
+
+class Database:
+    """The caller holds the project's lock. Each thread gets a cursor of its own."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.scratch = folder / "tmp"
+        shutil.rmtree(self.scratch, ignore_errors=True)
+        self.scratch.mkdir(mode=0o700)
+        self.label_lock = threading.RLock()
+        self.import_lock = threading.RLock()
+        self.score_lock = threading.RLock()
+        self._threads = threading.local()
+        self._types: dict[str, dict[str, str]] = {}
+        self._connection = duckdb.connect(config={**SETTINGS, "temp_directory": str(self.scratch)})
+        try:
+            attach_current(self._connection, folder, "data")
+            attach_current(self._connection, folder, "labels")
+            attach(self._connection, folder / "scores.duckdb", "scores")
+            self._connection.execute((Path(__file__).parent / "views.sql").read_text(encoding="utf-8"))
+        except (duckdb.Error, AnnotatorError) as error:
+            self._connection.close()
+            raise AnnotatorError("Cannot open the project: {cause}", cause=error) from error
+        self.project_id: str = self.value("SELECT id FROM data.project")
+
+    def close(self) -> None:
+        self._connection.close()
+        shutil.rmtree(self.scratch, ignore_errors=True)
+
+    @property
+    def cursor(self) -> duckdb.DuckDBPyConnection:
+        if not hasattr(self._threads, "cursor"):
+            self._threads.cursor = self._connection.cursor()
+        cursor: duckdb.DuckDBPyConnection = self._threads.cursor
+        return cursor
+
+    def execute(self, sql: str, parameters: Parameters = ()) -> None:
+        self.cursor.execute(sql, parameters)
+
+    def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
+        return self.cursor.execute(sql, parameters).fetchall()
+
+    def value(self, sql: str, parameters: Parameters = ()) -> Any:
+        rows = self.rows(sql, parameters)
+        return rows[0][0] if rows else None
+
+    def columns(self, sql: str, parameters: Parameters = ()) -> dict[str, Any]:
+        return dict(self.cursor.execute(sql, parameters).fetchnumpy())
+
+    @contextmanager
+    def transaction(self) -> Iterator[None]:
+        """On a cursor of its own, so that one on another file can commit inside it."""
+        outer = self.cursor
+        with self._connection.cursor() as inner:
+            self._threads.cursor = inner
+            try:
+                inner.begin()
+                yield
+                inner.commit()
+            finally:
+                self._threads.cursor = outer
+
+    def types(self, table: str) -> dict[str, str]:
+        """The columns that an insert must fill."""
+        if table not in self._types:
+            described = self.rows(f"DESCRIBE {table}")
+            self._types[table] = {
+                name: type_ for name, type_, _, _, default, _ in described if default is None
+            }
+        return self._types[table]
+
+    def insert(self, table: str, rows: Sequence[Row]) -> None:
+        """For a few rows. `Spool` is faster for many."""
+        if rows:
+            shape = json_list([self.types(table)])
+            source = f"SELECT unnest(row) FROM (SELECT unnest(from_json_strict(?, '{shape}')) AS row)"
+            self.execute(f"INSERT INTO {table} BY NAME {source}", [json_list(rows)])
+
+
+class Spool:
+    """Rows gathered in a file and loaded in one statement, so memory stays flat however many there are."""
+
+    def __init__(self, db: Database, table: str) -> None:
+        self._db, self._table = db, table
+        self._file = tempfile.NamedTemporaryFile(dir=db.scratch, delete=False)  # noqa: SIM115
+        self._longest = 0
+        self.count = 0
+
+    def add(self, row: Row) -> None:
+        line = to_json(row, inf_nan_mode="null")
+        self._file.write(line + b"\n")
+        self._longest = max(self._longest, len(line))
+        self.count += 1
+
+    def load(self, before: str = "", where: str = "true") -> None:
+        """Inserts the rows that meet `where`. `before` is a statement that may read them as `{rows}`."""
+        self._file.close()
+        if self.count:
+            columns = ", ".join(f"'{name}': '{type_}'" for name, type_ in self._db.types(self._table).items())
+            # The reader takes a glob, so the marks of one in a folder's name are escaped.
+            path = "".join(f"[{mark}]" if mark in "*?[" else mark for mark in self._file.name)
+            rows = f"""read_json(?, format = 'newline_delimited', columns = {{{columns}}},
+                hive_partitioning = false, maximum_object_size = {max(self._longest + 1, 1 << 22)})"""
+            if before:
+                self._db.execute(before.replace("{rows}", rows), [path])
+            self._db.execute(f"INSERT INTO {self._table} BY NAME SELECT * FROM {rows} WHERE {where}", [path])
+        self.discard()
+
+    def discard(self) -> None:
+        self._file.close()
+        Path(self._file.name).unlink(missing_ok=True)

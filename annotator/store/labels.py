@@ -1,0 +1,82 @@
+"""Reading and appending what reviewers do."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import NamedTuple
+
+from annotator.model.edits import Edit
+from annotator.model.labels import Label
+from annotator.store.database import Database, json_list, listed
+
+
+class Activity(NamedTuple):
+    reviewer: str
+    run: str
+    question_id: str
+    action: str
+    seconds: float | None
+    time: datetime
+
+
+class Receipt(NamedTuple):
+    reviewer: str
+    client: str
+    sequence: int
+    time: datetime
+
+
+Event = Label | Edit | Activity | Receipt
+_TABLES = {Label: "label_history", Edit: "edits", Activity: "activity", Receipt: "receipts"}
+
+
+def current_labels(db: Database, question_keys: Iterable[str]) -> dict[str, list[Label]]:
+    """Each reviewer's last label on each key, cleared ones included, by question key."""
+    labels: dict[str, list[Label]] = defaultdict(list)
+    sql = f"SELECT {', '.join(Label._fields)} FROM labels_on(?) ORDER BY time, seq"
+    for label in map(Label._make, db.rows(sql, [json_list(question_keys)])):
+        labels[label.question_key].append(label)
+    return labels
+
+
+def labelled_keys(db: Database) -> set[str]:
+    return {key for (key,) in db.rows("SELECT DISTINCT question_key FROM labels.label_history")}
+
+
+def append(db: Database, events: Sequence[Event]) -> None:
+    """Returns once all of them are committed."""
+    with db.label_lock, db.transaction():
+        for kind, table in _TABLES.items():
+            db.insert(f"labels.{table}", [event._asdict() for event in events if type(event) is kind])
+
+
+def last_receipt(db: Database, reviewer: str, client: str) -> Receipt:
+    rows = db.rows(
+        "SELECT * FROM labels.receipts WHERE reviewer = ? AND client = ? ORDER BY sequence DESC LIMIT 1",
+        [reviewer, client],
+    )
+    return Receipt(*rows[0]) if rows else Receipt(reviewer, client, 0, datetime.min)
+
+
+def last_opened(db: Database, reviewer: str, run: str | None = None) -> tuple[str, str] | None:
+    """The run and the question where the reviewer was."""
+    rows = db.rows(
+        """SELECT run, question_id FROM labels.activity
+        WHERE action = 'open' AND reviewer = $reviewer AND ($run IS NULL OR run = $run)
+        ORDER BY time DESC, seq DESC LIMIT 1""",
+        {"reviewer": reviewer, "run": run},
+    )
+    return (rows[0][0], rows[0][1]) if rows else None
+
+
+def flagged(db: Database, run: str, ids: Iterable[str], reviewer: str | None = None) -> set[str]:
+    rows = db.rows(
+        f"""SELECT question_id FROM flags WHERE run = $run AND question_id IN {listed("$ids")}
+        AND ($reviewer IS NULL OR reviewer = $reviewer)""",
+        {"run": run, "ids": json_list(ids), "reviewer": reviewer},
+    )
+    return {id_ for (id_,) in rows}
+
+
+def seconds_spent(db: Database, run: str) -> dict[str, float]:
+    return dict(db.rows("SELECT question_id, sum(seconds) FROM time_spent WHERE run = ? GROUP BY ALL", [run]))

@@ -1,0 +1,57 @@
+CREATE TABLE project (id VARCHAR NOT NULL, corpus_version VARCHAR);
+INSERT INTO project VALUES (replace(uuid()::VARCHAR, '-', ''), NULL);
+
+-- An import is complete once its row is here.
+CREATE TABLE imports (
+    revision INTEGER NOT NULL,
+    id VARCHAR NOT NULL,
+    time TIMESTAMP NOT NULL,
+    files VARCHAR[] NOT NULL,
+    -- It changed something that every score may rest on, such as the corpus.
+    affects_all BOOLEAN NOT NULL
+);
+
+CREATE TABLE questions (
+    id VARCHAR NOT NULL,
+    key VARCHAR NOT NULL,
+    number BIGINT NOT NULL,
+    revision INTEGER NOT NULL,
+    origin VARCHAR NOT NULL,
+    body VARCHAR NOT NULL
+);
+
+CREATE TABLE runs (
+    id INTEGER NOT NULL,
+    name VARCHAR NOT NULL,
+    time TIMESTAMP NOT NULL,
+    fingerprint VARCHAR NOT NULL,
+    config VARCHAR NOT NULL
+);
+
+-- The body leaves out the chunks' texts, which responses share through `texts`.
+CREATE TABLE responses (
+    run_id INTEGER NOT NULL,
+    question_id VARCHAR NOT NULL,
+    position BIGINT NOT NULL,
+    body VARCHAR NOT NULL USING COMPRESSION uncompressed,
+    extra VARCHAR,
+    text_ids BIGINT[] NOT NULL
+);
+
+-- Each distinct retrieved passage, once. Uncompressed text is written faster, and read without its neighbours.
+CREATE TABLE texts (
+    id BIGINT NOT NULL,
+    doc_id VARCHAR,
+    chunk_id VARCHAR NOT NULL,
+    title VARCHAR,
+    text VARCHAR NOT NULL USING COMPRESSION uncompressed
+);
+
+CREATE TABLE corpus (
+    doc_id VARCHAR NOT NULL,
+    chunk_id VARCHAR NOT NULL,
+    number BIGINT NOT NULL,
+    hash BIGINT NOT NULL,
+    details VARCHAR NOT NULL,
+    text VARCHAR NOT NULL USING COMPRESSION uncompressed
+);

@@ -1,0 +1,54 @@
+CREATE SEQUENCE events;
+
+CREATE TABLE label_history (
+    seq BIGINT NOT NULL DEFAULT nextval('events'),
+    question_key VARCHAR NOT NULL,
+    key VARCHAR NOT NULL,
+    kind VARCHAR NOT NULL,
+    value VARCHAR,
+    reviewer VARCHAR NOT NULL,
+    time TIMESTAMP NOT NULL,
+    run VARCHAR,
+    question_id VARCHAR NOT NULL,
+    target VARCHAR,
+    occurrence INTEGER NOT NULL,
+    links VARCHAR[],
+    bulk BOOLEAN NOT NULL,
+    adjudication BOOLEAN NOT NULL,
+    labelled_by VARCHAR NOT NULL,
+    random_sample BOOLEAN NOT NULL,
+    doc_id VARCHAR,
+    quote VARCHAR,
+    corpus_version VARCHAR,
+    index_version VARCHAR,
+    import_id VARCHAR
+);
+
+CREATE TABLE edits (
+    seq BIGINT NOT NULL DEFAULT nextval('events'),
+    question_id VARCHAR NOT NULL,
+    field VARCHAR NOT NULL,
+    target VARCHAR,
+    value JSON,
+    author VARCHAR NOT NULL,
+    time TIMESTAMP NOT NULL
+);
+
+-- action: open, spend (with seconds), flag or unflag.
+CREATE TABLE activity (
+    seq BIGINT NOT NULL DEFAULT nextval('events'),
+    reviewer VARCHAR NOT NULL,
+    run VARCHAR NOT NULL,
+    question_id VARCHAR NOT NULL,
+    action VARCHAR NOT NULL,
+    seconds DOUBLE,
+    time TIMESTAMP NOT NULL
+);
+
+-- The last event stored from each browser tab, so that a retry stores nothing twice.
+CREATE TABLE receipts (
+    reviewer VARCHAR NOT NULL,
+    client VARCHAR NOT NULL,
+    sequence BIGINT NOT NULL,
+    time TIMESTAMP NOT NULL
+);

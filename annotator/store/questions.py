@@ -1,0 +1,96 @@
+"""Questions as imported, and the fields that they can be sliced by."""
+
+from dataclasses import dataclass
+
+from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.questions import SLICE_FIELDS, Question
+from annotator.store.database import Database, Spool
+
+MOST_SLICE_VALUES = 200
+
+
+@dataclass(slots=True)
+class StoredQuestion:
+    id: str
+    key: str
+    number: int
+    origin: str
+    body: str
+
+
+def imported_questions(db: Database) -> list[StoredQuestion]:
+    rows = db.rows("SELECT id, key, number, origin, body FROM data.questions ORDER BY number")
+    return [StoredQuestion(*row) for row in rows]
+
+
+def write_questions(db: Database, questions: list[StoredQuestion], revision: int) -> None:
+    spool = Spool(db, "data.questions")
+    for q in questions:
+        spool.add(
+            {
+                "id": q.id,
+                "key": q.key,
+                "number": q.number,
+                "origin": q.origin,
+                "body": q.body,
+                "revision": revision,
+            }
+        )
+    spool.load(before="DELETE FROM data.questions WHERE id IN (SELECT id FROM {rows})")
+
+
+_IN_SPLIT = "FROM current_questions WHERE $split IS NULL OR (body ->> 'split') = $split"
+
+
+def count_questions(db: Database, split: str | None = None) -> int:
+    count: int = db.value(f"SELECT count(*) {_IN_SPLIT}", {"split": split})
+    if split and not count:
+        raise AnnotatorError("No question is in the split {split}.", split=quoted(split))
+    return count
+
+
+def question_ids(db: Database, split: str | None = None) -> list[str]:
+    count_questions(db, split)
+    return [id_ for (id_,) in db.rows(f"SELECT id {_IN_SPLIT} ORDER BY number", {"split": split})]
+
+
+def ids_with_gold(db: Database, run_id: int) -> list[str]:
+    rows = db.rows(
+        """SELECT question_id FROM current_responses WHERE run_id = ? AND list_has_any(json_keys(question),
+        ['relevant_doc_ids', 'relevant_chunk_ids', 'evidence', 'grades']) ORDER BY number""",
+        [run_id],
+    )
+    return [id_ for (id_,) in rows]
+
+
+def slice_fields(db: Database, run_id: int) -> list[str]:
+    rows = db.rows(
+        """SELECT DISTINCT unnest(json_keys(question) || coalesce(json_keys(extra), [])) AS field
+        FROM current_responses WHERE run_id = ? ORDER BY field""",
+        [run_id],
+    )
+    found = [field for (field,) in rows]
+    return [field for field in SLICE_FIELDS if field in found] + [
+        field for field in found if field not in Question.model_fields
+    ]
+
+
+def slice_values(db: Database, run_id: int) -> dict[str, list[str]]:
+    """The values of each field that has few enough of them to choose from."""
+    choices = {}
+    for field in slice_fields(db, run_id):
+        rows = db.rows(
+            f"""SELECT DISTINCT slice_value(question, extra, ?) AS value FROM current_responses
+            WHERE run_id = ? AND value IS NOT NULL ORDER BY value LIMIT {MOST_SLICE_VALUES + 1}""",
+            [field, run_id],
+        )
+        if len(rows) <= MOST_SLICE_VALUES and all(len(value) <= 80 for (value,) in rows):
+            choices[field] = [value for (value,) in rows]
+    return choices
+
+
+def labelled_question_ids(db: Database) -> set[str]:
+    rows = db.rows(
+        "SELECT id FROM current_questions WHERE key IN (SELECT question_key FROM labels.label_history)"
+    )
+    return {id_ for (id_,) in rows}

@@ -1,0 +1,62 @@
+"""Which responses of a run come next."""
+
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from annotator.model.runs import Run
+from annotator.store.database import Database, json_list, listed
+
+
+@dataclass(frozen=True)
+class Filter:
+    show: Literal["open", "flagged", "all"] = "open"
+    field: str | None = None
+    value: str | None = None
+
+
+_FINISHED = "question_id IN (SELECT question_id FROM scores.facts WHERE run_id = $run AND done = needed)"
+
+
+def _matching(run: Run, reviewer: str, choice: Filter) -> tuple[str, dict[str, Any]]:
+    sql = "FROM current_responses WHERE run_id = $run"
+    parameters: dict[str, Any] = {"run": run.id}
+    if choice.field:
+        sql += " AND slice_value(question, extra, $field) = $value"
+        parameters |= {"field": choice.field, "value": choice.value}
+    if choice.show == "flagged":
+        sql += (
+            " AND question_id IN (SELECT question_id FROM flags WHERE run = $name AND reviewer = $reviewer)"
+        )
+        parameters |= {"name": run.name, "reviewer": reviewer}
+    return sql, parameters
+
+
+def upcoming(
+    db: Database, run: Run, reviewer: str, choice: Filter, passed: list[str], count: int
+) -> list[str]:
+    """The first in the seeded order that match, apart from those already `passed`."""
+    sql, parameters = _matching(run, reviewer, choice)
+    if choice.show == "open":
+        sql += f" AND NOT {_FINISHED}"
+    rows = db.rows(
+        f"SELECT question_id {sql} AND question_id NOT IN {listed('$passed')} ORDER BY position LIMIT {count:d}",
+        {**parameters, "passed": json_list(passed)},
+    )
+    return [id_ for (id_,) in rows]
+
+
+def progress(db: Database, run: Run, reviewer: str, choice: Filter) -> tuple[int, int]:
+    """How many of those that match are finished, and how many there are."""
+    sql, parameters = _matching(run, reviewer, choice)
+    [(finished, count)] = db.rows(f"SELECT count(*) FILTER ({_FINISHED}), count(*) {sql}", parameters)
+    return finished, count
+
+
+def find_questions(db: Database, run: Run, words: str, count: int = 12) -> list[tuple[str, str]]:
+    """By id or by a piece of the text. An exact id comes first."""
+    return db.rows(
+        f"""SELECT question_id, question ->> 'question' AS text FROM current_responses
+        WHERE run_id = $run AND (contains(lower(question_id), $words) OR contains(lower(text), $words))
+        ORDER BY lower(question_id) != $words, number LIMIT {count:d}""",
+        {"run": run.id, "words": words.strip().lower()},
+    )

@@ -1,0 +1,110 @@
+"""Runs and their responses."""
+
+import json
+from typing import Any, NamedTuple, Self
+
+from annotator.model.labels import now
+from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.runs import Response, Run, review_position
+from annotator.model.text import number_of
+from annotator.store.database import Database, Spool
+
+_WITHOUT_TEXTS: Any = {"retrieved": {"__all__": {"text"}}}
+
+
+def list_runs(db: Database) -> list[Run]:
+    """Oldest first."""
+    runs: list[Run] = []
+    indexes: set[str] = set()
+    for id_, name, stored, fingerprint in db.rows(
+        "SELECT id, name, config, fingerprint FROM data.runs ORDER BY id"
+    ):
+        config = json.loads(stored)
+        own = Run(id_, name, config).index_version
+        runs.append(Run(id_, name, config, fingerprint, frozenset(indexes - {own} if own else ())))
+        indexes |= {own} if own else set()
+    return runs
+
+
+def find_run(db: Database, name: str | None) -> Run:
+    """The run of that name, or the latest."""
+    runs = list_runs(db)
+    if not runs:
+        raise AnnotatorError("This project has no run yet. Import one with: annotator import FILE")
+    for run in reversed(runs):
+        if name in (None, run.name):
+            return run
+    raise AnnotatorError(
+        "There is no run named {name}. The runs are: {runs}.",
+        name=quoted(name),
+        runs=", ".join(quoted(run.name) for run in runs),
+    )
+
+
+def response_counts(db: Database) -> dict[int, int]:
+    return dict(db.rows("SELECT run_id, count(*) FROM current_responses GROUP BY ALL"))
+
+
+def set_config(db: Database, run_id: int, config: dict[str, Any]) -> None:
+    db.execute(
+        "UPDATE data.runs SET config = ? WHERE id = ?", [json.dumps(config, ensure_ascii=False), run_id]
+    )
+
+
+class StoredResponse(NamedTuple):
+    question_id: str
+    response: Response
+    body: str
+    text_ids: list[int]
+    hash: int
+
+    @classmethod
+    def of(cls, question_id: str, response: Response, given_with_it: str) -> Self:
+        body = response.model_dump_json(exclude_none=True, exclude=_WITHOUT_TEXTS)
+        ids = [number_of(f"{c.doc_id}\0{c.chunk_id}\0{c.title}\0{c.text}") for c in response.retrieved]
+        return cls(
+            question_id, response, body, ids, number_of(f"{question_id}\0{given_with_it}\0{body}\0{ids}")
+        )
+
+
+class RunWriter:
+    """Gathers one run. Its fingerprint ignores the order of lines and how the file was saved."""
+
+    def __init__(self, db: Database, run_id: int) -> None:
+        self._db, self._id = db, run_id
+        self._responses, self._texts = Spool(db, "data.responses"), Spool(db, "data.texts")
+        self._text_ids: set[int] = set()
+        self._sum = 0
+
+    @property
+    def fingerprint(self) -> str:
+        return f"{self._sum:x}"
+
+    def add(self, stored: StoredResponse) -> None:
+        for chunk, text_id in zip(stored.response.retrieved, stored.text_ids, strict=True):
+            if text_id not in self._text_ids:
+                self._text_ids.add(text_id)
+                names = {"doc_id": chunk.doc_id, "chunk_id": chunk.chunk_id, "title": chunk.title}
+                self._texts.add({"id": text_id, **names, "text": chunk.text})
+        self._sum += stored.hash
+        extra = stored.response.model_extra
+        self._responses.add(
+            {
+                "run_id": self._id,
+                "question_id": stored.question_id,
+                "position": review_position(stored.question_id),
+                "body": stored.body,
+                "extra": json.dumps(extra, ensure_ascii=False) if extra else None,
+                "text_ids": stored.text_ids,
+            }
+        )
+
+    def store(self, name: str, config: dict[str, Any]) -> None:
+        self._texts.load(where="id NOT IN (SELECT id FROM data.texts)")
+        self._responses.load()
+        row = {"id": self._id, "name": name, "time": now(), "fingerprint": self.fingerprint}
+        self._db.insert("data.runs", [{**row, "config": json.dumps(config, ensure_ascii=False)}])
+
+    def discard(self) -> None:
+        self._texts.discard()
+        self._responses.discard()

@@ -1,0 +1,120 @@
+"""scores.duckdb: one row of derived facts for each response.
+
+Nothing here is original. A row is dropped when anything that it rests on changes, and the whole file is
+rebuilt when the rules do.
+"""
+
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from annotator.model.labels import now
+from annotator.store.database import Database, Row
+
+
+def prepare_scores(db: Database, columns: Mapping[str, str], metrics: Mapping[str, str], rules: str) -> None:
+    """`metrics` is the SQL of the documented view, and `rules` names the code that fills the rows."""
+    stamp = f"{db.project_id}:{rules}"
+    has_state = db.value(
+        "SELECT count(*) FROM duckdb_tables() WHERE database_name = 'scores' AND table_name = 'state'"
+    )
+    if has_state and db.value("SELECT rules FROM scores.state") == stamp:
+        return
+    with db.transaction():
+        db.execute(
+            f"""CREATE OR REPLACE TABLE scores.facts ({", ".join(f'"{n}" {t}' for n, t in columns.items())});
+            CREATE OR REPLACE TABLE scores.run_metrics (run VARCHAR, metric VARCHAR, value DOUBLE, n BIGINT,
+                low DOUBLE, high DOUBLE, sample VARCHAR, computed_at TIMESTAMP);
+            CREATE OR REPLACE VIEW scores.question_scores AS
+                SELECT run, question_id, answerable, outcome, correctness, causes, {_select(metrics)} FROM facts;
+            CREATE OR REPLACE TABLE scores.state (rules VARCHAR, revision INTEGER, seq BIGINT)"""
+        )
+        db.execute("INSERT INTO scores.state VALUES (?, 0, 0)", [stamp])
+    db.execute("CHECKPOINT scores")
+
+
+def forget_scores(db: Database) -> None:
+    db.execute(
+        "DELETE FROM scores.facts; DELETE FROM scores.run_metrics; UPDATE scores.state SET revision = 0, seq = 0"
+    )
+
+
+def drop_outdated(db: Database) -> None:
+    """The caller holds the score lock until it has filled in what it needs."""
+    [(revision, seq, new_revision, new_seq)] = db.rows(
+        """SELECT revision, seq, (SELECT coalesce(max(revision), 0) FROM data.imports),
+        greatest((SELECT max(seq) FROM labels.label_history), (SELECT max(seq) FROM labels.edits), 0)
+        FROM scores.state"""
+    )
+    if (revision, seq) == (new_revision, new_seq):
+        return
+    if new_revision < revision or new_seq < seq:  # An older copy of a file was put back.
+        forget_scores(db)
+    with db.transaction():
+        db.execute(
+            """DELETE FROM scores.facts WHERE question_id IN (
+                SELECT id FROM data.questions WHERE revision > $revision
+                UNION ALL SELECT question_id FROM labels.edits WHERE seq > $seq
+                UNION ALL SELECT id FROM current_questions
+                    WHERE key IN (SELECT question_key FROM labels.label_history WHERE seq > $seq))""",
+            {"revision": revision, "seq": seq},
+        )
+        if new_revision > revision:
+            db.execute(
+                """DELETE FROM scores.facts WHERE looks_up_chunks
+                OR EXISTS (FROM data.imports WHERE revision > ? AND affects_all)""",
+                [revision],
+            )
+        db.execute("DELETE FROM scores.run_metrics")
+        db.execute("UPDATE scores.state SET revision = ?, seq = ?", [new_revision, new_seq])
+
+
+def unscored(db: Database, run_id: int, only_labelled: bool) -> list[str]:
+    labelled = "AND question_key IN (SELECT question_key FROM labels.label_history)" if only_labelled else ""
+    rows = db.rows(
+        f"""SELECT question_id FROM current_responses WHERE run_id = $run {labelled}
+        AND question_id NOT IN (SELECT question_id FROM scores.facts WHERE run_id = $run) ORDER BY number""",
+        {"run": run_id},
+    )
+    return [id_ for (id_,) in rows]
+
+
+def _select(expressions: Mapping[str, str]) -> str:
+    return ", ".join(f'{sql} AS "{name}"' for name, sql in expressions.items())
+
+
+_OF_RUN = """FROM scores.facts JOIN current_responses USING (run_id, question_id)
+    WHERE run_id = $run AND ($split IS NULL OR (question ->> 'split') = $split)"""
+
+
+def read_scores(
+    db: Database, run_id: int, expressions: Mapping[str, str], by: str | None = None, split: str | None = None
+) -> dict[str, Any]:
+    """Arrays in the seeded order. With `by`, one more holds each response's `slice`."""
+    parameters: dict[str, Any] = {"run": run_id, "split": split}
+    if by:
+        expressions = {**expressions, "slice": "coalesce(slice_value(question, extra, $by), '')"}
+        parameters["by"] = by
+    return db.columns(f"SELECT {_select(expressions)} {_OF_RUN} ORDER BY position", parameters)
+
+
+def total(
+    db: Database, run_id: int, expressions: Mapping[str, str], split: str | None = None
+) -> dict[str, int]:
+    sums = ", ".join(f"coalesce(sum(({sql})::BIGINT), 0)" for sql in expressions.values())
+    [row] = db.rows(f"SELECT {sums} {_OF_RUN}", {"run": run_id, "split": split})
+    return dict(zip(expressions, row, strict=True))
+
+
+def tally(db: Database, run_id: int, expression: str, split: str | None = None) -> dict[str, int]:
+    """How many responses have each value of an expression, the commonest first."""
+    sql = f"""SELECT name, count(*) AS n FROM (SELECT {expression} AS name {_OF_RUN})
+        WHERE name IS NOT NULL GROUP BY name ORDER BY n DESC, name"""
+    return dict(db.rows(sql, {"run": run_id, "split": split}))
+
+
+def store_totals(db: Database, run: str, metrics: Sequence[Row]) -> None:
+    empty = {"low": None, "high": None, "sample": None, "run": run, "computed_at": now()}
+    with db.transaction():
+        db.execute("DELETE FROM scores.run_metrics WHERE run = ?", [run])
+        rows = [{name: {**empty, **row}[name] for name in db.types("scores.run_metrics")} for row in metrics]
+        db.insert("scores.run_metrics", rows)

@@ -1,0 +1,44 @@
+"""One DuckDB file with everything in plain tables, for any client."""
+
+import shutil
+import uuid
+from pathlib import Path
+
+from annotator.store.database import Database
+from annotator.store.migrate import attach
+
+_TABLES = {
+    "runs": "SELECT name AS run, time AS imported_at, config::JSON AS config FROM data.runs ORDER BY id",
+    "questions": """SELECT id AS question_id, key AS question_key, body ->> 'question' AS question,
+        body::JSON AS record FROM current_questions ORDER BY number""",
+    "responses": """SELECT runs.name AS run, question_id, body ->> 'answer' AS answer, body::JSON AS record
+        FROM data.responses JOIN data.runs ON runs.id = run_id""",
+    "retrieved": """SELECT runs.name AS run, question_id, generate_subscripts(text_ids, 1) AS rank,
+        unnest(from_json(body -> 'retrieved', '[{"score": "DOUBLE"}]')).score AS score, unnest(text_ids) AS passage_id
+        FROM data.responses JOIN data.runs ON runs.id = run_id""",
+    "passages": "SELECT id AS passage_id, doc_id, chunk_id, title, text FROM data.texts",
+    "labels": """SELECT * EXCLUDE (seq, import_id) FROM
+        labels_on((SELECT to_json(list(DISTINCT question_key)) FROM labels.label_history))
+        WHERE value IS NOT NULL ORDER BY time, seq""",
+    "label_history": "SELECT * EXCLUDE (import_id) FROM labels.label_history ORDER BY seq",
+    "edits": "FROM labels.edits ORDER BY seq",
+    "time_spent": "FROM time_spent",
+    "question_scores": "FROM scores.question_scores",
+    "run_metrics": "FROM scores.run_metrics",
+}
+
+
+def write_snapshot(db: Database, output: Path) -> int:
+    """Returns the number of labels in it."""
+    name = f"snapshot_{uuid.uuid4().hex}"
+    draft = db.scratch / f"{name}.duckdb"
+    attach(db.cursor, draft, name)
+    try:
+        with db.transaction():
+            for table, query in _TABLES.items():
+                db.execute(f"CREATE TABLE {name}.{table} AS {query}")
+        count: int = db.value(f"SELECT count(*) FROM {name}.labels")
+    finally:
+        db.execute(f"DETACH {name}")
+    shutil.move(draft, output)
+    return count

@@ -1,0 +1,36 @@
+"""Downloads."""
+
+from urllib.parse import urlencode
+
+import streamlit as st
+
+from annotator.ui.visit import Visit, choose_run, t
+
+
+def show(visit: Visit) -> None:
+    st.title(t("Export"))
+    run = choose_run(visit)
+    exports = [
+        ("gold", t("Test set"), t("Every question with its answer points and gold evidence."), None),
+        (
+            "reviews",
+            t("Reviews"),
+            t("One line for each response of this run, with its labels and scores."),
+            run,
+        ),
+        ("labels", t("Labels"), t("Each reviewer's current labels on this run, carried ones included."), run),
+        ("run", t("Run"), t("This run's responses, with chunk ids and claims filled in."), run),
+        (
+            "duckdb",
+            t("Database snapshot"),
+            t("Everything, as tables that any DuckDB client can query."),
+            None,
+        ),
+    ]
+    for what, title, description, of_run in exports:
+        if run or what in ("gold", "duckdb"):
+            with st.container(border=True, horizontal=True, vertical_alignment="center"):
+                st.markdown(f"**{title}**  \n{description}", width="stretch")
+                address = f"api/export/{what}?{urlencode({'run': of_run} if of_run else {})}"
+                name = "snapshot.duckdb" if what == "duckdb" else f"{what}.jsonl"
+                st.link_button(name, address, icon=":material/download:", width=200)

@@ -1,0 +1,206 @@
+import { remembered, settings, t } from "./settings.js";
+
+/** The order in which the arrow keys walk through the card. */
+const SECTIONS = [
+  ["evidence"],
+  ["support", "citation"],
+  ["coverage"],
+  ["refusal", "answerable", "relevancy", "correctness", "task_completed"],
+];
+
+/** @param {Judgement} judgement */
+function sectionOf({ kind }) {
+  return SECTIONS.findIndex((kinds) => kinds.includes(kind));
+}
+
+/** What the reviewer can do to the item on screen, by key or by mouse. */
+export class Actions {
+  /** The row that the value keys act on. */
+  focus = { kind: "", index: 0 };
+  /** Enter was pressed too early, so the open judgements are marked. */
+  isPointing = false;
+  /** The next digit links a chunk to the claim in focus. */
+  isLinking = false;
+  #followed = 0;
+  keysAreOn = !remembered.get("keys-off");
+  /** The rest is set by the views. @type {(row: {kind: string, index: number}) => void} */
+  reveal = () => {};
+  /** @type {(point: Point | null) => void} */
+  openPointEditor = () => {};
+  focusNote = () => {};
+  /** @type {(name: string) => void} */
+  openDialog = () => {};
+
+  /** @param {import("./session.js").Session} session */
+  constructor(session) {
+    this.session = session;
+  }
+
+  get focused() {
+    return this.session.sheet?.find(this.focus.kind, this.focus.index);
+  }
+
+  get focusedClaim() {
+    const { kind, index } = this.focus;
+    return kind === "support" || kind === "citation" ? this.session.sheet?.card.claims[index] : undefined;
+  }
+
+  get rows() {
+    return (this.session.sheet?.card.judgements ?? []).toSorted(
+      (a, b) =>
+        sectionOf(a) - sectionOf(b) ||
+        a.index - b.index ||
+        SECTIONS[sectionOf(a)].indexOf(a.kind) - SECTIONS[sectionOf(a)].indexOf(b.kind),
+    );
+  }
+
+  /** For a new item. */
+  reset() {
+    const { kind, index } =
+      this.rows.find((row) => this.session.sheet?.isOpen(row)) ?? this.rows[0] ?? this.focus;
+    this.focus = { kind, index };
+    this.isPointing = this.isLinking = false;
+  }
+
+  /** @param {{kind: string, index: number} | undefined} row */
+  focusOn(row, scroll = true) {
+    if (!row) return;
+    this.focus = { kind: row.kind, index: row.index };
+    this.session.draw();
+    if (scroll) this.reveal(row);
+  }
+
+  /** @param {number} step */
+  move(step) {
+    const { rows, focused } = this;
+    this.focusOn(rows[focused ? rows.indexOf(focused) + step : 0]);
+  }
+
+  /** @param {number} step */
+  moveSection(step) {
+    const { rows, focused } = this;
+    const starts = rows.filter((row, place) => place === 0 || sectionOf(row) !== sectionOf(rows[place - 1]));
+    const here = starts.findIndex((row) => focused && sectionOf(row) === sectionOf(focused));
+    this.focusOn(starts.at((here + step) % starts.length));
+  }
+
+  /** Choosing the value that a row already has clears it. @param {Judgement | undefined} row @param {string} value */
+  toggle(row, value) {
+    if (row) this.#set(row, row.value === value && !row.by ? null : value);
+  }
+
+  /** @param {Judgement} row @param {string | null} value */
+  #set(row, value) {
+    if (row.kind === "answerable" && this.session.sheet?.hasRelevantChunk) {
+      this.session.say(t("A chunk is marked relevant, so the knowledge base can answer."));
+    } else {
+      this.session.change((sheet) => sheet.set(row, value, { links: value ? row.links : [] }));
+    }
+  }
+
+  /** Gives the row in focus its first, second… value, and moves on. @param {number} place */
+  choose(place) {
+    const row = this.focused;
+    const value = row && settings.kinds[row.kind].values[place];
+    if (!value) return;
+    this.#set(row, value.id);
+    const next = this.rows
+      .slice(this.rows.indexOf(row) + 1)
+      .find((other) => this.session.sheet?.isOpen(other));
+    this.focusOn(next);
+  }
+
+  clear() {
+    if (this.focused?.value) this.#set(this.focused, null);
+  }
+
+  /** @param {string} kind @param {string} value */
+  toggleKind(kind, value) {
+    this.toggle(this.session.sheet?.find(kind), value);
+  }
+
+  /** @param {string} kind */
+  cycle(kind) {
+    const row = this.session.sheet?.find(kind);
+    const values = settings.kinds[kind].values.map(({ id }) => id);
+    if (row) this.#set(row, values[values.indexOf(row.value ?? "") + 1] ?? null);
+  }
+
+  /** @param {number} index @param {string} value */
+  chunk(index, value) {
+    if (this.isLinking) return this.link(index);
+    const row = this.session.sheet?.find("evidence", index);
+    this.toggle(row, value);
+    this.focusOn(row);
+  }
+
+  startLink(index = this.focus.index) {
+    if (!this.focusedClaim) {
+      return this.session.say(t("Move to a claim first, then link its chunk."));
+    }
+    this.isLinking = !this.isLinking;
+    this.focusOn({ kind: "support", index });
+    this.session.say(this.isLinking ? t("Press the chunk's number, or click the chunk. Esc cancels.") : "");
+  }
+
+  /** Linking a chunk says that it supports the claim. @param {number} chunk */
+  link(chunk) {
+    const row = this.focused;
+    this.isLinking = false;
+    if (row?.kind !== "support" || !this.session.sheet?.card.chunks[chunk]) return this.session.say("");
+    const links = row.links.includes(chunk)
+      ? row.links.filter((other) => other !== chunk)
+      : [...row.links, chunk];
+    this.session.change((sheet) => sheet.set(row, row.value ?? "supported", { links }));
+  }
+
+  /** Shows the chunks that the claim in focus cites, one each time. */
+  followCitation() {
+    const cited = this.focusedClaim?.citations.flatMap(({ rows }) => rows);
+    if (cited?.length) this.reveal({ kind: "evidence", index: cited[this.#followed++ % cited.length] });
+  }
+
+  fillPlain() {
+    this.session.change((sheet) => sheet.fillPlain());
+    if (this.session.sheet?.open.length) this.#pointToOpen();
+  }
+
+  finish() {
+    if (this.session.sheet?.open.length) this.#pointToOpen();
+    else this.session.next();
+  }
+
+  #pointToOpen() {
+    const open = this.rows.filter((row) => this.session.sheet?.isOpen(row));
+    // Whether it refused decides what the answer's other judgements are.
+    const first = open.find(({ kind }) => kind === "evidence" || kind === "refusal") ?? open[0];
+    this.isPointing = true;
+    this.session.say(
+      t("Still open: {count}. {question}", { count: open.length, question: settings.kinds[first.kind].ask }),
+    );
+    this.focusOn(first);
+  }
+
+  pointsFromReference() {
+    const card = this.session.sheet?.card;
+    if (!card?.reference) return this.session.say(t("This question has no reference answer."));
+    const fresh = [...new Set(card.referencePoints)].filter((text) =>
+      card.points.every((point) => point.text !== text),
+    );
+    this.session.change((sheet) => fresh.map((text) => sheet.editPoint(null, { text, importance: "vital" })));
+    this.focusOn(this.session.sheet?.find("coverage", card.points.length - fresh.length));
+  }
+
+  editFocusedPoint() {
+    const point = this.focus.kind === "coverage" && this.session.sheet?.card.points[this.focus.index];
+    if (point) this.openPointEditor(point);
+    else this.session.say(t("Move to an answer point first."));
+  }
+
+  /** @param {boolean} areOn */
+  switchKeys(areOn) {
+    this.keysAreOn = areOn;
+    remembered.set("keys-off", !areOn);
+    this.session.draw();
+  }
+}

@@ -1,0 +1,65 @@
+import { Actions } from "./actions.js";
+import { el } from "./dom.js";
+import { keyHandler } from "./keys.js";
+import { Outbox } from "./outbox.js";
+import { Session } from "./session.js";
+import { settings } from "./settings.js";
+import { frame } from "./views/frame.js";
+
+/** It outlives the card, so that labels are still sent while another page is open. @type {Outbox | undefined} */
+let outbox;
+/** Streamlit calls `mount` again on every rerun. @type {WeakMap<object, () => void>} */
+const mounted = new WeakMap();
+
+/** @param {HTMLElement} root @param {Settings} given */
+export function mount(root, given) {
+  const unmount = mounted.get(root) ?? start(root, given);
+  mounted.set(root, unmount);
+  return unmount;
+}
+
+/** @param {HTMLElement} root @param {Settings} given */
+function start(root, given) {
+  Object.assign(settings, given);
+  outbox ??= new Outbox();
+  const session = new Session(outbox);
+  const actions = new Actions(session);
+  const view = frame(actions);
+  session.draw = view.draw;
+  root.append(el("div", { class: "annotator" }, view.element));
+  // After a click on the page's link, Enter would follow that link again.
+  if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+  forgetStartingQuestion();
+
+  const listening = new AbortController();
+  const options = { capture: true, signal: listening.signal };
+  addEventListener("keydown", keyHandler(actions, root), options);
+  for (const name of ["keydown", "pointerdown", "wheel"]) {
+    addEventListener(name, () => session.clock.tick(), { ...options, passive: true });
+  }
+  addEventListener("visibilitychange", () => session.recordTime(), options);
+  addEventListener("pagehide", () => session.recordTime(), options);
+  addEventListener("focus", () => session.syncSoon(), { signal: listening.signal });
+  addEventListener(
+    "beforeunload",
+    (event) => session.outbox.isKept || session.outbox.isEmpty || event.preventDefault(),
+    options,
+  );
+
+  view.draw();
+  session.syncSoon(0);
+  return () => {
+    session.close();
+    listening.abort();
+    view.element.parentElement?.remove();
+    mounted.delete(root);
+  };
+}
+
+/** A reload should return to where the reviewer is by then. */
+function forgetStartingQuestion() {
+  const address = new URL(location.href);
+  if (!address.searchParams.has("id")) return;
+  address.searchParams.delete("id");
+  history.replaceState(history.state, "", address);
+}

@@ -1,0 +1,158 @@
+import { call } from "./server.js";
+import { remembered, settings } from "./settings.js";
+import { Sheet } from "./sheet.js";
+
+const AHEAD = 24;
+const LOW = 16;
+const TRAIL = 100;
+// An unfinished item breaks the random sample, so a skipped one comes back after this many others.
+const SKIP_FOR = 10;
+
+/** The items behind and ahead. Those ahead are fetched early, so moving on never waits for the server. */
+export class Queue {
+  /** @type {Sheet | null} */
+  current = null;
+  /** @type {Filter} */
+  filter = remembered.get(`filter/${settings.run}`) ?? { show: "open", field: null, value: null };
+  finished = 0;
+  total = 0;
+  /** The server has nothing more that matches. */
+  isExhausted = false;
+  /** @type {string[]} */
+  #behind = remembered.get(`trail/${settings.run}`) ?? [];
+  /** @type {Map<string, Sheet>} */
+  #recent = new Map();
+  /** Left by going back. @type {Sheet[]} */
+  #forward = [];
+  /** @type {Sheet[]} */
+  #ahead = [];
+  /** @type {{sheet: Sheet, due: number}[]} */
+  #skipped = [];
+  /** @type {Set<string>} */
+  #passed = new Set();
+  #moves = 0;
+  /** @type {Promise<void> | null} */
+  #fetching = null;
+
+  /** @param {import("./outbox.js").Outbox} outbox */
+  constructor(outbox) {
+    this.outbox = outbox;
+  }
+
+  get canGoBack() {
+    return this.#behind.length > 0;
+  }
+
+  get isLow() {
+    return this.#ahead.length < LOW && !this.isExhausted;
+  }
+
+  /** Opens the item asked for, or the one that the reviewer was working on. */
+  async start() {
+    const id = settings.startAt ?? (await call("position", { run: settings.run }));
+    const sheet = id ? await this.load(id) : null;
+    const isOwn = sheet?.card.judgements.some(({ value, by, carriedFrom }) => value && !by && !carriedFrom);
+    if (sheet && (settings.startAt || isOwn || sheet.open.length)) this.#show(sheet);
+    await this.fetchAhead(2);
+    if (!this.current) this.advance();
+  }
+
+  /** @param {string} id */
+  async load(id) {
+    const known = this.#recent.get(id);
+    if (known) return known;
+    const [card] = await call("cards", { run: settings.run, ids: [id] });
+    return card ? new Sheet(card, this.outbox) : null;
+  }
+
+  /** Tops up the items ahead, and brings the progress up to date. */
+  fetchAhead(count = this.isLow ? AHEAD - this.#ahead.length : 0) {
+    this.#fetching ??= this.#fetch(count).finally(() => {
+      this.#fetching = null;
+    });
+    return this.#fetching;
+  }
+
+  /** @param {number} count */
+  async #fetch(count) {
+    const { filter } = this;
+    const passed = [...this.#passed, ...this.#ahead.map(({ card }) => card.id)];
+    /** @type {Upcoming} */
+    const reply = await call("upcoming", { run: settings.run, choice: filter, passed, count });
+    if (filter !== this.filter) return;
+    const fresh = reply.cards.filter(({ id }) => !this.#passed.has(id));
+    this.#ahead.push(...fresh.map((card) => new Sheet(card, this.outbox)));
+    if (count) this.isExhausted = reply.cards.length < count;
+    this.finished = reply.finished;
+    this.total = reply.total;
+  }
+
+  /** Moves on. With nothing at hand, `current` is null. */
+  advance() {
+    this.#leave();
+    this.#moves += 1;
+    const isDue =
+      (this.#skipped[0]?.due ?? Infinity) <= this.#moves || (this.isExhausted && !this.#ahead.length);
+    const next = this.#forward.pop() ?? (isDue ? this.#skipped.shift()?.sheet : null) ?? this.#ahead.shift();
+    if (next) this.#show(next);
+  }
+
+  async back() {
+    const id = this.#behind.at(-1);
+    const sheet = id ? (this.#recent.get(id) ?? (await this.load(id))) : null;
+    if (id !== this.#behind.at(-1)) return;
+    this.#behind.pop();
+    if (!sheet) return;
+    if (this.current) this.#forward.push(this.current);
+    this.#show(sheet);
+  }
+
+  /** @param {Sheet} sheet */
+  jump(sheet) {
+    if (sheet === this.current) return;
+    if (this.current && sheet.card.id === this.#behind.at(-1)) {
+      this.#forward.push(this.current);
+      this.#behind.pop();
+    } else {
+      this.#leave();
+    }
+    this.#show(sheet);
+  }
+
+  /** @param {Filter} filter */
+  async setFilter(filter) {
+    this.filter = filter;
+    remembered.set(`filter/${settings.run}`, filter);
+    this.#leave();
+    await this.#fetching?.catch(() => {});
+    this.#forward = [];
+    this.#ahead = [];
+    this.#skipped = [];
+    this.#passed.clear();
+    this.#recent.clear();
+    this.isExhausted = false;
+  }
+
+  #leave() {
+    const sheet = this.current;
+    if (!sheet) return;
+    this.#behind = [...this.#behind, sheet.card.id].slice(-TRAIL);
+    remembered.set(`trail/${settings.run}`, this.#behind);
+    if (this.filter.show === "open" && sheet.open.length)
+      this.#skipped.push({ sheet, due: this.#moves + SKIP_FOR + 1 });
+    this.current = null;
+  }
+
+  /** @param {Sheet} sheet */
+  #show(sheet) {
+    const { id } = sheet.card;
+    this.#ahead = this.#ahead.filter(({ card }) => card.id !== id);
+    this.#forward = this.#forward.filter(({ card }) => card.id !== id);
+    this.#skipped = this.#skipped.filter((skipped) => skipped.sheet.card.id !== id);
+    this.#passed.add(id);
+    this.#recent.delete(id);
+    this.#recent.set(id, sheet);
+    if (this.#recent.size > TRAIL) this.#recent.delete(this.#recent.keys().next().value ?? "");
+    this.current = sheet;
+  }
+}

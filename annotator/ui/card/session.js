@@ -1,0 +1,175 @@
+import { Clock } from "./clock.js";
+import { Queue } from "./queue.js";
+import { call, Refusal } from "./server.js";
+import { settings, t } from "./settings.js";
+
+const QUIET_MS = 60;
+const RETRY_MS = 1000;
+
+/** @typedef {import("./sheet.js").Sheet} Sheet */
+
+/** Moving between items, undo, and keeping the item on screen in step with the server. */
+export class Session {
+  clock = new Clock();
+  /** A line for the reviewer, until their next action. */
+  message = "";
+  isStarted = false;
+  /** @type {{sheet: Sheet, undos: Undo[]}[]} */
+  #done = [];
+  /** @type {Sheet | null} */
+  #shown = null;
+  #timer = 0;
+  #isClosed = false;
+  draw = () => {};
+
+  /** @param {import("./outbox.js").Outbox} outbox */
+  constructor(outbox) {
+    this.outbox = outbox;
+    this.queue = new Queue(outbox);
+    outbox.onChange = () => {
+      this.draw();
+      if (outbox.isEmpty) this.syncSoon();
+    };
+    outbox.onRefused = (problems) => {
+      this.message = t("Not saved: {cause}", { cause: problems[0] });
+    };
+  }
+
+  get sheet() {
+    return this.queue.current;
+  }
+
+  get canUndo() {
+    return this.#done.length > 0;
+  }
+
+  /** Runs a change on the item on screen, as one step of undo. @param {(sheet: Sheet) => Undo | Undo[]} action */
+  change(action) {
+    const { sheet } = this;
+    if (!sheet) return;
+    this.message = "";
+    const undos = [action(sheet)].flat();
+    if (undos.length) this.#done = [...this.#done.slice(-500), { sheet, undos }];
+    this.draw();
+  }
+
+  undo() {
+    const step = this.#done.pop();
+    if (!step) return;
+    this.queue.jump(step.sheet);
+    for (const undo of step.undos.toReversed()) undo();
+    this.#moved();
+    this.say(t("Undone."));
+  }
+
+  next() {
+    if (!this.sheet) return;
+    this.#done.push({ sheet: this.sheet, undos: [] });
+    this.queue.advance();
+    this.#moved();
+  }
+
+  back() {
+    this.#attempt(() => this.queue.back());
+  }
+
+  /** @param {string} id */
+  jumpTo(id) {
+    this.#attempt(async () => {
+      const sheet = await this.queue.load(id);
+      if (sheet) this.queue.jump(sheet);
+    });
+  }
+
+  /** @param {Filter} filter */
+  setFilter(filter) {
+    this.#done = [];
+    this.#attempt(async () => {
+      await this.outbox.send();
+      await this.queue.setFilter(filter);
+      await this.#sync();
+    });
+  }
+
+  /** @param {string} message */
+  say(message) {
+    this.message = message;
+    this.draw();
+  }
+
+  recordTime() {
+    const seconds = this.clock.take();
+    if (seconds > 0) this.#shown?.send({ type: "spend", seconds });
+  }
+
+  close() {
+    this.#isClosed = true;
+    this.recordTime();
+    clearTimeout(this.#timer);
+  }
+
+  syncSoon(delay = QUIET_MS) {
+    clearTimeout(this.#timer);
+    if (this.#isClosed) return;
+    this.#timer = setTimeout(() => {
+      this.#sync().catch((error) => {
+        if (error instanceof Refusal) this.say(error.message);
+        this.syncSoon(RETRY_MS);
+      });
+    }, delay);
+  }
+
+  async #sync() {
+    const { outbox, queue } = this;
+    if (!this.isStarted) {
+      // What an earlier visit left unsent goes first, so that the item opens with it.
+      await outbox.send();
+      if (!outbox.isEmpty) return;
+      await queue.start();
+      this.isStarted = true;
+      return this.#moved();
+    }
+    await this.#refreshItem();
+    await this.#fetchAhead();
+  }
+
+  async #refreshItem() {
+    const { outbox, sheet } = this;
+    if (!sheet || !outbox.isEmpty) return;
+    const { version } = outbox;
+    const [card] = await call("cards", { run: settings.run, ids: [sheet.card.id] });
+    if (card && version === outbox.version) Object.assign(sheet, { card, isDerived: true });
+    this.draw();
+  }
+
+  async #fetchAhead() {
+    await this.queue.fetchAhead();
+    if (!this.sheet) this.queue.advance();
+    if (this.sheet !== this.#shown) this.#moved();
+    else this.draw();
+    if (!this.sheet && !this.queue.isExhausted) this.syncSoon();
+  }
+
+  /** @param {() => Promise<void>} move */
+  async #attempt(move) {
+    try {
+      await move();
+      this.#moved();
+    } catch {
+      this.say(t("The server is out of reach. Trying again…"));
+      this.syncSoon(RETRY_MS);
+    }
+  }
+
+  #moved() {
+    if (this.sheet !== this.#shown) {
+      this.recordTime();
+      this.#shown = this.sheet;
+      this.message = "";
+      this.outbox.add({ type: "open", run: settings.run, id: this.sheet?.card.id ?? "" });
+    }
+    this.draw();
+    // After the paint. A fast reviewer never leaves the outbox quiet for long enough to wait for that.
+    if (this.queue.isLow) setTimeout(() => this.#fetchAhead().catch(() => this.syncSoon(RETRY_MS)), 30);
+  }
+}

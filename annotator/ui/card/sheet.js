@@ -1,0 +1,150 @@
+import { settings } from "./settings.js";
+
+/** @type {LabelState} */
+const BLANK = {
+  value: null,
+  links: [],
+  bulk: false,
+  disputed: false,
+  carriedFrom: null,
+  by: null,
+  byModel: false,
+};
+const NOTE_DELAY_MS = 400;
+
+/** One item's labels. Every change goes to the outbox and returns the way to take it back. */
+export class Sheet {
+  /** @param {Card} card @param {import("./outbox.js").Outbox} outbox */
+  constructor(card, outbox) {
+    this.card = card;
+    this.outbox = outbox;
+    /** Whether the outcome and the derived correctness, which come from the server, match the labels. */
+    this.isDerived = true;
+  }
+
+  /** @param {string} kind @param {number} index */
+  find(kind, index = 0) {
+    return this.card.judgements.find((judgement) => judgement.kind === kind && judgement.index === index);
+  }
+
+  get hasRelevantChunk() {
+    const { relevantElsewhere, judgements } = this.card;
+    return (
+      relevantElsewhere || judgements.some(({ kind, value }) => kind === "evidence" && value === "relevant")
+    );
+  }
+
+  /** The value in force, whether or not it was set here. @param {Judgement | undefined} judgement */
+  valueOf(judgement) {
+    if (judgement?.kind !== "answerable") return judgement?.value ?? null;
+    return this.hasRelevantChunk ? "yes" : (judgement.value ?? this.card.givenAnswerable);
+  }
+
+  /** @param {Judgement} judgement */
+  expectation({ kind, index }) {
+    const support = kind === "citation" ? this.find("support", index) : undefined;
+    const state = [this.find("refusal"), this.find("answerable"), support].map(
+      (each) => this.valueOf(each) ?? "",
+    );
+    const [needed, plain] = settings.expectations[[kind, ...state].join("|")] ?? [false, null];
+    return { needed, plain };
+  }
+
+  /** @param {Judgement} judgement */
+  isOpen(judgement) {
+    return this.valueOf(judgement) === null && !judgement.disputed && this.expectation(judgement).needed;
+  }
+
+  get open() {
+    return this.card.judgements.filter((judgement) => this.isOpen(judgement));
+  }
+
+  /**
+   * @param {Judgement} judgement @param {string | null} value @param {Partial<LabelState>} details
+   * @returns {Undo}
+   */
+  set(judgement, value, details = {}) {
+    const before = { ...judgement };
+    this.#write(judgement, { ...BLANK, value, ...details });
+    return () => {
+      // The judgement may have been fetched again since.
+      const same = this.card.judgements.find(
+        ({ kind, target, occurrence }) =>
+          kind === before.kind && target === before.target && occurrence === before.occurrence,
+      );
+      const { value, links, bulk, disputed, carriedFrom, by, byModel } = before;
+      if (same) this.#write(same, { value, links, bulk, disputed, carriedFrom, by, byModel });
+    };
+  }
+
+  /** Gives what is still open its plain value. @returns {Undo[]} */
+  fillPlain() {
+    return this.card.judgements.flatMap((judgement) => {
+      const { plain } = this.expectation(judgement);
+      return plain && !judgement.careful && this.isOpen(judgement)
+        ? [this.set(judgement, plain, { bulk: true })]
+        : [];
+    });
+  }
+
+  /** @param {string} cause @returns {Undo} */
+  toggleCause(cause) {
+    const isOn = this.card.causes.includes(cause);
+    this.card.causes = isOn
+      ? this.card.causes.filter((other) => other !== cause)
+      : [...this.card.causes, cause];
+    this.send({ type: "label", kind: "cause", target: cause, value: isOn ? "no" : "yes" });
+    return () => void this.toggleCause(cause);
+  }
+
+  /** @returns {Undo} */
+  toggleFlag() {
+    this.card.flagged = !this.card.flagged;
+    this.send({ type: this.card.flagged ? "flag" : "unflag" });
+    return () => void this.toggleFlag();
+  }
+
+  /** @param {string} text */
+  setNote(text) {
+    this.card.note = text;
+    this.send({ type: "label", kind: "note", value: text || null }, NOTE_DELAY_MS);
+  }
+
+  /**
+   * Adds a point (no `old`), replaces one, or removes it (no `point`).
+   * @param {Point | null} old @param {Point | null} point @returns {Undo}
+   */
+  editPoint(old, point) {
+    const { card } = this;
+    const place = card.points.findIndex(({ text }) => text === old?.text);
+    card.points = card.points.toSpliced(place < 0 ? card.points.length : place, 1, ...(point ? [point] : []));
+    const known = card.judgements.filter(({ kind }) => kind === "coverage");
+    const coverage = card.points.map(({ text }, index) => ({
+      ...{ ...BLANK, kind: "coverage", key: `point:${text}`, target: text, occurrence: 0, careful: false },
+      ...known.find(({ target }) => target === text),
+      index,
+    }));
+    card.judgements = [
+      ...card.judgements.filter(({ kind }) => kind !== "coverage"),
+      ...(card.claims.length ? coverage : []),
+    ];
+    this.isDerived = false;
+    this.send({ type: "point", target: old?.text ?? null, value: point });
+    return () => void this.editPoint(point, old);
+  }
+
+  /** @param {CardEvent} event @param {number} delay */
+  send(event, delay = 0) {
+    this.outbox.add({ ...event, run: settings.run, id: this.card.id }, delay);
+  }
+
+  /** Equal keys share one label. @param {Judgement} judgement @param {LabelState} state */
+  #write({ key, kind, target, occurrence }, state) {
+    for (const each of this.card.judgements) if (each.key === key) Object.assign(each, state);
+    this.isDerived = false;
+    // What someone else set is shown again by clearing this reviewer's own.
+    const value = state.by ? null : state.value;
+    const links = value ? state.links.map((row) => this.card.chunks[row].id) : [];
+    this.send({ type: "label", kind, target, occurrence, value, links, bulk: state.bulk });
+  }
+}

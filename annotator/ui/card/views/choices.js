@@ -1,0 +1,105 @@
+import { el, setText } from "../dom.js";
+import { DIRECT_KEYS, VALUE_KEYS } from "../keys.js";
+import { settings, t } from "../settings.js";
+
+/** @type {Record<string, string>} */
+const SYMBOLS = { good: "✓", partial: "◐", bad: "✕", conflict: "≠", none: "–", plain: "●" };
+
+/** What the views of one item share. An item is built once, and `updates` run after every change. */
+export class Canvas {
+  /** @type {(() => void)[]} */
+  updates = [];
+  /** @type {Map<string, HTMLElement>} */
+  rows = new Map();
+
+  /** @param {import("../actions.js").Actions} actions @param {import("../sheet.js").Sheet} sheet */
+  constructor(actions, sheet) {
+    this.actions = actions;
+    this.sheet = sheet;
+  }
+
+  /**
+   * Makes `element` the row of a judgement: it takes the focus on a click, and shows its state.
+   * @param {HTMLElement} element @param {string} kind @param {number} index
+   */
+  row(element, kind, index = 0) {
+    const { actions, sheet } = this;
+    this.rows.set(`${kind}:${index}`, element);
+    element.classList.add("row");
+    Object.assign(element.dataset, { kind, index });
+    element.addEventListener("click", (event) => {
+      event.stopPropagation();
+      if (actions.isLinking && kind === "evidence") actions.link(index);
+      else if (!actions.isLinking) actions.focusOn({ kind, index }, false);
+    });
+    this.updates.push(() => {
+      const judgement = sheet.find(kind, index);
+      const value = sheet.valueOf(judgement) ?? "";
+      if (element.dataset.value !== value) element.dataset.value = value;
+      element.classList.toggle("focused", actions.focus.kind === kind && actions.focus.index === index);
+      element.classList.toggle("wanted", Boolean(actions.isPointing && judgement && sheet.isOpen(judgement)));
+    });
+    return element;
+  }
+
+  /** The buttons of a judgement's values, and a word on where its label came from. @param {string} kind */
+  choices(kind, index = 0) {
+    const { actions, sheet } = this;
+    const { values, ask } = settings.kinds[kind];
+    const buttons = values.map((value, place) =>
+      el(
+        "button",
+        {
+          type: "button",
+          class: `choice ${value.tone}`,
+          title: `${value.guide}\n${t("Example: {example}", { example: value.example })}`,
+          tabindex: actions.keysAreOn ? -1 : 0,
+          "data-value": value.id,
+          "data-symbol": SYMBOLS[value.tone],
+          "data-key": (DIRECT_KEYS[kind] ?? VALUE_KEYS)[place].toUpperCase(),
+          onclick: () => actions.isLinking || actions.toggle(sheet.find(kind, index), value.id),
+        },
+        value.name,
+      ),
+    );
+    const origin = el("span", { class: "origin" });
+    const direct = kind in DIRECT_KEYS ? " direct" : "";
+    const group = el(
+      "div",
+      { class: `choices${direct}`, role: "group", "aria-label": ask },
+      ...buttons,
+      origin,
+    );
+    this.updates.push(() => {
+      const judgement = sheet.find(kind, index);
+      if (!judgement) return;
+      const value = sheet.valueOf(judgement);
+      for (const each of buttons) {
+        const isChosen = String(each.dataset.value === value);
+        if (each.ariaPressed !== isChosen) each.ariaPressed = isChosen;
+      }
+      setText(origin, originOf(judgement, sheet));
+    });
+    return group;
+  }
+}
+
+/** @param {Judgement} judgement @param {import("../sheet.js").Sheet} sheet */
+function originOf(judgement, sheet) {
+  const { kind, key, value, carriedFrom, by, byModel, disputed } = judgement;
+  if (kind === "answerable" && sheet.hasRelevantChunk) return t("a chunk is relevant");
+  if (kind === "answerable" && !value && sheet.card.givenAnswerable) return t("from the test set");
+  if (disputed) return t("reviewers disagree");
+  if (!value)
+    return kind === "correctness" || kind === "task_completed" || sheet.isOpen(judgement)
+      ? ""
+      : t("not needed");
+  const isShared = sheet.card.judgements.some((other) => other.key === key && other !== judgement);
+  return [
+    carriedFrom && t("carried from {run}", { run: carriedFrom }),
+    byModel ? t("model-labelled") : by && t("by {name}", { name: by }),
+    isShared && t("same text, same label"),
+  ]
+    .filter(Boolean)
+    .join(" · ");
+}

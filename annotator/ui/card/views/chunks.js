@@ -1,0 +1,81 @@
+import { badge, el, kbd } from "../dom.js";
+import { t } from "../settings.js";
+import { richText } from "./text.js";
+
+/** @param {import("./choices.js").Canvas} canvas */
+export function chunksView(canvas) {
+  const { chunks, missedGold } = canvas.sheet.card;
+  const missed = missedGold.map(({ id, title, text }) =>
+    el(
+      "article",
+      { class: "chunk missed" },
+      el(
+        "header",
+        {},
+        badge(`★ ${t("Gold, not retrieved")}`, "partial"),
+        el("h3", {}, title ?? ""),
+        el("span", { class: "id" }, id),
+      ),
+      text && richText(text),
+    ),
+  );
+  return el(
+    "section",
+    { class: "column chunks" },
+    el(
+      "header",
+      {},
+      el("h2", {}, t("Retrieved chunks")),
+      el("span", { class: "hint" }, t("Press a chunk's number if it is relevant")),
+    ),
+    el(
+      "div",
+      { class: "scroll", tabindex: 0 },
+      missed.length > 0 && el("div", { class: "missed-gold", tabindex: 0 }, ...missed),
+      ...chunks.map((chunk, index) => chunkView(canvas, chunk, index)),
+      chunks.length === 0 && el("p", { class: "empty" }, t("Nothing was retrieved.")),
+    ),
+  );
+}
+
+/** @param {import("./choices.js").Canvas} canvas @param {Chunk} chunk @param {number} index */
+function chunkView(canvas, chunk, index) {
+  const { actions } = canvas;
+  const gold = { passage: t("Known gold"), document: t("Gold document"), part: t("Part of the gold") };
+  const hasOwnDocument = chunk.docId && !chunk.shownId.includes(chunk.docId);
+  const facts = [
+    hasOwnDocument && chunk.docId,
+    chunk.title && chunk.shownId,
+    chunk.score !== null && t("score {score}", { score: Number(chunk.score.toPrecision(4)) }),
+    chunk.rankBefore !== null &&
+      chunk.rankBefore !== index + 1 &&
+      t("rank {rank} before reranking", { rank: chunk.rankBefore }),
+    chunk.updatedAt,
+    chunk.version && t("version {version}", { version: chunk.version }),
+  ].filter(Boolean);
+  const rank =
+    index < 10
+      ? kbd(index === 9 ? "0" : String(index + 1))
+      : el("span", { class: "rank" }, String(index + 1));
+  rank.title = t("Rank {rank}", { rank: index + 1 });
+  const element = el(
+    "article",
+    { class: "chunk" },
+    el(
+      "header",
+      {},
+      rank,
+      el("h3", { title: chunk.title ?? chunk.shownId }, chunk.title ?? chunk.shownId),
+      canvas.choices("evidence", index),
+    ),
+    el("div", { class: "facts" }, chunk.gold && badge(`★ ${gold[chunk.gold]}`, "gold"), facts.join(" · ")),
+    chunk.text
+      ? richText(chunk.text)
+      : el("p", { class: "empty" }, t("The run gives no text for this chunk.")),
+  );
+  canvas.updates.push(() => {
+    const claim = actions.focusedClaim;
+    element.classList.toggle("cited", Boolean(claim?.citations.some(({ rows }) => rows.includes(index))));
+  });
+  return canvas.row(element, "evidence", index);
+}

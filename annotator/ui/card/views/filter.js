@@ -1,0 +1,61 @@
+import { el } from "../dom.js";
+import { call } from "../server.js";
+import { settings, t } from "../settings.js";
+
+const shows = () => ({ open: t("Open items"), flagged: t("Flagged items"), all: t("All items") });
+
+/** @param {Filter} filter */
+export function filterName({ show, field, value }) {
+  return field ? `${shows()[show]} · ${field}: ${value}` : shows()[show];
+}
+
+/** @param {import("../actions.js").Actions} actions @param {() => void} close @returns {import("./dialogs.js").Content} */
+export function filterDialog({ session }, close) {
+  const { filter } = session.queue;
+  const run = el(
+    "select",
+    {},
+    ...settings.runs.map((name) => new Option(name, name, false, name === settings.run)),
+  );
+  const show = el(
+    "select",
+    { autofocus: "" },
+    ...Object.entries(shows()).map(([id, name]) => new Option(name, id, false, id === filter.show)),
+  );
+  const slice = el("select", {}, new Option(t("Every question"), "[null, null]"));
+  call("slice_values", { run: settings.run }).then(
+    (/** @type {Record<string, string[]>} */ fields) => {
+      for (const [field, values] of Object.entries(fields)) {
+        const isChosen = (/** @type {string} */ value) => field === filter.field && value === filter.value;
+        const options = values.map(
+          (value) => new Option(value, JSON.stringify([field, value]), false, isChosen(value)),
+        );
+        slice.append(el("optgroup", { label: field }, ...options));
+      }
+    },
+    () => session.say(t("The server is out of reach. Trying again…")),
+  );
+
+  /** @param {Event} event */
+  function apply(event) {
+    event.preventDefault();
+    close();
+    if (run.value !== settings.run) return location.assign(`?${new URLSearchParams({ run: run.value })}`);
+    const [field, value] = JSON.parse(slice.value);
+    session.setFilter({ show: /** @type {Filter["show"]} */ (show.value), field, value });
+  }
+  run.addEventListener("change", () => {
+    show.disabled = slice.disabled = run.value !== settings.run;
+  });
+  const body = el(
+    "form",
+    { onsubmit: apply },
+    el("label", {}, t("Run"), run),
+    el("label", {}, t("Show"), show),
+    el("label", {}, t("Slice"), slice),
+    el("button", { class: "action primary" }, t("Apply"), el("kbd", {}, "Enter")),
+  );
+  const onKey = (/** @type {KeyboardEvent} */ event) =>
+    event.key === "Enter" && event.target instanceof HTMLSelectElement && apply(event);
+  return { title: t("Choose the run and which items to show"), body, onKey };
+}

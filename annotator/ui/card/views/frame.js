@@ -1,0 +1,146 @@
+import { button, el, setText } from "../dom.js";
+import { Refusal } from "../server.js";
+import { settings, t } from "../settings.js";
+import { dialogs } from "./dialogs.js";
+import { filterName } from "./filter.js";
+import { itemView } from "./item.js";
+
+/** @typedef {import("../actions.js").Actions} Actions */
+
+/** The whole card: a bar above, the item, and a bar below. @param {Actions} actions */
+export function frame(actions) {
+  const { session } = actions;
+  const bars = [topBar(actions), bottomBar(actions)];
+  const stage = el("main");
+  const element = el(
+    "div",
+    { class: "card", lang: settings.language },
+    bars[0].element,
+    stage,
+    bars[1].element,
+  );
+  element.append(dialogs(actions));
+  // A clicked button must not keep the keyboard, or the next Enter would press it again.
+  element.addEventListener(
+    "click",
+    ({ target, detail }) => {
+      if (detail && target instanceof Element) target.closest("button")?.blur();
+    },
+    true,
+  );
+
+  /** @type {unknown} */
+  let shown;
+  let updateItem = () => {};
+  function draw() {
+    const { sheet, queue } = session;
+    const wanted = sheet ?? `${queue.isExhausted} ${queue.finished} ${queue.total}`;
+    if (wanted !== shown) {
+      shown = wanted;
+      actions.reset();
+      const view = sheet ? itemView(actions, sheet) : { element: emptyView(actions), update() {} };
+      updateItem = view.update;
+      stage.replaceChildren(view.element);
+    }
+    updateItem();
+    for (const bar of bars) bar.update();
+    element.classList.toggle("keys-off", !actions.keysAreOn);
+    element.classList.toggle("linking", actions.isLinking);
+  }
+  return { element, draw };
+}
+
+/** @param {Actions} actions */
+function topBar(actions) {
+  const { outbox, queue } = actions.session;
+  const filter = button(" ", "H", () => actions.openDialog("filter"), { class: "action filter" });
+  const meter = el("progress", { "aria-label": t("Progress") });
+  const count = el("span", { class: "hint", "data-testid": "progress" });
+  const state = el("span", { "data-testid": "save-state", role: "status" });
+  const element = el(
+    "header",
+    { class: "bar" },
+    filter,
+    meter,
+    count,
+    el("span", { class: "spring" }),
+    state,
+    button(t("Go to"), "G", () => actions.openDialog("jump"), { class: "action quiet" }),
+    button(t("Help"), "?", () => actions.openDialog("help"), { class: "action quiet" }),
+  );
+  function update() {
+    setText(filter.childNodes[0], `${settings.run} · ${filterName(queue.filter)}`);
+    Object.assign(meter, { max: queue.total || 1, value: queue.finished });
+    setText(count, t("{finished} of {total} reviewed", { finished: queue.finished, total: queue.total }));
+    const { pending, failure } = outbox;
+    state.dataset.pending = String(pending);
+    state.className = `save ${failure ? "bad" : pending ? "none" : "good"}`;
+    setText(state, saveState(outbox));
+  }
+  return { element, update };
+}
+
+/** @param {import("../outbox.js").Outbox} outbox */
+function saveState({ pending, failure, isKept }) {
+  if (!failure) return pending ? t("Saving…") : `✓ ${t("Saved")}`;
+  const cause = failure instanceof Refusal ? failure.message : t("The server is out of reach. Trying again…");
+  const waiting = isKept
+    ? t("{count} waiting in this browser.", { count: pending })
+    : t("{count} waiting: keep this tab open.", { count: pending });
+  return `⚠ ${pending ? waiting : ""} ${cause}`;
+}
+
+/** @param {Actions} actions */
+function bottomBar(actions) {
+  const { session } = actions;
+  const back = button(t("Back"), "←", () => session.back());
+  const undo = button(t("Undo"), "U", () => session.undo());
+  const skip = button(t("Skip"), "S", () => session.next());
+  const flag = button(" ", "F", () => session.change((sheet) => sheet.toggleFlag()));
+  const plain = button(t("The rest is fine"), "A", () => actions.fillPlain(), {
+    title: t("Give the rest their plain value: other chunks irrelevant, the answer fine"),
+  });
+  const finish = button(t("Finish"), "Enter", () => actions.finish(), { class: "action primary" });
+  const message = el("span", { class: "spring message", role: "status", "data-testid": "message" });
+  function update() {
+    const { sheet } = session;
+    const open = sheet?.open.length ?? 0;
+    back.disabled = !session.queue.canGoBack;
+    undo.disabled = !session.canUndo;
+    skip.disabled = flag.disabled = finish.disabled = !sheet;
+    plain.disabled = open === 0;
+    flag.ariaPressed = String(Boolean(sheet?.card.flagged));
+    setText(flag.childNodes[0], sheet?.card.flagged ? `⚑ ${t("Flagged")}` : t("Flag"));
+    const usual = open
+      ? t("Mark the relevant chunks and anything wrong, then press A for the rest.")
+      : t("All judged. Press Enter.");
+    setText(message, session.message || (sheet ? usual : ""));
+    message.classList.toggle("loud", Boolean(session.message));
+  }
+  return { element: el("footer", { class: "bar" }, back, skip, flag, undo, message, plain, finish), update };
+}
+
+/** @param {Actions} actions */
+function emptyView(actions) {
+  const { isExhausted, total, finished } = actions.session.queue;
+  if (!isExhausted) return el("div", { class: "ending" }, el("p", { class: "hint" }, t("Loading…")));
+  const title = !total
+    ? t("No item matches.")
+    : finished === total
+      ? t("All reviewed. Thank you!")
+      : t("That was the last one.");
+  return el(
+    "div",
+    { class: "ending", "data-testid": "ending" },
+    el("h1", {}, title),
+    el(
+      "a",
+      {
+        class: "action primary",
+        href: `${settings.base}results?${new URLSearchParams({ run: settings.run })}`,
+      },
+      t("See the results"),
+    ),
+    button(t("Choose the run and which items to show"), "H", () => actions.openDialog("filter")),
+  );
+}

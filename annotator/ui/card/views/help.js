@@ -1,0 +1,54 @@
+import { badge, el, kbd } from "../dom.js";
+import { keyName, shortcuts } from "../keys.js";
+import { settings, t } from "../settings.js";
+
+/** @param {import("../actions.js").Actions} actions @param {() => void} close @returns {import("./dialogs.js").Content} */
+export function helpDialog(actions, close) {
+  const keys = shortcuts().map(({ keys, shown, does }) =>
+    el(
+      "div",
+      { class: "shortcut" },
+      el("span", {}, ...(shown ? [shown] : keys.map((key) => key.toUpperCase())).map(kbd)),
+      does,
+    ),
+  );
+  const guidelines = Object.values(settings.kinds).map(({ name, ask, values }) =>
+    el(
+      "section",
+      {},
+      el("h3", {}, name),
+      el("p", {}, ask),
+      ...values.map((value) =>
+        el(
+          "div",
+          { class: "guideline" },
+          el("span", {}, badge(value.name, value.tone)),
+          el(
+            "p",
+            {},
+            value.guide,
+            " ",
+            el("span", { class: "hint" }, t("Example: {example}", { example: value.example })),
+          ),
+        ),
+      ),
+    ),
+  );
+  const areOn = el("input", {
+    type: "checkbox",
+    checked: actions.keysAreOn && "",
+    onchange: () => actions.switchKeys(areOn.checked),
+  });
+  const body = el(
+    "div",
+    { class: "halves" },
+    el(
+      "div",
+      { tabindex: 0 },
+      el("label", { class: "check" }, areOn, t("Use single-key shortcuts")),
+      ...keys,
+    ),
+    el("div", { tabindex: 0 }, ...guidelines),
+  );
+  return { title: t("Keys and guidelines"), body, onKey: (event) => keyName(event) === "?" && close() };
+}

@@ -1,0 +1,60 @@
+import { el } from "../dom.js";
+import { answerView } from "./answer.js";
+import { Canvas } from "./choices.js";
+import { chunksView } from "./chunks.js";
+import { overallView } from "./overall.js";
+import { questionView } from "./question.js";
+
+/** The parts of a card that are built once. When one changes, only its view is built again. */
+const PARTS = [
+  {
+    build: (/** @type {Canvas} */ canvas) => questionView(canvas.sheet.card),
+    of: ["question", "history", "reference", "tags"],
+  },
+  { build: chunksView, of: ["chunks", "missedGold"] },
+  { build: answerView, of: ["points"] },
+  { build: overallView, of: ["otherNotes"] },
+];
+
+/** @param {import("../actions.js").Actions} actions @param {import("../sheet.js").Sheet} sheet */
+export function itemView(actions, sheet) {
+  const element = el("div", { class: "item" });
+  const parts = PARTS.map((part) => ({
+    ...part,
+    canvas: new Canvas(actions, sheet),
+    node: /** @type {Element} */ (element.appendChild(el("div"))),
+    /** @type {unknown[]} */
+    drawn: [],
+  }));
+
+  function update() {
+    for (const part of parts) {
+      const data = part.of.map((name) => sheet.card[/** @type {keyof Card} */ (name)]);
+      const isSame = data.every((value, place) => value === part.drawn[place]);
+      if (!isSame && (!part.drawn.length || JSON.stringify(data) !== JSON.stringify(part.drawn))) {
+        part.canvas = new Canvas(actions, sheet);
+        part.node = replaced(part.node, part.build(part.canvas));
+      }
+      part.drawn = data;
+      for (const each of part.canvas.updates) each();
+    }
+  }
+
+  actions.reveal = ({ kind, index }) => {
+    const row = parts.map(({ canvas }) => canvas.rows.get(`${kind}:${index}`)).find(Boolean);
+    row?.scrollIntoView({ block: "nearest" });
+    if (actions.focus.kind !== kind)
+      row?.animate({ backgroundColor: ["var(--accent-wash)", "transparent"] }, 900);
+  };
+  return { element, update };
+}
+
+/** Keeps the reader's place. @param {Element} old @param {Element} fresh */
+function replaced(old, fresh) {
+  const places = [...old.querySelectorAll(".scroll")].map(({ scrollTop }) => scrollTop);
+  old.replaceWith(fresh);
+  places.forEach((top, place) => {
+    fresh.querySelectorAll(".scroll")[place].scrollTop = top;
+  });
+  return fresh;
+}

@@ -1,0 +1,94 @@
+import { el } from "../dom.js";
+
+/** A piece of the text, in code points, to be drawn by `draw`. */
+/** @typedef {{start: number, end: number, draw: (text: string) => Node}} Span */
+
+const FENCE = /^\s*(```|~~~)/;
+const TABLE_ROW = /^\s*\|.*\|/;
+const TABLE_RULE = /^[\s|:-]*-[\s|:-]*$/;
+const LIST_ITEM = /^\s*([-*+•]|\d{1,3}[.)])\s/;
+const HEADING = /^#{1,6}\s/;
+const EMPHASIS = /(`[^`\n]+`|(?<![\w*])\*\*[^*\n]+\*\*(?![\w*]))/;
+
+/**
+ * Lays out lists, tables, headings and code. Only a table's bars and rule are replaced, by its grid;
+ * every other character is shown as it is.
+ * @param {string} text
+ * @param {Span[]} spans
+ */
+export function richText(text, spans = []) {
+  const box = el("div", { class: "text", dir: "auto" });
+  const pieces = inUtf16(text, spans);
+  /** @type {HTMLElement | null} */
+  let block = null;
+  let next = 0;
+  for (const line of text.split("\n")) {
+    const start = next;
+    next += line.length + 1;
+    if (block?.tagName === "PRE" || FENCE.test(line)) {
+      /** @type {boolean} */
+      const closes = block?.tagName === "PRE" && FENCE.test(line);
+      if (block?.tagName !== "PRE") block = box.appendChild(el("pre"));
+      block.append(el("div", { class: FENCE.test(line) && "marker" }, line || "\n"));
+      if (closes) block = null;
+    } else if (TABLE_ROW.test(line)) {
+      if (block?.tagName !== "TABLE") block = box.appendChild(el("table"));
+      if (TABLE_RULE.test(line) && block.children.length === 1) block.children[0].classList.add("heading");
+      else block.append(tableRow(line, start, pieces));
+    } else {
+      block = null;
+      const kind = LIST_ITEM.test(line)
+        ? "item"
+        : HEADING.test(line)
+          ? "heading"
+          : line.trim()
+            ? null
+            : "gap";
+      const marker = HEADING.exec(line)?.[0] ?? "";
+      const rest = inline(line.slice(marker.length), start + marker.length, pieces);
+      box.append(el("p", { class: kind }, marker && el("span", { class: "marker" }, marker), ...rest));
+    }
+  }
+  return box;
+}
+
+/** @param {string} text @param {Span[]} spans */
+function inUtf16(text, spans) {
+  const points = spans.length ? [...text] : [];
+  const units = (/** @type {number} */ offset) => points.slice(0, offset).join("").length;
+  return spans.map((span) => ({ ...span, start: units(span.start), end: units(span.end) }));
+}
+
+/** @param {string} line @param {number} start @param {Span[]} spans */
+function tableRow(line, start, spans) {
+  const row = el("tr");
+  for (const cell of line.matchAll(/\|((?:\\\||[^|])*)/g)) {
+    const isEnd = cell.index + cell[0].length === line.length && !cell[1].trim();
+    if (!isEnd) row.append(el("td", {}, ...inline(cell[1], start + cell.index + 1, spans)));
+  }
+  return row;
+}
+
+/** @param {string} text @param {number} offset @param {Span[]} spans @returns {(Node | string)[]} */
+function inline(text, offset, spans) {
+  const nodes = [];
+  let done = 0;
+  for (const span of spans) {
+    const start = Math.max(span.start - offset, done);
+    const end = Math.min(span.end - offset, text.length);
+    if (start >= end) continue;
+    nodes.push(...emphasised(text.slice(done, start)), span.draw(text.slice(start, end)));
+    done = end;
+  }
+  return [...nodes, ...emphasised(text.slice(done))];
+}
+
+/** @param {string} text */
+function emphasised(text) {
+  return text.split(EMPHASIS).map((piece, place) => {
+    if (place % 2 === 0) return piece;
+    const width = piece.startsWith("`") ? 1 : 2;
+    const marker = () => el("span", { class: "marker" }, piece.slice(0, width));
+    return el(width === 1 ? "code" : "strong", {}, marker(), piece.slice(width, -width), marker());
+  });
+}

@@ -1,0 +1,63 @@
+"""Mounting the card. It draws and sends; the rules that it follows come from here as data."""
+
+from functools import cache
+from pathlib import Path
+from typing import Any
+
+import streamlit as st
+
+from annotator.model.causes import CAUSES
+from annotator.review.expectations import expectation_table
+from annotator.ui.language import translations
+from annotator.ui.visit import Visit, language, t
+from annotator.ui.vocabulary import KINDS, OUTCOMES, STAGES
+
+CARD_FOLDER = Path(__file__).parent / "card"
+
+# The card's modules import one another, so they are served as files and this only loads the first.
+_LOADER = """
+export default function (component) {
+  const card = import(new URL(`${component.data.base}card/main.js`, location.origin).href);
+  const mounted = card.then((module) => module.mount(component.parentElement, component.data));
+  return () => mounted.then((unmount) => unmount());
+}
+"""
+
+
+@cache
+def _component() -> Any:
+    styles = "\n".join(path.read_text(encoding="utf-8") for path in sorted(CARD_FOLDER.glob("styles/*.css")))
+    # Nested, not in a shadow root, where browsers disagree about selected text.
+    return st.components.v2.component(
+        "review_card", js=_LOADER, css=f".annotator {{\n{styles}}}", isolate_styles=False
+    )
+
+
+def show_card(visit: Visit, run: str, question_id: str | None) -> None:
+    kinds = {
+        kind: {
+            "name": t(words.name),
+            "ask": t(words.ask),
+            "values": [
+                {"id": v.id, "tone": v.tone, "name": t(v.name), "guide": t(v.guide), "example": t(v.example)}
+                for v in words.values
+            ],
+        }
+        for kind, words in KINDS.items()
+    }
+    settings = {
+        "base": "/",
+        "scope": f"{visit.project.id}/{visit.reviewer}",
+        "run": run,
+        "runs": [each["name"] for each in visit.project.runs()],
+        "startAt": question_id,
+        "language": language(),
+        "translations": translations(language()),
+        "kinds": kinds,
+        "causes": [
+            {"id": cause.id, "name": t(cause.name), "stage": t(STAGES[cause.stage])} for cause in CAUSES
+        ],
+        "outcomes": {id_: {"name": t(name), "tone": tone} for id_, (name, tone) in OUTCOMES.items()},
+        "expectations": {case: list(expectation) for case, expectation in expectation_table().items()},
+    }
+    _component()(key="card", data=settings)

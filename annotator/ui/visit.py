@@ -1,0 +1,45 @@
+"""One person's visit to a page."""
+
+import re
+from dataclasses import dataclass
+
+import streamlit as st
+
+from annotator.model.messages import Message
+from annotator.project.api import Project
+from annotator.ui.language import language_of, translate
+
+
+@dataclass(frozen=True)
+class Visit:
+    project: Project
+    reviewer: str
+
+
+def language() -> str:
+    return language_of(st.context.locale)
+
+
+def t(text: str, /, **values: object) -> str:
+    """The text in the visitor's language."""
+    return translate(Message(text, **values) if values else text, language())
+
+
+def literal(text: str) -> str:
+    """For the many Streamlit elements that read Markdown, so that users' text stays text."""
+    # The joiner breaks up what Streamlit replaces after reading the Markdown: links, :emoji: and arrows.
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"\\{mark[0]}" + "\u2060" * (mark[0] in ":@-<>=."), text)
+
+
+def choose_run(visit: Visit) -> str | None:
+    """A select box that starts at the run in the address, else at the one last reviewed."""
+    names = [run["name"] for run in visit.project.runs()]
+    if not names:
+        return None
+    wanted = st.query_params.get("run")
+    start = wanted if wanted in names else visit.project.last_run(visit.reviewer)
+    return st.selectbox(t("Run"), names, index=names.index(start or names[-1]), width=260)
+
+
+def show_no_run() -> None:
+    st.info(t("This project has no run yet. Import one with: annotator import FILE"))

@@ -1,0 +1,77 @@
+"""Times the card, import and export beside the peers, in one run."""
+
+import json
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+import harness
+
+from annotator.model.runs import review_position
+
+ITEMS_TIMED = 30
+STANDARD_ITEM = ["1", "3", "a", "d", "m"]
+SAVE_TIMER = """() => {
+  const state = document.querySelector('[data-testid="save-state"]');
+  window.saves = [];
+  let was = "0";
+  new MutationObserver(() => {
+    if (was !== "0" && state.dataset.pending === "0") saves.push(performance.now() - window.pressedAt);
+    was = state.dataset.pending;
+  }).observe(state, { attributes: true });
+}"""
+KEY_CLOCK = 'addEventListener("keydown", (event) => { window.pressedAt = event.timeStamp }, true)'
+
+
+def time_card(bench, run_file, folder):
+    items = map(json.loads, run_file.open(encoding="utf-8"))
+    questions = [q for _, q in sorted((review_position(item["id"]), item["question"]) for item in items)]
+    with bench.browser() as page:
+        page.add_init_script(KEY_CLOCK)
+        start = time.perf_counter()
+        with harness.served(run_file, "--project", folder, "--port", bench.free_port()) as (process, link):
+            page.goto(link)
+            bench.wait_text(page, questions[0])
+            first_item = time.perf_counter() - start
+            page.evaluate(SAVE_TIMER)
+            painted = []
+            for following in questions[1 : ITEMS_TIMED + 1]:
+                page.wait_for_timeout(500)
+                for key in STANDARD_ITEM:
+                    page.keyboard.press(key)
+                    page.wait_for_timeout(200)
+                painted.append(bench.time_submit(page, "Enter", following))
+            return {
+                "file_to_first_item_s": round(first_item, 2),
+                "submit_to_paint_ms": {
+                    **bench.summary(painted),
+                    "median": round(statistics.median(painted), 1),
+                },
+                "key_to_saved_ms": bench.summary(page.evaluate("saves")),
+                "rss_mb": bench.rss_mb(process),
+            }
+
+
+def main():
+    options = harness.arguments(__doc__)
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        run_file = folder / "run.jsonl"
+        harness.generate(options, run_file)
+        ours = time_card(harness.benchlib(options), run_file, folder / "served")
+        ours["import_s"] = harness.seconds("import", run_file, "--project", folder / "imported")
+        ours["export_all_s"] = harness.seconds(
+            "export", "reviews", "-o", folder / "out", "--project", folder / "served"
+        )
+        peers = harness.time_peers(options, run_file)
+    print(json.dumps({"annotator": ours, **peers}, indent=2))
+    if peers:
+        faster = min(peer["submit_to_paint_ms"]["median"] for peer in peers.values())
+        print(
+            f"Next item: {faster / ours['submit_to_paint_ms']['median']:.1f} times as fast as the faster peer."
+        )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,154 @@
+import pytest
+
+from annotator.model.runs import review_position
+from tests.support import full_labels, label, response
+
+
+def estimates(project, **options):
+    return {name: (e["value"], e["n"]) for name, e in project.metrics(**options)["metrics"].items()}
+
+
+def test_cases_worked_by_hand(project, load):
+    points = ["P1", "P2", {"text": "P3", "importance": "okay"}]
+    mixed = response("mixed", answer="One [1]. Two [2]. Three [9]. Bye.", answer_points=points)
+    mixed |= {"expected_keywords": ["ONE", "four"], "feedback": "thumbs_down", "latency_ms": 300, "cost": 3}
+    refusing = {"answer": "I cannot say."}
+    load(
+        [
+            response("good", feedback="thumbs_up", latency_ms=100, cost=1),
+            mixed,
+            response("invented", answer="Sure.", answerable=False),
+            response("declined", **refusing, answerable=False),
+            response("shy", **refusing, relevant_doc_ids=["a"]),
+            response("missed", **refusing, relevant_doc_ids=["z"]),
+        ]
+    )
+    marks = [
+        ("evidence", "relevant", "a#1"),
+        ("evidence", "relevant", "b#1"),
+        ("evidence", "partial", "c#1"),
+        ("refusal", "answered", None),
+        ("support", "partial", "Two [2]."),
+        ("support", "unsupported", "Three [9]."),
+        ("support", "no_claim", "Bye."),
+        ("citation", "right", "One [1]."),
+        ("citation", "right", "Two [2]."),
+        ("citation", "wrong", "Three [9]."),
+        ("coverage", "covered", "P1"),
+        ("coverage", "partial", "P2"),
+        ("coverage", "missing", "P3"),
+        ("relevancy", "partial", None),
+    ]
+    labels = [*full_labels("good"), *(label(*mark, "mixed") for mark in marks)]
+    labels += [label("support", "supported", "One [1].", "mixed", links=["a#1"])]
+    labels += [
+        label("refusal", "answered", id_="invented"),
+        label("support", "unsupported", "Sure.", "invented"),
+    ]
+    labels += [label("refusal", "refused", id_=id_) for id_ in ("declined", "shy", "missed")]
+    labels += [label("coverage", "missing", "35 days", id_) for id_ in ("shy", "missed")]
+    load(labels, "labels")
+    found = estimates(project)
+    expected = {
+        "context_precision": ((1 / 3 + 2 / 3) / 2, 2),
+        "context_relevancy": ((1 / 3 + 1) / 2, 2),
+        "context_utilization": (1 / 3, 1),
+        "point_coverage": ((1 + 0.5 + 0 + 0) / 4, 4),
+        "point_coverage_strict": ((1 + 0.5 + 0 + 0) / 4, 4),
+        "faithfulness": ((1 + 1 / 3 + 0) / 3, 3),
+        "support_rate": (1 / 3, 3),
+        "answer_relevancy": (0.75, 2),
+        "accuracy": ((1 + 0.5 + 0 + 1 + 0 + 0) / 6, 6),
+        "false_answer_rate": (0.5, 2),
+        "over_refusal_rate": (1 / 3, 3),
+        "refusal_accuracy": (4 / 6, 6),
+        "citation_validity": (2 / 3, 1),
+        "citation_accuracy": (2 / 3, 1),
+        "keyword_coverage": (0.5, 1),
+        "satisfaction": (0.5, 2),
+        "latency_p50": (200, 2),
+        "cost": (2, 2),
+    }
+    for name, figures in expected.items():
+        assert found[name] == pytest.approx(figures), name
+    outcomes = {
+        "answered": 2,
+        "false_answer": 1,
+        "correct_refusal": 1,
+        "over_refusal": 1,
+        "refusal_after_miss": 1,
+    }
+    assert project.metrics()["outcomes"] == outcomes
+
+
+def test_unjudged_is_never_a_score(project, load):
+    """Field fault 27."""
+    load([response()])
+    load([line for line in full_labels() if line["target"] not in ("c#1", "They run nightly.")], "labels")
+    found = estimates(project)
+    assert found["faithfulness"] == found["context_precision"] == found["accuracy"] == (None, 0)
+    assert project.status()["items"]["finished"] == 0
+
+
+def test_refusing_everything_cannot_look_best(project, load):
+    """Field fault 22."""
+    load(
+        [
+            response(answer="No idea.", relevant_doc_ids=["a"]),
+            response("q2", answer="", relevant_doc_ids=["a"]),
+        ]
+    )
+    load([label("refusal", "refused"), label("coverage", "missing", "35 days")], "labels")
+    found = estimates(project)
+    assert (found["faithfulness"], found["answer_relevancy"]) == ((None, 0), (None, 0))
+    assert (found["accuracy"], found["over_refusal_rate"], found["recall@1"]) == ((0, 1), (1, 1), (1, 2))
+    assert project.metrics()["counts"]["without_answer"] == 1
+
+
+def test_a_dispute_takes_its_question_out_until_it_is_decided(project, load):
+    load([response()])
+    load([*full_labels(), *full_labels(supported=False, reviewer="r2")], "labels")
+    metrics = project.metrics()["metrics"]
+    assert (metrics["faithfulness"]["n"], metrics["faithfulness"]["disputed"]) == (0, 1)
+    assert metrics["point_coverage"]["n"] == 1
+    load([label("support", "unsupported", "They run nightly.", reviewer="r3")], "third")
+    assert estimates(project)["faithfulness"] == (0.5, 1)
+    load([label("support", "supported", "They run nightly.", adjudication=True)], "decision")
+    assert estimates(project)["faithfulness"] == (1, 1)
+
+
+def test_a_person_overrules_a_model_and_the_derived_correctness(project, load):
+    load([response()])
+    load([*full_labels(reviewer="m", labelled_by="model"), label("relevancy", "off_topic")], "labels")
+    assert (estimates(project)["answer_relevancy"], estimates(project)["accuracy"]) == ((0, 1), (1, 1))
+    load([label("correctness", "partial")], "more")
+    assert estimates(project)["accuracy"] == (0.5, 1)
+
+
+def test_only_the_reviewed_start_of_the_order_stands_for_a_run(project, load):
+    ids = sorted((f"q{n}" for n in range(60)), key=review_position)
+    load([response(id_) for id_ in ids])
+
+    def after(chosen, supported):
+        load([line for id_ in chosen for line in full_labels(id_, supported)], "labels")
+        estimate = project.metrics()["metrics"]["support_rate"]
+        return estimate["sample"], estimate["n"], estimate["value"]
+
+    assert after(ids[40:], False) == ("chosen", 20, 0)
+    assert after(ids[:19], True) == ("chosen", 39, 19 / 39)
+    assert after(ids[19:25], True) == ("random", 25, 1)
+    assert after(ids[25:40], True) == ("all", 60, 40 / 60)
+
+
+def test_slices_and_splits(project, load):
+    load(
+        [
+            response(
+                f"q{n}", relevant_doc_ids=["az"[n % 2]], **{"team/组": n % 2, "split": "dev" if n else "test"}
+            )
+            for n in range(4)
+        ]
+    )
+    slices = project.metrics(by="team/组")["slices"]
+    assert {name: found["hit@1"]["value"] for name, found in slices.items()} == {"0": 1, "1": 0}
+    assert estimates(project, split="dev")["hit@1"] == (1 / 3, 3)

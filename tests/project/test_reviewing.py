@@ -1,0 +1,52 @@
+from annotator.model.runs import review_position
+from annotator.store.queue import Filter
+from tests.support import full_labels, response
+
+
+def refusal(sequence, value, **fields):
+    return {
+        "type": "label",
+        "sequence": sequence,
+        "run": "base",
+        "id": "q1",
+        "kind": "refusal",
+        "value": value,
+        **fields,
+    }
+
+
+def test_a_retry_stores_nothing_twice(project, load, exported, tmp_path):
+    load([response()])
+    project.save("r1", "tab", [refusal(1, "refused")])
+    project.save("r1", "other tab", [refusal(1, "answered")])
+    assert project.save("r1", "tab", [refusal(1, "refused")])["acknowledged"] == 1
+    assert [line["value"] for line in exported("labels")] == ["answered"]
+
+
+def test_a_label_delivered_late_does_not_replace_a_newer_one(project, load, exported):
+    load([response()])
+    project.save("r1", "tab", [refusal(1, "answered")])
+    project.save("r1", "offline tab", [refusal(1, "refused", age=600)])
+    assert [line["value"] for line in exported("labels")] == ["answered"]
+
+
+def test_one_bad_event_blocks_no_other(project, load, exported):
+    load([response()])
+    saved = project.save("r1", "tab", [refusal(1, "maybe"), refusal(2, "refused")])
+    assert (saved["acknowledged"], len(saved["refused"])) == (2, 1)
+    assert [line["value"] for line in exported("labels")] == ["refused"]
+
+
+def test_the_queue_follows_the_seeded_order_and_the_filter(project, load):
+    ids = sorted((f"q{n}" for n in range(6)), key=review_position)
+    load([response(id_, type="odd" if n % 2 else "even") for n, id_ in enumerate(ids)][::-1])
+    load(full_labels(ids[1]), "labels")
+    project.save("r1", "tab", [{"type": "flag", "sequence": 1, "run": "base", "id": ids[4]}])
+
+    def upcoming(choice, passed=()):
+        found = project.upcoming("base", "r1", choice, passed)
+        return [card["id"] for card in found["cards"]], found["finished"], found["total"]
+
+    assert upcoming(Filter(), [ids[0]]) == (ids[2:], 1, 6)
+    assert upcoming(Filter("all", "type", "odd")) == (ids[1::2], 1, 3)
+    assert upcoming(Filter("flagged")) == ([ids[4]], 0, 1)
