@@ -1,6 +1,7 @@
 """Times the card, import and export beside the peers, in one run."""
 
 import json
+import random
 import statistics
 import tempfile
 import time
@@ -10,7 +11,8 @@ import harness
 
 from annotator.model.runs import review_position
 
-ITEMS_TIMED = 30
+ITEMS_TIMED = 100
+PAUSES = random.Random(0)
 STANDARD_ITEM = ["1", "3", "a", "d", "m"]
 SAVE_TIMER = """() => {
   const state = document.querySelector('[data-testid="save-state"]');
@@ -22,6 +24,12 @@ SAVE_TIMER = """() => {
   }).observe(state, { attributes: true });
 }"""
 KEY_CLOCK = 'addEventListener("keydown", (event) => { window.pressedAt = event.timeStamp }, true)'
+
+
+def time_enter(bench, page, following):
+    # Fixed pauses would put every key at the same point of a 17 ms frame. People's keys fall anywhere.
+    time.sleep(PAUSES.uniform(0, 0.05))
+    return bench.time_submit(page, "Enter", following)
 
 
 def time_card(bench, run_file, folder):
@@ -37,11 +45,11 @@ def time_card(bench, run_file, folder):
             page.evaluate(SAVE_TIMER)
             painted = []
             for following in questions[1 : ITEMS_TIMED + 1]:
-                page.wait_for_timeout(500)
+                page.wait_for_timeout(300)
                 for key in STANDARD_ITEM:
                     page.keyboard.press(key)
-                    page.wait_for_timeout(200)
-                painted.append(bench.time_submit(page, "Enter", following))
+                    page.wait_for_timeout(150)
+                painted.append(time_enter(bench, page, following))
             return {
                 "file_to_first_item_s": round(first_item, 2),
                 "submit_to_paint_ms": {

@@ -1,5 +1,6 @@
 """The `annotator` command. Each command wraps one method of `Project`."""
 
+import gc
 import io
 import os
 import sys
@@ -27,6 +28,8 @@ app.command()(files.export)
 
 def run() -> None:
     os.umask(0o077)
+    # Records are made by the million and form no cycles; the default would scan them again and again.
+    gc.set_threshold(100_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

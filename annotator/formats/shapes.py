@@ -93,7 +93,7 @@ def review_line(review: Review, scores: Fields, seconds: float | None, flagged: 
         "correctness": if_settled(correctness, review),
         "causes": review.causes,
         "notes": _notes(label for label, _, _ in labels),
-        "finished": all(verdict.labels for _, verdict in review.needed()),
+        "finished": all(verdict.labels for verdict in review.needed()),
         "flagged": flagged,
         "seconds": seconds,
         "labels": [label_line(review, *place) for place in labels],

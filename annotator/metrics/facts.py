@@ -1,6 +1,5 @@
 """The row of derived facts that is stored for each response."""
 
-from collections import Counter
 from typing import Any
 
 from annotator.metrics.ranking import RANKING_TYPE, chunk_ranking, document_ranking
@@ -80,14 +79,14 @@ def facts_of(review: Review) -> dict[str, Any]:
 
 
 def _progress(review: Review) -> dict[str, int]:
-    counts = Counter({"needed": 0, "done": 0, "carried": 0, "by_model": 0})
-    for _, verdict in review.needed():
-        counts["needed"] += 1
-        if verdict.labels:
-            counts["done"] += 1
-            counts["carried"] += review.is_carried(verdict)
-            counts["by_model"] += verdict.labels[0].labelled_by == "model"
-    return counts
+    needed = review.needed()
+    done = [verdict for verdict in needed if verdict.labels] if review.labels else []
+    return {
+        "needed": len(needed),
+        "done": len(done),
+        "carried": sum(map(review.is_carried, done)),
+        "by_model": sum(verdict.labels[0].labelled_by == "model" for verdict in done),
+    }
 
 
 def _add_retrieval(review: Review, facts: dict[str, Any]) -> None:

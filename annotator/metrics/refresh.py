@@ -1,5 +1,6 @@
 """Keeping the stored facts current."""
 
+import time
 from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -14,6 +15,8 @@ from annotator.review.loading import load_reviews
 from annotator.store.database import Database, Spool
 from annotator.store.questions import ids_with_gold
 from annotator.store.scores import drop_outdated, prepare_scores, unscored
+
+PORTION = 10_000
 
 
 def prepare(db: Database) -> None:
@@ -31,15 +34,25 @@ def _rules() -> str:
 @contextmanager
 def current_facts(db: Database, *runs: Run, only_labelled: bool = False) -> Iterator[None]:
     """Inside, the runs' facts reflect every label committed before."""
-    with db.score_lock:
-        drop_outdated(db)
-        for run in runs:
-            if missing := unscored(db, run.id, only_labelled):
-                spool = Spool(db, "scores.facts")
-                for review in load_reviews(db, run, missing, all_texts=False):
-                    spool.add(facts_of(review))
-                spool.load()
-        yield
+    while True:
+        # The lock is let go between portions, so that a large run does not hold up the reviewers' queues.
+        with db.score_lock:
+            drop_outdated(db)
+            if all(_fill_portion(db, run, only_labelled) for run in runs):
+                yield
+                return
+        time.sleep(0.001)
+
+
+def _fill_portion(db: Database, run: Run, only_labelled: bool) -> bool:
+    """Returns whether that was the last."""
+    missing = unscored(db, run.id, only_labelled, PORTION)
+    if missing:
+        spool = Spool(db, "scores.facts")
+        for review in load_reviews(db, run, missing, all_texts=False):
+            spool.add(facts_of(review))
+        spool.load()
+    return len(missing) < PORTION
 
 
 def id_overlap(db: Database, run: Run) -> Counter[str]:

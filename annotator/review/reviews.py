@@ -118,22 +118,32 @@ class Review:
     def has_answer(self) -> bool:
         return bool(self.item.response.claims)
 
+    @property
+    def _kinds(self) -> tuple[str, ...]:
+        return ASKED if self.has_answer else ("evidence", "answerable")
+
     def asked(self) -> Iterator[tuple[str, int]]:
         """Every judgement that this item can need, as its kind and index."""
-        for kind in ASKED if self.has_answer else ("evidence", "answerable"):
+        for kind in self._kinds:
             for index in range(len(self.verdicts(kind))):
                 if kind != "citation" or self.item.citations[index]:
                     yield kind, index
 
-    def needed(self) -> Iterator[tuple[str, Verdict]]:
+    def needed(self) -> list[Verdict]:
         """The judgements that it needs, given those made so far."""
         refusal, answerable = self.value("refusal"), self.answerable
-        for kind, index in self.asked():
-            verdict = self._by_kind[kind][index]
-            support = self.value("support", index) if kind == "citation" else None
-            settled_otherwise = kind == "answerable" and answerable and not verdict.labels
-            if not settled_otherwise and expect(kind, refusal, answerable, support).needed:
-                yield kind, verdict
+        needed: list[Verdict] = []
+        for kind in self._kinds:
+            verdicts = self.verdicts(kind)
+            if kind == "citation":
+                for index, citations in enumerate(self.item.citations):
+                    if citations and expect(kind, refusal, answerable, self.value("support", index)).needed:
+                        needed.append(verdicts[index])
+            elif kind == "answerable" and answerable and not verdicts[0].labels:
+                continue  # The test set or a relevant chunk has settled it.
+            elif expect(kind, refusal, answerable, None).needed:
+                needed += verdicts
+        return needed
 
     def applying(self) -> Iterator[tuple[Label, str | None, int]]:
         """Each reviewer's labels on this response, with the target and occurrence that it has here."""

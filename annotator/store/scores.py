@@ -68,11 +68,12 @@ def drop_outdated(db: Database) -> None:
         db.execute("UPDATE scores.state SET revision = ?, seq = ?", [new_revision, new_seq])
 
 
-def unscored(db: Database, run_id: int, only_labelled: bool) -> list[str]:
+def unscored(db: Database, run_id: int, only_labelled: bool, most: int) -> list[str]:
     labelled = "AND question_key IN (SELECT question_key FROM labels.label_history)" if only_labelled else ""
     rows = db.rows(
         f"""SELECT question_id FROM current_responses WHERE run_id = $run {labelled}
-        AND question_id NOT IN (SELECT question_id FROM scores.facts WHERE run_id = $run) ORDER BY number""",
+        AND question_id NOT IN (SELECT question_id FROM scores.facts WHERE run_id = $run)
+        ORDER BY number LIMIT {most:d}""",
         {"run": run_id},
     )
     return [id_ for (id_,) in rows]

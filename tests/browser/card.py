@@ -4,6 +4,7 @@ from playwright.sync_api import expect
 class Card:
     def __init__(self, page, server):
         self.page, self.server = page, server
+        self.item = page.locator(".item:not(.offstage)")
         self.question = page.get_by_test_id("question")
         self.state = page.get_by_test_id("save-state")
 
@@ -22,7 +23,7 @@ class Card:
         expect(self.state).to_have_attribute("data-pending", "0")
 
     def row(self, kind, index=0):
-        return self.page.locator(f'.row[data-kind="{kind}"][data-index="{index}"]')
+        return self.item.locator(f'.row[data-kind="{kind}"][data-index="{index}"]')
 
     def shows(self, kind, index, value):
         expect(self.row(kind, index)).to_have_attribute("data-value", value)

@@ -35,11 +35,11 @@ def test_northwind_from_keyboard_to_export(project, public_data, review):
     card = review()
     made = {}
     for _ in range(20):
-        id_ = card.page.locator(".question .id").inner_text()
+        id_ = card.item.locator(".question .id").inner_text()
         card.press("1", "e", "a")
-        while card.page.locator(".row.wanted").count():
+        while card.item.locator(".row.wanted").count():
             card.press("x")
-        rows = card.page.locator('.row:not([data-value=""], [data-kind="answerable"])')
+        rows = card.item.locator('.row:not([data-value=""], [data-kind="answerable"])')
         made[id_] = sorted(
             rows.evaluate_all("rows => rows.map(row => [row.dataset.kind, row.dataset.value])")
         )
@@ -61,7 +61,7 @@ def test_the_bulk_key_leaves_alone_what_needs_a_person(review, exported):
     card = review([response(answer="Yes [1]. No [7].", relevant_doc_ids=["b", "z"])])
     expect(card.row("support", 1)).to_contain_text("not retrieved")
     expect(card.row("evidence", 1)).to_contain_text("Gold document")
-    expect(card.page.locator(".missed")).to_contain_text("z")
+    expect(card.item.locator(".missed")).to_contain_text("z")
     card.press("Shift+Digit3", "a", "Enter")
     expect(card.page.get_by_test_id("message")).to_contain_text("Still open: 2")
     card.saved()
@@ -89,7 +89,7 @@ def test_the_mouse_does_what_the_keys_do(review, exported):
     card = review(
         [response(answer="Yes [3].", retrieved=[chunk(doc, "Long. " * 200 + doc) for doc in "abc"])]
     )
-    card.page.locator(".cite").click()
+    card.item.locator(".cite").click()
     expect(card.row("evidence", 2).locator("header")).to_be_in_viewport()
     card.row("evidence", 2).get_by_role("button", name="Relevant", exact=True).click()
     card.row("support").hover()

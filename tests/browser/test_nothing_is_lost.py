@@ -42,7 +42,7 @@ def test_draft_and_position_return_after_reload_page_switch_and_kill(review, exp
     def is_back():
         expect(card.question).to_have_text(question)
         card.shows("evidence", 1, "relevant")
-        expect(card.page.get_by_label("Note")).to_have_value("half a thou")
+        expect(card.item.get_by_label("Note")).to_have_value("half a thou")
 
     card.reload()
     is_back()
@@ -68,7 +68,7 @@ def test_keys_work_while_the_server_is_down(project, review):
     card.row("evidence", 1).get_by_role("button", name="Relevant", exact=True).click()
     card.press("m")
     card.type("offline")
-    expect(card.page.locator("#note")).to_have_value("offline")
+    expect(card.item.get_by_label("Note")).to_have_value("offline")
     card.press("Escape", "a", "Enter")
     expect(card.state).to_contain_text("17 waiting in this browser")
     card.server.start()
@@ -98,7 +98,7 @@ def test_a_note_submitted_at_once_lands_whole_on_its_item(review, exported, how)
     card.type("the whole note")
     finish = card.page.get_by_role("button", name="Finish")
     {"click": finish.dblclick, "tap": finish.tap, "shortcut": lambda: card.press("Control+Enter")}[how]()
-    expect(card.page.get_by_label("Note")).to_have_value("")
+    expect(card.item.get_by_label("Note")).to_have_value("")
     card.saved()
     touched = {line["question"]: line["notes"] for line in exported("reviews") if line["labels"]}
     assert touched == {question: ["the whole note"]}

@@ -49,7 +49,7 @@ def test_spans_and_quotes_count_code_points(review, exported):
     """Field fault 8."""
     text = "😀 👨‍👩‍👧 𠮷\r\nkept"
     card = review([response(answer="😀 👨‍👩‍👧 𠮷 is so [1] here.", retrieved=[chunk("a", text)])])
-    assert card.page.locator(".cite").text_content() == "[1]"
+    assert card.item.locator(".cite").text_content() == "[1]"
     card.press("1")
     card.saved()
     assert exported("gold")[0]["evidence"][0]["quote"] == text

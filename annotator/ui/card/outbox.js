@@ -2,6 +2,7 @@ import { call, Refusal } from "./server.js";
 import { keep, settings } from "./settings.js";
 
 const RETRY_MS = 1000;
+const AFTER_PAINT_MS = 40;
 const BATCH = 500;
 
 /** @typedef {{client: string, sequence: number, made: number, event: CardEvent}} Entry */
@@ -57,7 +58,9 @@ export class Outbox {
     if (rewritesNote && last.client === this.#client && last.event.run === event.run) {
       this.#remove((other) => other === last);
     }
-    this.#sendIn(delay);
+    // A label leaves with the rest of its keystroke's; anything else can wait for the paint.
+    if (delay || event.type !== "label") this.#sendIn(delay || AFTER_PAINT_MS);
+    else queueMicrotask(() => this.send());
   }
 
   /** Sends one request at a time, so that events arrive in order. */

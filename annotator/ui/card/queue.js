@@ -43,6 +43,11 @@ export class Queue {
     return this.#behind.length > 0;
   }
 
+  /** The item that is likely to come next. */
+  get next() {
+    return this.#forward.at(-1) ?? this.#ahead.at(0);
+  }
+
   get isLow() {
     return this.#ahead.length < LOW && !this.isExhausted;
   }

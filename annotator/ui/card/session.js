@@ -18,6 +18,8 @@ export class Session {
   #done = [];
   /** @type {Sheet | null} */
   #shown = null;
+  /** The state in which the progress was last fetched. */
+  #counted = "";
   #timer = 0;
   #isClosed = false;
   draw = () => {};
@@ -130,7 +132,9 @@ export class Session {
       return this.#moved();
     }
     await this.#refreshItem();
-    await this.#fetchAhead();
+    const progress = `${this.sheet?.card.id} ${this.sheet?.open.length === 0}`;
+    if (!this.sheet || queue.isLow || progress !== this.#counted) await this.#fetchAhead();
+    this.#counted = outbox.isEmpty ? progress : "";
   }
 
   async #refreshItem() {

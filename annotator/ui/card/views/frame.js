@@ -3,20 +3,19 @@ import { Refusal } from "../server.js";
 import { settings, t } from "../settings.js";
 import { dialogs } from "./dialogs.js";
 import { filterName } from "./filter.js";
-import { itemView } from "./item.js";
+import { stageView } from "./stage.js";
 
 /** @typedef {import("../actions.js").Actions} Actions */
 
 /** The whole card: a bar above, the item, and a bar below. @param {Actions} actions */
 export function frame(actions) {
-  const { session } = actions;
   const bars = [topBar(actions), bottomBar(actions)];
-  const stage = el("main");
+  const stage = stageView(actions);
   const element = el(
     "div",
     { class: "card", lang: settings.language },
     bars[0].element,
-    stage,
+    stage.element,
     bars[1].element,
   );
   element.append(dialogs(actions));
@@ -29,20 +28,8 @@ export function frame(actions) {
     true,
   );
 
-  /** @type {unknown} */
-  let shown;
-  let updateItem = () => {};
   function draw() {
-    const { sheet, queue } = session;
-    const wanted = sheet ?? `${queue.isExhausted} ${queue.finished} ${queue.total}`;
-    if (wanted !== shown) {
-      shown = wanted;
-      actions.reset();
-      const view = sheet ? itemView(actions, sheet) : { element: emptyView(actions), update() {} };
-      updateItem = view.update;
-      stage.replaceChildren(view.element);
-    }
-    updateItem();
+    stage.draw();
     for (const bar of bars) bar.update();
     element.classList.toggle("keys-off", !actions.keysAreOn);
     element.classList.toggle("linking", actions.isLinking);
@@ -118,29 +105,4 @@ function bottomBar(actions) {
     message.classList.toggle("loud", Boolean(session.message));
   }
   return { element: el("footer", { class: "bar" }, back, skip, flag, undo, message, plain, finish), update };
-}
-
-/** @param {Actions} actions */
-function emptyView(actions) {
-  const { isExhausted, total, finished } = actions.session.queue;
-  if (!isExhausted) return el("div", { class: "ending" }, el("p", { class: "hint" }, t("Loading…")));
-  const title = !total
-    ? t("No item matches.")
-    : finished === total
-      ? t("All reviewed. Thank you!")
-      : t("That was the last one.");
-  return el(
-    "div",
-    { class: "ending", "data-testid": "ending" },
-    el("h1", {}, title),
-    el(
-      "a",
-      {
-        class: "action primary",
-        href: `${settings.base}results?${new URLSearchParams({ run: settings.run })}`,
-      },
-      t("See the results"),
-    ),
-    button(t("Choose the run and which items to show"), "H", () => actions.openDialog("filter")),
-  );
 }

@@ -18,7 +18,7 @@ const PARTS = [
 
 /** @param {import("../actions.js").Actions} actions @param {import("../sheet.js").Sheet} sheet */
 export function itemView(actions, sheet) {
-  const element = el("div", { class: "item" });
+  const element = el("div", { class: "item offstage" });
   const parts = PARTS.map((part) => ({
     ...part,
     canvas: new Canvas(actions, sheet),
@@ -26,6 +26,8 @@ export function itemView(actions, sheet) {
     /** @type {unknown[]} */
     drawn: [],
   }));
+  /** @type {Element[]} */
+  let deferred = [];
 
   function update() {
     for (const part of parts) {
@@ -38,15 +40,56 @@ export function itemView(actions, sheet) {
       part.drawn = data;
       for (const each of part.canvas.updates) each();
     }
+    nameForTests();
   }
 
-  actions.reveal = ({ kind, index }) => {
+  /** @param {{kind: string, index: number}} place */
+  function reveal({ kind, index }) {
+    showDeferred();
     const row = parts.map(({ canvas }) => canvas.rows.get(`${kind}:${index}`)).find(Boolean);
     row?.scrollIntoView({ block: "nearest" });
     if (actions.focus.kind !== kind)
       row?.animate({ backgroundColor: ["var(--accent-wash)", "transparent"] }, 900);
-  };
-  return { element, update };
+  }
+
+  function layOut() {
+    update();
+    // Rows below the fold are left out of the first paint.
+    const fold = element.getBoundingClientRect().bottom;
+    const rows = [...element.querySelectorAll(".chunk.row, .claim.row")].slice(0, 40);
+    deferred = rows.filter((row) => row.getBoundingClientRect().top > fold);
+    for (const row of deferred) row.classList.add("deferred");
+    element.querySelector("textarea")?.getBoundingClientRect();
+  }
+
+  function showDeferred() {
+    for (const row of deferred.splice(0)) row.classList.remove("deferred");
+  }
+
+  function enter() {
+    element.classList.remove("offstage");
+    setTimeout(showDeferred, 50);
+    actions.reveal = reveal;
+    actions.focusNote = () => element.querySelector("textarea")?.focus();
+  }
+
+  /** Taking it out of the page can wait until after the paint. */
+  function leave() {
+    element.classList.add("offstage");
+    element.querySelector("textarea")?.blur();
+    nameForTests();
+  }
+
+  /** Only the item on screen answers to a test id. */
+  function nameForTests() {
+    const isShown = !element.classList.contains("offstage");
+    for (const part of element.querySelectorAll("[data-part]")) {
+      if (isShown) part.setAttribute("data-testid", part.getAttribute("data-part") ?? "");
+      else part.removeAttribute("data-testid");
+    }
+  }
+
+  return { sheet, element, update, layOut, enter, leave };
 }
 
 /** Keeps the reader's place. @param {Element} old @param {Element} fresh */

@@ -40,7 +40,7 @@ export function overallView(canvas) {
 
 /** @param {Canvas} canvas */
 function outcomeView({ sheet, updates }) {
-  const element = el("span", { "data-testid": "outcome" });
+  const element = el("span", { "data-part": "outcome" });
   updates.push(() => {
     const outcome = settings.outcomes[sheet.card.outcome ?? ""];
     element.className = outcome ? `badge ${outcome.tone}${sheet.isDerived ? "" : " outdated"}` : "";
@@ -51,18 +51,18 @@ function outcomeView({ sheet, updates }) {
 
 /** @param {Canvas} canvas */
 function derivedView({ sheet, updates }) {
-  const element = el("p", { class: "hint", "data-testid": "derived" });
+  const element = el("p", { class: "hint", "data-part": "derived" });
   updates.push(() => {
     const { derivedCorrectness, points } = sheet.card;
     const derived = settings.kinds.correctness.values.find(({ id }) => id === derivedCorrectness);
     const isAsked =
       !sheet.find("correctness")?.value && points.every(({ importance }) => importance !== "vital");
     element.classList.toggle("outdated", Boolean(derived) && !sheet.isDerived);
-    if (derived) setText(element, t("From your labels: {value}", { value: derived.name }));
+    if (derived) setText(element, t("From the labels: {value}", { value: derived.name }));
     else
       setText(
         element,
-        isAsked ? t("No points to go by: is the answer right?") : t("Follows from your labels."),
+        isAsked ? t("No points to go by: is the answer right?") : t("Follows from the labels."),
       );
   });
   return element;
@@ -90,7 +90,7 @@ function causesView({ actions, sheet, updates }) {
 /** @param {Canvas} canvas */
 function noteView({ actions, sheet, updates }) {
   const note = el("textarea", {
-    id: "note",
+    "aria-label": t("Note"),
     rows: 2,
     maxlength: 20_000,
     oninput: () => {
@@ -105,14 +105,13 @@ function noteView({ actions, sheet, updates }) {
       if (finishes) actions.finish();
     },
   });
-  actions.focusNote = () => note.focus();
   updates.push(() => {
     if (note.value !== sheet.card.note && !note.matches(":focus")) note.value = sheet.card.note;
   });
   return el(
     "div",
     { class: "field note" },
-    el("h3", {}, el("label", { for: "note" }, t("Note")), kbd("M")),
+    el("h3", {}, t("Note"), kbd("M")),
     ...sheet.card.otherNotes.map((text) => el("blockquote", {}, text)),
     note,
   );

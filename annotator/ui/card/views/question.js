@@ -18,7 +18,7 @@ export function questionView(card) {
       card.feedback === "thumbs_down" && badge(t("The user gave a thumbs down"), "bad"),
       card.feedback === "thumbs_up" && badge(t("The user gave a thumbs up"), "good"),
     ),
-    el("h1", { "data-testid": "question", dir: "auto" }, card.question),
+    el("h1", { "data-part": "question", dir: "auto" }, card.question),
     card.rewrittenQuery && labelled(t("Searched as"), card.rewrittenQuery),
   );
   return el(

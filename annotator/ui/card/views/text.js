@@ -38,7 +38,7 @@ export function richText(text, spans = []) {
     } else {
       block = null;
       const kind = LIST_ITEM.test(line)
-        ? "item"
+        ? "bullet"
         : HEADING.test(line)
           ? "heading"
           : line.trim()

@@ -1,0 +1,85 @@
+import { button, el } from "../dom.js";
+import { settings, t } from "../settings.js";
+import { itemView } from "./item.js";
+
+const PREPARE_AFTER_MS = 120;
+
+/**
+ * The item on screen. The next one is built and laid out in the wings while this one is read, so that
+ * moving on costs only a paint.
+ * @param {import("../actions.js").Actions} actions
+ */
+export function stageView(actions) {
+  const { session } = actions;
+  const element = el("main");
+  /** @type {unknown} */
+  let shown;
+  /** @type {ReturnType<typeof itemView> | null} */
+  let current = null;
+  /** @type {ReturnType<typeof itemView> | null} */
+  let prepared = null;
+  let timer = 0;
+
+  function draw() {
+    const { sheet, queue } = session;
+    const wanted = sheet ?? `${queue.isExhausted} ${queue.finished} ${queue.total}`;
+    if (wanted !== shown) {
+      shown = wanted;
+      actions.reset();
+      enter(sheet && (prepared?.sheet === sheet ? prepared : itemView(actions, sheet)));
+    }
+    current?.update();
+    if (!timer) timer = setTimeout(prepare, PREPARE_AFTER_MS);
+  }
+
+  /** @param {typeof current} view */
+  function enter(view) {
+    const entering = view?.element ?? emptyView(actions);
+    for (const other of [...element.children]) {
+      if (other === current?.element) current.leave();
+      else if (other !== entering) other.remove();
+    }
+    if (!entering.isConnected) element.append(entering);
+    view?.enter();
+    current = view;
+    prepared = null;
+  }
+
+  function prepare() {
+    timer = 0;
+    const next = session.queue.next;
+    if (prepared && prepared.sheet === next) return;
+    for (const old of element.querySelectorAll(".offstage")) old.remove();
+    prepared = next ? itemView(actions, next) : null;
+    if (!prepared) return;
+    element.append(prepared.element);
+    prepared.layOut();
+  }
+
+  return { element, draw };
+}
+
+/** @param {import("../actions.js").Actions} actions */
+function emptyView(actions) {
+  const { isExhausted, total, finished } = actions.session.queue;
+  if (!isExhausted) return el("div", { class: "ending" }, el("p", { class: "hint" }, t("Loading…")));
+  const title = !total
+    ? t("No item matches.")
+    : finished === total
+      ? t("All reviewed. Thank you!")
+      : t("That was the last one.");
+  return el(
+    "div",
+    { class: "ending", "data-testid": "ending" },
+    el("h1", {}, title),
+    el(
+      "a",
+      {
+        class: "action primary",
+        href: `${settings.base}results?${new URLSearchParams({ run: settings.run })}`,
+      },
+      t("See the results"),
+    ),
+    button(t("Choose the run and which items to show"), "H", () => actions.openDialog("filter")),
+  );
+}
