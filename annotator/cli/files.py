@@ -17,11 +17,18 @@ if TYPE_CHECKING:
 
 
 def import_files(
-    files: Annotated[list[Path], Argument(metavar="FILE...", help="Question, run, corpus or label files.")],
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="Files, folders or globs.")],
     run: Annotated[str | None, Option(metavar="NAME", help="The run's name. Default: the file's.")] = None,
     kind: Annotated[
         Literal["questions", "run", "corpus", "labels"] | None,
         Option("--as", help="What the files hold. Default: recognised from their fields."),
+    ] = None,
+    columns: Annotated[
+        list[str] | None,
+        Option("--map", metavar="FIELD=COLUMN", help="Read a field from a column or a dotted path."),
+    ] = None,
+    sample: Annotated[
+        int | None, Option(metavar="N", min=1, help="Keep a seeded sample of N records.")
     ] = None,
     config: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A setting of the run.")] = None,
     random_sample: Annotated[
@@ -36,6 +43,8 @@ def import_files(
         files,
         run=run,
         kind=kind,
+        columns=pairs("--map", columns),
+        sample=sample,
         config=pairs("--config", config),
         random_sample=random_sample,
         dry_run=dry_run,
@@ -57,6 +66,12 @@ def show_summary(summary: "ImportSummary", quiet: bool = False) -> None:
 def export(
     what: Annotated[Literal["gold", "run", "reviews", "labels", "duckdb"], Argument(help="What to export.")],
     run: Annotated[str | None, Option(metavar="NAME", help="Only this run.")] = None,
+    format_: Annotated[
+        str | None,
+        Option(
+            "--format", metavar="F", help="jsonl, csv, xlsx, parquet, ragas, deepeval, trec, qrels or beir."
+        ),
+    ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Default: standard output.")
     ] = None,
@@ -66,13 +81,17 @@ def export(
     """Export the test set, a run, reviews, labels or a DuckDB snapshot."""
     project = project_at(folder)
     if output:
-        warn(f"Wrote {project.export(what, output, run=run, split=split)} records to {output}.")
+        warn(
+            f"Wrote {project.export(what, output, run=run, format=format_, split=split)} records to {output}."
+        )
         return
-    if what == "duckdb":
+    from annotator.formats.writers.files import FORMATS
+
+    if what == "duckdb" or (format_ in FORMATS and not FORMATS[format_].is_text):
         raise AnnotatorError("This export is not text. Name a file for it with -o FILE.")
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "export")
-        project.export(what, output, run=run, split=split)
+        project.export(what, output, run=run, format=format_, split=split)
         if sys.stdout.isatty():
             sys.stdout.write(harmless(output.read_text(encoding="utf-8")))
         else:

@@ -47,6 +47,9 @@ def metrics(
             f"Run {report['run']}: {report['counts']['finished']} of {report['counts']['responses']} reviewed\n"
         )
         _show(report["metrics"])
+        if report["tool_scores"]:
+            say("\nScores that other tools computed. They are not labels.")
+            _show(report["tool_scores"])
         for name, estimates in report["slices"].items():
             say(f"\n{by} = {name or '(none)'}")
             _show(estimates)

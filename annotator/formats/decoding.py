@@ -5,34 +5,51 @@ import io
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
 from typing import BinaryIO, TextIO, cast
 
 from charset_normalizer import from_bytes
 
-from annotator.formats.limits import MEGABYTE
+from annotator.formats.inputs import InputFile
+from annotator.formats.limits import MEGABYTE, RECORD_SIZE, too_large
+from annotator.formats.rows import at_line
 from annotator.model.messages import AnnotatorError
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
 
 
 @contextmanager
-def open_bytes(path: Path) -> Iterator[BinaryIO]:
+def open_bytes(source: InputFile) -> Iterator[BinaryIO]:
     try:
-        with gzip.open(path) if path.suffix.lower() == ".gz" else path.open("rb") as file:
-            yield cast(BinaryIO, file)
+        with source.open() as file:
+            yield cast(BinaryIO, gzip.GzipFile(fileobj=file)) if source.is_gzipped else file
     except (OSError, EOFError, zlib.error) as error:
         cause = getattr(error, "strerror", None) or error
-        raise AnnotatorError("{file} cannot be read: {cause}.", file=path.name, cause=cause) from error
+        raise AnnotatorError("{file} cannot be read: {cause}.", file=source.name, cause=cause) from error
+
+
+def read_whole(source: InputFile, limit: int) -> bytes:
+    with open_bytes(source) as file:
+        data = file.read(limit + 1)
+    if len(data) > limit:
+        raise too_large(limit).at(source.name)
+    return data
+
+
+def text_lines(source: InputFile) -> Iterator[str]:
+    with open_text(source) as file:
+        for number, line in enumerate(iter(lambda: file.readline(RECORD_SIZE + 1), ""), 1):
+            if len(line) > RECORD_SIZE:
+                raise too_large().at(at_line(source.name, number))
+            yield line
 
 
 @contextmanager
-def open_text(path: Path) -> Iterator[TextIO]:
+def open_text(source: InputFile) -> Iterator[TextIO]:
     unreadable = AnnotatorError(
         "{file} is not text in one encoding (UTF-8, UTF-16, GBK or Windows-1252). Save it as UTF-8.",
-        file=path.name,
+        file=source.name,
     )
-    with open_bytes(path) as file:
+    with open_bytes(source) as file:
         head = file.read(MEGABYTE)
         if len(head) == MEGABYTE:  # The sample must not end inside a character.
             head = head[: max(head.rfind(b"\n"), head.rfind(b'"'))]

@@ -5,8 +5,9 @@ from typing import Any, TypeVar
 
 from pydantic import ValidationError
 
-from annotator.formats import limits
-from annotator.formats.json_stream import nests_too_deep, too_deep
+from annotator.formats import cells, limits
+from annotator.formats.limits import nests_too_deep, too_deep
+from annotator.formats.names import CHUNK_NAMES
 from annotator.formats.rows import Fields, is_blank
 from annotator.model.claims import split_claims
 from annotator.model.labels import LabelRecord
@@ -60,6 +61,11 @@ def _explained(error: ValidationError) -> AnnotatorError:
 def id_text(value: Any) -> Any:
     """pandas writes 7 as 7.0 once a column has a gap."""
     if isinstance(value, float) and value.is_integer():
+        if abs(value) >= 1e15:
+            raise AnnotatorError(
+                "the id {id} was saved as a number, which lost its last digits. Save the column as text.",
+                id=f"{value:.0f}",
+            )
         value = int(value)
     return str(value).strip() if isinstance(value, _SCALARS) and not isinstance(value, bool) else value
 
@@ -95,6 +101,15 @@ def question_of(fields: Fields) -> Question:
     return question
 
 
+def question_in(line: Fields) -> Fields:
+    """A run's line may carry its question's fields. Unknown ones belong to both."""
+    return {name: value for name, value in line.items() if name not in RESPONSE_FIELDS}
+
+
+def response_in(line: Fields) -> Fields:
+    return {name: value for name, value in line.items() if name not in QUESTION_FIELDS}
+
+
 def response_of(fields: Fields) -> Response:
     fields = _filled(fields)
     if isinstance(rows := _listed(fields.get("retrieved")), list):
@@ -105,7 +120,10 @@ def response_of(fields: Fields) -> Response:
                 limit=limits.CHUNKS_PER_RESPONSE,
             )
         fields["retrieved"] = _retrieved(rows)
+    if isinstance(dropped := fields.get("dropped_by_rerank"), list):
+        fields["dropped_by_rerank"] = _retrieved(dropped)
     response = validated(Response, fields)
+    _order_and_name(response.dropped_by_rerank or [])
     _order_and_name(response.retrieved)
     if not response.claims:
         response.claims = split_claims(response.answer)
@@ -119,7 +137,8 @@ def _retrieved(rows: list[Any]) -> list[Any]:
         # A single word may be an id or a very short text. Where that is unclear, it serves as both.
         names = [id_text(row) for row in rows]
         are_ids = all(_PLAINLY_AN_ID.fullmatch(str(name)) for name in names)
-        return [{"doc_id": name} if are_ids else {"chunk_id": name, "text": name} for name in names]
+        if are_ids or all(len(name) <= 20 for name in names):
+            return [{"doc_id": name} if are_ids else {"chunk_id": name, "text": name} for name in names]
     return [chunk_fields(row) if isinstance(row, dict) else {"text": row} for row in rows]
 
 
@@ -134,10 +153,27 @@ def chunk_fields(fields: Fields) -> Fields:
         return fields
     if nests_too_deep(fields):
         raise too_deep()
-    fields = _filled(fields)
+    fields = _respelled(_filled(fields))
+    if "score" in fields:
+        fields["score"] = cells.number(fields["score"])
     for name in ("doc_id", "chunk_id"):
         if name in fields:
             fields[name] = id_text(fields[name])
+    return fields
+
+
+def _respelled(fields: Fields) -> Fields:
+    """Frameworks have their own names for a chunk's fields, and keep its source under `metadata`."""
+    for name, column in CHUNK_NAMES.assign(list(fields)).items():
+        if isinstance(fields[column], _SCALARS):
+            fields[name] = fields.pop(column)
+    if isinstance(metadata := fields.get("metadata"), dict):
+        inside = CHUNK_NAMES.assign(
+            [name for name, value in metadata.items() if isinstance(value, _SCALARS) and value != ""]
+        )
+        fields = {
+            name: metadata[inside[name]] for name in ("doc_id", "chunk_id", "title") if name in inside
+        } | fields
     return fields
 
 

@@ -1,48 +1,170 @@
-"""A file, recognised: what it holds, as rows under this product's field names."""
+"""Files, recognised: what each holds, as rows under this product's field names."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
-from itertools import chain, islice
-from pathlib import Path
+import random
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from functools import partial
 
-from annotator.formats.json_stream import json_rows
-from annotator.formats.rows import Kind, Row
-from annotator.model.messages import AnnotatorError
+from annotator.formats.containers.json_shapes import unwrapped
+from annotator.formats.containers.registry import DATA, DOCUMENTS, tables_in
+from annotator.formats.dialects import passages
+from annotator.formats.dialects.dialect import Flat
+from annotator.formats.dialects.registry import FLAT, SHAPED
+from annotator.formats.fields import Converter
+from annotator.formats.inputs import InputFile
+from annotator.formats.mapping import Reading, Wishes, field_named, read_columns
+from annotator.formats.names import plain
+from annotator.formats.paths import resolve
+from annotator.formats.records import RESPONSE_FIELDS
+from annotator.formats.rows import KINDS, Kind, Notes, Row, Table, is_blank, place_of
+from annotator.model.messages import AnnotatorError, Message, quoted
+
+_ABOUT_THE_FILES = re.compile("licen[cs]e|readme|notice|copying", re.IGNORECASE)
 
 
 @dataclass
 class Source:
-    path: Path
+    table: Table
+    dialect: str
     kind: Kind
-    rows: Iterator[Row]
+    rows: Callable[[], Iterator[Row]]
+    # For each field, its column. A dialect with a shape of its own has none to change.
+    columns: dict[str, str] = field(default_factory=dict)
+    ids_suffice: bool = False
+    problem: AnnotatorError | None = None
+    score_columns: list[str] = field(default_factory=list)
 
 
-def read_source(path: Path, kind: Kind | None = None) -> Source:
-    rows = map(_respelled, json_rows(path))
-    first = list(islice(rows, 200))
-    if not first:
-        raise AnnotatorError("{file} holds no records.", file=path.name)
-    names = {name for row in first for name in row.fields}
-    return Source(path, kind or _kind_of(names, path), chain(first, rows))
+def read_sources(files: list[InputFile], wishes: Wishes, notes: Notes) -> list[Source]:
+    """In the order in which to take them in. A source with a `problem` cannot be taken in as it is."""
+    sources = [source for file in files for source in _sources_in(file, wishes, notes)]
+    if any(source.table.file.suffix not in DOCUMENTS for source in sources):
+        for source in list(sources):
+            file = source.table.file
+            if source.kind == "corpus" and _ABOUT_THE_FILES.match(file.stem) and wishes.kind != "corpus":
+                notes.left_out(place_of(file), Message("it is about the files beside it."))
+                sources.remove(source)
+    if not sources:
+        names = ", ".join(dict.fromkeys(str(file.folder or file.name) for file in files))
+        raise AnnotatorError("{file} holds no records.", file=names or "–")
+    for name, column in wishes.columns.items():
+        field_named(name)
+        if column and not any(resolve(s.table, column) for s in sources if s.columns or s.problem):
+            raise AnnotatorError(
+                "--map: no file has a column {column} that can be mapped. The columns are: {columns}.",
+                column=quoted(column),
+                columns=", ".join(dict.fromkeys(c for source in sources for c in source.table.columns)),
+            )
+    return sorted(sources, key=lambda source: (KINDS.index(source.kind), source.ids_suffice))
 
 
-def _respelled(row: Row) -> Row:
-    if "expected_answer_articles" in row.fields:
-        row.fields.setdefault("relevant_doc_ids", row.fields.pop("expected_answer_articles"))
-    return row
+def _sources_in(file: InputFile, wishes: Wishes, notes: Notes) -> list[Source]:
+    wanted = {plain(column) for column in wishes.columns.values() if column}
+    wanted |= {plain(column.partition(".")[0]) + "." for column in wishes.columns.values() if "." in column}
+    is_optional = bool(file.folder) and file.suffix not in (*DATA, *DOCUMENTS)
+    try:
+        tables = [table for table in tables_in(file, notes, wanted) if table.head]
+        sources = [_recognised(table, wishes, wanted) for table in tables]
+    except AnnotatorError:
+        if not is_optional:
+            raise
+        sources = []
+    if is_optional:
+        sources = [source for source in sources if not source.table.is_grid]
+    if not sources and not file.folder:
+        raise AnnotatorError("{file} holds no records.", file=file.name)
+    readable = [source for source in sources if source.columns.keys() - {"id"} or not source.problem]
+    if readable or file.folder:
+        for place in (
+            [source.table.name for source in sources if source not in readable]
+            if sources
+            else [place_of(file)]
+        ):
+            notes.left_out(place, Message("no questions, responses, documents or labels were found in it."))
+        sources = readable
+    return _with_sheet_names(sources, wishes) if len(sources) > 1 else sources
 
 
-def _kind_of(names: set[str], path: Path) -> Kind:
-    if {"kind", "value"} <= names and "question" not in names:
-        return "labels"
-    if names & {"answer", "retrieved"}:
-        return "run"
-    if "question" in names:
-        return "questions"
-    if "text" in names:
-        return "corpus"
-    raise AnnotatorError(
-        "{file}: no field holds a question, an answer, a corpus text or a label. Its fields are: {fields}.",
-        file=path.name,
-        fields=", ".join(sorted(names)),
-    )
+def _with_sheet_names(sources: list[Source], wishes: Wishes) -> list[Source]:
+    """With several sheets, a sheet's name says something about its rows."""
+
+    def named(table: Table) -> Table:
+        def rows() -> Iterator[Row]:
+            return (Row(row.place, {"sheet": table.sheet, **row.fields}) for row in table.rows())
+
+        return replace(table, rows=rows, header=list(dict.fromkeys([*table.columns, "sheet"])))
+
+    return [
+        _recognised(named(s.table), wishes, set()) if s.kind in ("questions", "run") else s for s in sources
+    ]
+
+
+def _recognised(table: Table, wishes: Wishes, wanted: set[str]) -> Source:
+    for unwrap in (False, True):
+        table = unwrapped(table, wanted) if unwrap else table
+        if not table.head:
+            raise AnnotatorError("{file} holds no records.", file=table.file.name)
+        for shaped in () if wishes.kind == "corpus" else SHAPED:
+            if shaped.matches(table):
+                return Source(
+                    table, shaped.name, shaped.kind, partial(shaped.read, table), {}, shaped.ids_suffice
+                )
+    if wishes.kind in (None, "run") and passages.passage_columns(table):
+        reading = passages.reading_of(table, wishes)
+        return Source(table, passages.NAME, "run", partial(passages.read, table, reading), reading.columns)
+    dialect = next(flat for flat in FLAT if flat.matches(table))
+    reading = read_columns(table, wishes)
+    if dialect.arrange:
+        dialect.arrange(table, reading)
+    if reading.kind == "run" and not wishes.kind and not _has_responses(table, reading):
+        reading.kind = "questions"
+    rows = partial(_flat_rows, table, reading, dialect)
+    scores = reading.score_columns if reading.kind == "run" else []
+    return Source(table, dialect.name, reading.kind, rows, reading.columns, False, reading.problem, scores)
+
+
+def _has_responses(table: Table, reading: Reading) -> bool:
+    """A template or a set of goldens has the columns of a run, with nothing in them."""
+    columns = [
+        column for name, column in reading.columns.items() if name.partition(".")[0] in RESPONSE_FIELDS
+    ]
+    if not set(columns) <= set(table.columns) or reading.columns.get("retrieved") == "retrieved":
+        return True
+    return any(not is_blank(row.fields.get(column)) for row in table.rows() for column in columns)
+
+
+def _flat_rows(table: Table, reading: Reading, dialect: Flat) -> Iterator[Row]:
+    for row in map(Converter(table, reading, dialect.tool), table.rows()):
+        if dialect.adjust and reading.kind in ("questions", "run"):
+            try:
+                dialect.adjust(row.fields, reading)
+            except AnnotatorError as error:
+                raise error.at(row.place) from error
+        yield row
+
+
+def sampled(sources: list[Source], size: int, notes: Notes) -> list[Source]:
+    """A seeded sample of the responses, or else of the questions. Only the sample is ever in memory."""
+    if size < 1:
+        raise AnnotatorError("--sample takes a number from 1 up.")
+    kind = "run" if any(source.kind == "run" for source in sources) else "questions"
+    generator, seen = random.Random(0), 0
+    kept: list[tuple[int, int, Row]] = []
+    others: dict[int, list[Row]] = {}
+    for index, source in enumerate(sources):
+        for row in source.rows() if source.kind == kind else ():
+            if (row.kind or kind) != kind:
+                others.setdefault(index, []).append(row)
+                continue
+            slot = seen if seen < size else generator.randrange(seen + 1)
+            if slot < size:
+                kept[slot : slot + 1] = [(seen, index, row)]
+            seen += 1
+    if seen > size:
+        notes.left_out(Message("{count} records", count=seen - size), Message("they are not in the sample."))
+    for _, index, row in sorted(kept, key=lambda entry: entry[0]):
+        others.setdefault(index, []).append(row)
+    return [
+        replace(s, rows=others.get(i, []).__iter__) if s.kind == kind else s for i, s in enumerate(sources)
+    ]

@@ -29,12 +29,12 @@ def share_interval(values: Floats, weights: Floats | None = None) -> Interval:
 
 
 def mean_interval(values: Floats) -> Interval:
-    """Student's interval, for amounts that cannot be negative."""
+    """Student's interval. It stops at zero where no value is below."""
     from scipy.special import stdtrit
 
     count, mean = len(values), float(values.mean())
     half = float(stdtrit(count - 1, 0.975) * values.std(ddof=1)) / math.sqrt(count) if count > 1 else math.nan
-    return mean, float(np.maximum(0.0, mean - half)), mean + half
+    return mean, max(mean - half, 0.0) if values.min() >= 0 else mean - half, mean + half
 
 
 def quantile_interval(values: Floats, quantile: float) -> Interval:

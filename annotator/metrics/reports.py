@@ -21,6 +21,7 @@ class Estimate(TypedDict):
 class Report(TypedDict):
     run: str
     metrics: dict[str, Estimate]
+    tool_scores: dict[str, Estimate]
     slices: dict[str, dict[str, Estimate]]
     counts: dict[str, int]
     outcomes: dict[str, int]

@@ -146,3 +146,11 @@ def _subject(metric: Metric) -> str:
 
 def _number(sql: str) -> str:
     return f"coalesce(({sql})::DOUBLE, 'NaN')"
+
+
+def summarise_tool(scores: list[float]) -> Estimate:
+    """Another tool's scale is not known, so it counts as a share only if every score is one."""
+    values = np.array(scores)
+    return summarise(
+        Metric("", "operations", "", is_share=bool(((values >= 0) & (values <= 1)).all())), values
+    )

@@ -14,6 +14,8 @@ _PREFIX = (
 )
 _NUMBERS = re.compile(_PREFIX + r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?(?:†.*)?", re.IGNORECASE)
 _NAMED = re.compile(_PREFIX + r"(.*)", re.IGNORECASE)
+# Some tools give each passage its citation mark as its id.
+_OWN_NUMBER = re.compile(r"\[\d+\]")
 _DATE = re.compile(r"\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?")
 _LOOKS_LIKE_ID = re.compile(r"(?=.*[^\W\d])(?=.*[\d_#])\S+|.+\.[A-Za-z]{2,4}(?:#\S+)?")
 
@@ -42,7 +44,9 @@ def _cited(inside: str, chunks: Sequence[Chunk]) -> Iterator[tuple[int, ...]]:
     for name in [inside] if _named(inside, chunks) else _SEPARATOR.split(inside):
         numbers, rows = _NUMBERS.fullmatch(name), _named(name, chunks)
         is_rank = name.isdecimal() and numbers and 1 <= int(name) <= len(chunks)
-        if rows and not is_rank:
+        if numbers and any(_OWN_NUMBER.fullmatch(chunk.chunk_id) for chunk in chunks):
+            yield _named(f"[{name}]", chunks)
+        elif rows and not is_rank:
             yield rows
         elif numbers:
             first = int(numbers[1])

@@ -26,5 +26,5 @@ class AnnotatorError(Exception):
 
 def quoted(text: object, limit: int = 60) -> str:
     """A user's value, short enough for a message."""
-    whole = str(text)
+    whole = str(text).replace("\n", " ")
     return f'"{whole}"' if len(whole) <= limit else f'"{whole[:limit]}…"'

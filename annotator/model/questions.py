@@ -65,6 +65,11 @@ class Question(Record):
     split: str | None = None
 
     @property
+    def lacks_text(self) -> bool:
+        """TREC files name their questions and no more, so the id stands in until the text is imported."""
+        return self.question == self.id
+
+    @property
     def declared_answerable(self) -> bool | None:
         if self.answerable is None and self.type and self.type.casefold() == "unanswerable":
             return False

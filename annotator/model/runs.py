@@ -47,12 +47,15 @@ class Response(Record):
     answer: str = ""
     claims: list[Text] = Field(default_factory=list)
     retrieved: list[Chunk] = Field(default_factory=list)
+    dropped_by_rerank: list[Chunk] | None = None
     rewritten_query: str | None = None
     feedback: Literal["thumbs_up", "thumbs_down"] | None = None
     latency_ms: Amount | None = None
     context_tokens: Amount | None = None
     cost: Amount | None = None
     error: str | None = None
+    # What other tools scored it, as "tool:metric". These are never labels.
+    tool_scores: dict[str, float] | None = None
 
 
 @dataclass(frozen=True)

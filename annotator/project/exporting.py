@@ -4,12 +4,10 @@ import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Literal
 
-from pydantic_core import to_json
-
-from annotator.formats import shapes
 from annotator.formats.rows import Fields
+from annotator.formats.writers import files, shapes
+from annotator.formats.writers.files import Export
 from annotator.metrics.refresh import current_facts
 from annotator.model.items import NO_RUN
 from annotator.model.messages import AnnotatorError
@@ -18,21 +16,27 @@ from annotator.project.base import operation
 from annotator.project.measuring import Measuring
 from annotator.review.loading import load_reviews
 from annotator.store import labels
+from annotator.store.corpus import whole_documents
 from annotator.store.questions import labelled_question_ids, question_ids
 from annotator.store.runs import find_run, list_runs
 from annotator.store.snapshot import write_snapshot
-
-Export = Literal["gold", "run", "reviews", "labels", "duckdb"]
 
 
 class Exporting(Measuring):
     @operation
     def export(
-        self, what: Export, output: str | Path, *, run: str | None = None, split: str | None = None
+        self,
+        what: Export,
+        output: str | Path,
+        *,
+        run: str | None = None,
+        format: str | None = None,
+        split: str | None = None,
     ) -> int:
         """Writes the file whole or not at all, and returns the number of records."""
         output = Path(output)
-        if output.is_dir() or not output.parent.is_dir():
+        is_folder = format == "beir" and output.suffix != ".zip"
+        if (output.is_dir() and not is_folder) or not output.parent.is_dir():
             raise AnnotatorError("Cannot write {file}: name a file in a folder that exists.", file=output)
         if (
             output.resolve().parent == self.path
@@ -42,15 +46,27 @@ class Exporting(Measuring):
             raise AnnotatorError("{file} is part of the project. Choose another name.", file=output)
         if what == "duckdb":
             return self._snapshot(output)
-        count = 0
         with tempfile.TemporaryDirectory(dir=self.db.scratch) as folder:
             draft = Path(folder, "export")
-            draft.touch(mode=0o600)
-            with draft.open("wb") as file:
-                for count, line in enumerate(self._lines(what, run, split), 1):  # noqa: B007
-                    file.write(to_json(line, inf_nan_mode="null") + b"\n")
-            shutil.move(draft, output)
+            count = self._write(what, files.format_for(what, format, output), draft, run, split, is_folder)
+            draft.chmod(0o700 if is_folder else 0o600)
+            if is_folder:
+                shutil.copytree(draft, output, dirs_exist_ok=True)
+            else:
+                shutil.move(draft, output)
         return count
+
+    def _write(
+        self, what: Export, format_: str, draft: Path, run: str | None, split: str | None, is_folder: bool
+    ) -> int:
+        if format_ in files.OWN_SHAPES:
+            return files.write_lines(self._lines(what, run, split), draft, format_)
+        reviews = load_reviews(
+            self.db, find_run(self.db, run) if what == "run" else NO_RUN, question_ids(self.db, split)
+        )
+        if format_ == "beir":
+            return files.write_beir(reviews, whole_documents(self.db), draft, zipped=not is_folder)
+        return files.write_for_tool(reviews, draft, format_, what)
 
     def _snapshot(self, output: Path) -> int:
         runs = list_runs(self.db)
@@ -71,10 +87,8 @@ class Exporting(Measuring):
             return (
                 shapes.run_line(review.item) for review in load_reviews(self.db, find_run(self.db, name), ids)
             )
-        if what == "reviews":
-            runs = [find_run(self.db, name)] if name else list_runs(self.db)
-            return (line for run in runs for line in self._review_lines(run, ids))
-        raise AnnotatorError("Export one of: gold, run, reviews, labels, duckdb.")
+        runs = [find_run(self.db, name)] if name else list_runs(self.db)
+        return (line for run in runs for line in self._review_lines(run, ids))
 
     def _label_lines(self, runs: list[Run], ids: list[str]) -> Iterator[Fields]:
         """Each label once: where it was made if it still applies there, else where it is carried to."""

@@ -5,14 +5,16 @@ from contextlib import closing
 from pathlib import Path
 from typing import Any
 
-from annotator.formats.rows import KINDS, Kind
-from annotator.formats.sources import read_source
+from annotator.formats.inputs import InputFile, expand
+from annotator.formats.mapping import Wishes
+from annotator.formats.rows import Kind, Notes
+from annotator.formats.sources import read_sources, sampled
 from annotator.metrics.notes import id_warning
 from annotator.metrics.refresh import id_overlap
 from annotator.model.messages import AnnotatorError, Message
 from annotator.project.base import ProjectBase, operation
 from annotator.project.intake.sources import Intake
-from annotator.project.summaries import FileSummary, ImportSummary
+from annotator.project.summaries import ImportSummary, file_summaries
 from annotator.store.imports import importing
 from annotator.store.runs import find_run
 
@@ -21,45 +23,56 @@ class Importing(ProjectBase):
     @operation
     def import_files(
         self,
-        files: str | Path | Sequence[str | Path],
+        files: str | Path | Sequence[str | Path | InputFile],
         *,
         run: str | None = None,
         kind: Kind | None = None,
+        columns: dict[str, str] | None = None,
         config: dict[str, Any] | None = None,
+        sample: int | None = None,
         random_sample: bool = False,
         dry_run: bool = False,
         progress: Callable[[int], None] | None = None,
     ) -> ImportSummary:
-        """Imports all of the files or none. `progress` is told the number of records read so far."""
-        paths = [Path(file) for file in ([files] if isinstance(files, str | Path) else files)]
+        """Imports files, folders and globs: all of them or none.
+
+        `columns` maps fields to columns or dotted paths. `progress` is told the number of records read so far.
+        """
         if run is not None and not run.strip():
             raise AnnotatorError("A run's name cannot be empty.")
-        sources = sorted((read_source(path, kind) for path in paths), key=lambda s: KINDS.index(s.kind))
-        summaries: list[FileSummary] = []
+        inputs, notes = expand([files] if isinstance(files, str | Path) else files), Notes()
+        sources = read_sources(inputs, Wishes(kind, columns or {}, run), notes)
+        for source in sources:
+            if source.problem:
+                raise source.problem
+        if sample is not None:
+            sources = sampled(sources, sample, notes)
         with (
-            importing(self.db, [path.name for path in paths], dry_run) as current,
+            importing(self.db, [file.name for file in inputs], dry_run) as current,
             closing(Intake(self.db, current, run, config or {}, random_sample)) as intake,
         ):
-            total = 0
+            counts, total = [], 0
             for source in sources:
                 before = total
-                for total, row in enumerate(source.rows, before + 1):
-                    intake.take(source.kind, row, str(source.path), run or source.path.stem)
-                    if progress and total % 500 == 0:
+                for total, row in enumerate(source.rows(), before + 1):
+                    intake.take(source, row)
+                    if progress and total % 200 == 0:
                         progress(total)
-                summaries.append({"file": source.path.name, "kind": source.kind, "records": total - before})
+                counts.append(total - before)
+            if not total:
+                raise AnnotatorError("{file} holds no records.", file=", ".join(file.name for file in inputs))
             intake.store()
             new_runs = [name for name, is_new in intake.runs.items() if is_new]
             warnings = [id_warning(id_overlap(self.db, find_run(self.db, name))) for name in new_runs]
         return {
-            "files": summaries,
+            "files": file_summaries(sources, counts),
             "new_runs": new_runs,
             "unchanged_runs": [name for name in intake.runs if name not in new_runs],
             "new_questions": intake.questions.counts["new"],
             "updated_questions": intake.questions.counts["updated"],
             "passages": intake.counts["passages"],
             "new_labels": intake.labels.counts["new"],
-            "notes": [*dict.fromkeys(filter(None, warnings)), *_left_out(intake)],
+            "notes": [*dict.fromkeys(filter(None, warnings)), *notes, *_left_out(intake)],
             "dry_run": dry_run,
         }
 

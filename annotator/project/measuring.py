@@ -63,8 +63,11 @@ class Measuring(ProjectBase):
         split: str | None = None,
     ) -> Report:
         """Every metric of a run, the latest by default, with its n and 95% interval."""
+        from annotator.metrics.scoreboard import summarise_tool
+
         found = find_run(self.db, run)
         with current_facts(self.db, found):
+            of_tools = scores.tool_scores(self.db, found.id, split)
             board = self._scoreboard(found, k, by, split)
             estimates = board.estimates()
             outcomes = scores.tally(self.db, found.id, "outcome", split)
@@ -77,6 +80,7 @@ class Measuring(ProjectBase):
         return {
             "run": found.name,
             "metrics": estimates,
+            "tool_scores": {name: summarise_tool(values) for name, values in of_tools.items()},
             "slices": {name: board.estimates(rows) for name, rows in board.slices().items()} if by else {},
             "counts": counts,
             "outcomes": outcomes,

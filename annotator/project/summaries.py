@@ -2,6 +2,8 @@
 
 from typing import TypedDict
 
+from annotator.formats.containers.registry import DOCUMENTS
+from annotator.formats.sources import Source
 from annotator.model.messages import Message, quoted
 
 KIND_NAMES = {
@@ -15,7 +17,10 @@ KIND_NAMES = {
 class FileSummary(TypedDict):
     file: str
     kind: str
+    dialect: str
     records: int
+    columns: dict[str, str]
+    score_columns: list[str]
 
 
 class ImportSummary(TypedDict):
@@ -30,16 +35,43 @@ class ImportSummary(TypedDict):
     dry_run: bool
 
 
+def file_summaries(sources: list[Source], counts: list[int]) -> list[FileSummary]:
+    """One for each file or sheet, but one for all the documents of a folder."""
+    summaries: dict[object, FileSummary] = {}
+    for index, (source, count) in enumerate(zip(sources, counts, strict=True)):
+        file = source.table.file
+        folder = file.folder if source.kind == "corpus" and file.suffix in DOCUMENTS else None
+        name = folder.resolve().name if folder else source.table.name
+        blank: FileSummary = {
+            "file": name,
+            "kind": source.kind,
+            "dialect": source.dialect,
+            "records": 0,
+            "columns": source.columns,
+            "score_columns": source.score_columns,
+        }
+        summaries.setdefault(folder or index, blank)["records"] += count
+    return list(summaries.values())
+
+
 def summary_lines(summary: ImportSummary) -> list[Message]:
-    lines = [
-        Message(
-            "{file}: read as {kind}, {count} records.",
-            file=f["file"],
-            kind=KIND_NAMES[f["kind"]],
-            count=f["records"],
+    lines = []
+    for file in summary["files"]:
+        kind = KIND_NAMES[file["kind"]]
+        if file["dialect"]:
+            kind = Message("{kind} ({dialect})", kind=kind, dialect=Message(file["dialect"]))
+        lines.append(
+            Message(
+                "{file}: read as {kind}, {count} records.",
+                file=file["file"],
+                kind=kind,
+                count=file["records"],
+            )
         )
-        for f in summary["files"]
-    ]
+        if renamed := [f"{column} → {name}" for name, column in file["columns"].items() if column != name]:
+            lines.append(Message("  Columns: {columns}.", columns=", ".join(renamed)))
+        if scores := ", ".join(file["score_columns"]):
+            lines.append(Message("  Kept as another tool's scores: {columns}.", columns=scores))
     changes = [Message("New run: {name}.", name=quoted(name)) for name in summary["new_runs"]]
     counted = (
         Message("New questions: {count}.", count=summary["new_questions"]),

@@ -14,6 +14,7 @@ import streamlit as st
 from starlette.middleware import Middleware
 
 from annotator.bundle import SETTINGS_FILE
+from annotator.formats.limits import UPLOAD_MEGABYTES
 from annotator.model.messages import AnnotatorError
 from annotator.project.api import Project
 from annotator.project.folder import ServerAddress
@@ -45,7 +46,14 @@ def launch(project: Project, host: str, port: int | None, ready: Callable[[str],
         app = st.App(partial(show_app, project), routes=routes(project), middleware=[gate], lifespan=lifespan)
         settings = dict(_flattened(tomllib.loads(SETTINGS_FILE.read_text(encoding="utf-8"))))
         with suppress(KeyboardInterrupt):
-            app.run(config={**settings, "server.address": host, "server.port": address.port})
+            app.run(
+                config={
+                    **settings,
+                    "server.maxUploadSize": UPLOAD_MEGABYTES,
+                    "server.address": host,
+                    "server.port": address.port,
+                }
+            )
 
 
 def _link(address: ServerAddress, project: Project) -> str:

@@ -15,6 +15,7 @@ from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 from starlette.staticfiles import StaticFiles
 
+from annotator.formats.writers.files import file_name
 from annotator.model.messages import AnnotatorError
 from annotator.project.api import Project
 from annotator.project.base import OPERATIONS
@@ -75,18 +76,17 @@ def routes(project: Project) -> list[BaseRoute]:
         return await answer(request, name, arguments)
 
     def download(request: Request) -> Response:
-        what = request.path_params["what"]
+        what, format_ = request.path_params["what"], request.query_params.get("format", "jsonl")
         folder = tempfile.TemporaryDirectory(dir=project.db.scratch)
-        output = Path(folder.name, "export")
+        output = Path(folder.name, file_name(what, format_))
         try:
-            project.export(what, output, run=request.query_params.get("run"))
+            project.export(what, output, run=request.query_params.get("run"), format=format_)
         except AnnotatorError as error:
             folder.cleanup()
             return _refusal(request, error)
-        name = "snapshot.duckdb" if what == "duckdb" else f"{what}.jsonl"
         headers = {"Cache-Control": "no-store", "Content-Encoding": "identity"}
         return FileResponse(
-            output, 200, headers, "application/octet-stream", BackgroundTask(folder.cleanup), name
+            output, 200, headers, "application/octet-stream", BackgroundTask(folder.cleanup), output.name
         )
 
     return [

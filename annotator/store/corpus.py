@@ -1,7 +1,8 @@
 """The corpus, and looking ids up in it."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from itertools import groupby
 
 from annotator.model.catalog import Catalog
 from annotator.model.runs import Chunk
@@ -79,3 +80,16 @@ def look_up(
 def _unambiguous(chunks: list[Chunk]) -> dict[str, Chunk]:
     uses = Counter(chunk.chunk_id for chunk in chunks)
     return {chunk.chunk_id: chunk for chunk in chunks if uses[chunk.chunk_id] == 1}
+
+
+def whole_documents(db: Database) -> Iterator[Chunk]:
+    """The corpus, or without one what the runs retrieved, with each document's chunks joined."""
+    passages = (
+        "SELECT doc_id, details ->> 'title' AS title, text, number FROM data.corpus"
+        if corpus_version(db)
+        else "SELECT coalesce(doc_id, chunk_id) AS doc_id, title, text, rowid AS number FROM data.texts WHERE text > ''"
+    )
+    sql = f"SELECT doc_id, title, text FROM ({passages}) ORDER BY doc_id, number"
+    for doc_id, group in groupby(db.stream(sql), lambda row: row[0]):
+        _, titles, texts = zip(*group, strict=True)
+        yield Chunk(doc_id=doc_id, title=titles[0], text="\n\n".join(dict.fromkeys(texts)))

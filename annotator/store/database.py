@@ -79,6 +79,13 @@ class Database:
     def rows(self, sql: str, parameters: Parameters = ()) -> list[Any]:
         return self.cursor.execute(sql, parameters).fetchall()
 
+    def stream(self, sql: str, parameters: Parameters = ()) -> Iterator[Any]:
+        """On a cursor of its own, so it sees only what is committed."""
+        with self._connection.cursor() as cursor:
+            cursor.execute(sql, parameters)
+            while rows := cursor.fetchmany(2048):
+                yield from rows
+
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         rows = self.rows(sql, parameters)
         return rows[0][0] if rows else None

@@ -119,3 +119,9 @@ def store_totals(db: Database, run: str, metrics: Sequence[Row]) -> None:
         db.execute("DELETE FROM scores.run_metrics WHERE run = ?", [run])
         rows = [{name: {**empty, **row}[name] for name in db.types("scores.run_metrics")} for row in metrics]
         db.insert("scores.run_metrics", rows)
+
+
+def tool_scores(db: Database, run_id: int, split: str | None = None) -> dict[str, list[float]]:
+    sql = f"""SELECT entry.key, list(entry.value ORDER BY position) FROM
+        (SELECT unnest(map_entries(tool_scores)) AS entry, position {_OF_RUN}) GROUP BY ALL ORDER BY 1"""
+    return dict(db.rows(sql, {"run": run_id, "split": split}))

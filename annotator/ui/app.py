@@ -1,6 +1,5 @@
 """The pages, and who is looking at them."""
 
-from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -8,7 +7,7 @@ import streamlit as st
 
 from annotator.model.messages import AnnotatorError
 from annotator.project.api import Project
-from annotator.ui.app_pages import export, results, review
+from annotator.ui.app_pages import export, importing, results, review
 from annotator.ui.visit import Visit, literal, t
 
 HERE = Path(__file__).parent
@@ -23,17 +22,18 @@ def show_app(project: Project) -> None:
         return
     visit = Visit(project, reviewer)
 
-    def page(show: Callable[[Visit], None], title: str, path: str) -> st.Page:
-        return st.Page(partial(show, visit), title=title, url_path=path, default=path == "review")
-
-    pages = [
-        page(review.show, t("Review"), "review"),
-        page(results.show, t("Results"), "results"),
-        page(export.show, t("Export"), "export"),
-    ]
+    pages = st.session_state["pages"] = {
+        path: st.Page(partial(module.show, visit), title=title, url_path=path, default=path == "review")
+        for path, module, title in (
+            ("review", review, t("Review")),
+            ("results", results, t("Results")),
+            ("import", importing, t("Import")),
+            ("export", export, t("Export")),
+        )
+    }
     st.logo(logo)
     st.html(HERE / "pages.css")
     try:
-        st.navigation(pages, position="top").run()
+        st.navigation(list(pages.values()), position="top").run()
     except AnnotatorError as error:
         st.error(literal(t(error.message)))

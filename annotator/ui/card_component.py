@@ -7,6 +7,7 @@ from typing import Any
 import streamlit as st
 
 from annotator.model.causes import CAUSES
+from annotator.review.cards import Card
 from annotator.review.expectations import expectation_table
 from annotator.ui.language import translations
 from annotator.ui.visit import Visit, language, t
@@ -17,7 +18,7 @@ CARD_FOLDER = Path(__file__).parent / "card"
 # The card's modules import one another, so they are served as files and this only loads the first.
 _LOADER = """
 export default function (component) {
-  const card = import(new URL(`${component.data.base}card/main.js`, location.origin).href);
+  const card = import(new URL(`${component.data.base}card/${component.data.module}.js`, location.origin).href);
   const mounted = card.then((module) => module.mount(component.parentElement, component.data));
   return () => mounted.then((unmount) => unmount());
 }
@@ -34,6 +35,16 @@ def _component() -> Any:
 
 
 def show_card(visit: Visit, run: str, question_id: str | None) -> None:
+    runs = [each["name"] for each in visit.project.runs()]
+    _mount(visit, "main", {"run": run, "runs": runs, "startAt": question_id})
+
+
+def show_preview(visit: Visit, card: Card) -> None:
+    """The card as it will look, without its controls."""
+    _mount(visit, "preview", {"card": card})
+
+
+def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
     kinds = {
         kind: {
             "name": t(words.name),
@@ -48,9 +59,7 @@ def show_card(visit: Visit, run: str, question_id: str | None) -> None:
     settings = {
         "base": "/",
         "scope": f"{visit.project.id}/{visit.reviewer}",
-        "run": run,
-        "runs": [each["name"] for each in visit.project.runs()],
-        "startAt": question_id,
+        "module": module,
         "language": language(),
         "translations": translations(language()),
         "kinds": kinds,
@@ -60,4 +69,4 @@ def show_card(visit: Visit, run: str, question_id: str | None) -> None:
         "outcomes": {id_: {"name": t(name), "tone": tone} for id_, (name, tone) in OUTCOMES.items()},
         "expectations": {case: list(expectation) for case, expectation in expectation_table().items()},
     }
-    _component()(key="card", data=settings)
+    _component()(key=module, data=settings | particulars)

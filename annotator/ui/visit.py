@@ -42,4 +42,14 @@ def choose_run(visit: Visit) -> str | None:
 
 
 def show_no_run() -> None:
-    st.info(t("This project has no run yet. Import one with: annotator import FILE"))
+    st.info(t("This project has no run yet."))
+    st.page_link(page("import"), label=t("Import"), icon=":material/upload:")
+
+
+def show_table(rows: list[dict[str, object]]) -> None:
+    st.table([{name: literal(str(cell)) for name, cell in row.items()} for row in rows], border="horizontal")
+
+
+def page(path: str) -> st.Page:
+    found: st.Page = st.session_state["pages"][path]
+    return found

@@ -31,4 +31,5 @@ def sentences():
     found |= {name for name, _ in vocabulary.OUTCOMES.values()}
     found |= {*vocabulary.STAGES.values(), *vocabulary.GROUPS.values()}
     found |= {cause.name for cause in CAUSES} | {metric.definition for metric in all_metrics().values()}
+    found |= {name for fields in vocabulary.FIELDS.values() for name in fields.values()}
     return found

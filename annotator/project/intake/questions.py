@@ -42,7 +42,7 @@ class QuestionIntake:
         `taken` holds the ids of the file's earlier lines, so that a repeated text makes a new question.
         A line with an unknown id joins only a question that has none of its own, unless `any_id`.
         """
-        if question.id in self._by_id or question.id in taken:
+        if question.id in self._by_id or question.id in taken or question.lacks_text:
             return question.id
         key = question_key(question)
         same_text = self._by_key.get(key, [])
@@ -71,8 +71,11 @@ class QuestionIntake:
             return
         known = json.loads(stored.body)
         key = question_key(question if "history" in given else Question.model_validate({**known, **given}))
+        gains_text = known["question"] == question_id != question.question
         if key != stored.key:
-            self._check_rewording(stored, override)
+            self._check_rewording(stored, override, gains_text)
+        if gains_text:
+            known = {name: value for name, value in known.items() if name != "question"}
         if override:
             merged = known | given
         else:
@@ -89,8 +92,8 @@ class QuestionIntake:
             stored.key, stored.body = key, _dumped(merged)
             self._changed[question_id] = stored
 
-    def _check_rewording(self, stored: StoredQuestion, override: bool) -> None:
-        if not override or stored.id in self._changed or stored.key in self._labelled:
+    def _check_rewording(self, stored: StoredQuestion, override: bool, gains_text: bool) -> None:
+        if stored.key in self._labelled or not (gains_text or (override and stored.id not in self._changed)):
             raise AnnotatorError(
                 "field id: {id} already names another question, {text} ({origin}). Give this one an id of its own.",
                 id=quoted(stored.id),

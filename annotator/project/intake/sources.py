@@ -1,12 +1,15 @@
 """Taking in the rows of every file of one import."""
 
 from collections import Counter, defaultdict
+from itertools import islice
 from typing import Any
 
 from pydantic_core import PydanticSerializationError
 
 from annotator.formats import records
-from annotator.formats.rows import Fields, Kind, Row
+from annotator.formats.inputs import InputFile
+from annotator.formats.rows import Fields, Row
+from annotator.formats.sources import Source
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.questions import Question
 from annotator.project.intake.labels import LabelIntake
@@ -22,6 +25,9 @@ class Intake:
         self, db: Database, current: Import, run: str | None, config: dict[str, Any], random_sample: bool
     ) -> None:
         self._db, self._import, self._config = db, current, config
+        self._run = run
+        self._files: dict[str, InputFile] = {}
+        self._last_questions: dict[str, tuple[str, int]] = {}
         self.questions = QuestionIntake(db)
         self.labels = LabelIntake(db, current, run, random_sample)
         self._corpus = CorpusWriter(db)
@@ -33,16 +39,17 @@ class Intake:
         self.counts: Counter[str] = Counter()
         self.runs: dict[str, bool] = {}
 
-    def take(self, kind: Kind, row: Row, file: str, run: str) -> None:
+    def take(self, source: Source, row: Row) -> None:
+        kind, file = row.kind or source.kind, source.table.file
         try:
             if kind == "labels":
                 self.labels.add(row.place, records.label_of(row.fields))
             elif kind == "corpus":
                 self._take_passage(row)
             elif kind == "questions":
-                self._take_question(row, file)
+                self._take_question(row, source)
             else:
-                self._take_response(row, run)
+                self._take_response(row, source, self._run_name(row, file))
         except AnnotatorError as error:
             raise error.at(row.place) from error
         except (UnicodeEncodeError, PydanticSerializationError) as error:
@@ -51,6 +58,16 @@ class Intake:
         self._has_unstored |= kind != "labels"
         if self.labels.is_full:
             self.store()
+
+    def _run_name(self, row: Row, file: InputFile) -> str:
+        if row.run:
+            return f"{self._run}-{row.run}" if self._run else row.run
+        name = self._run or file.group or file.stem
+        if not (self._run or file.group) and self._files.setdefault(name, file) != file:
+            raise AnnotatorError(
+                "another file gives its run the same name. Import them apart, with --run NAME."
+            )
+        return name
 
     def _is_repeat(self, scope: object, id_: str, row: Row, content: int) -> bool:
         lines = self._lines[scope]
@@ -71,29 +88,43 @@ class Intake:
             self._corpus.add(passage)
             self.counts["passages"] += 1
 
-    def _question_of(self, fields: Fields) -> Question:
+    def _id_at(self, index: int, count: int) -> str:
+        if count != len(self._last_questions):
+            raise AnnotatorError(
+                "its {count} predictions match their questions by position, so import it together with a data set "
+                "of as many questions. This import has {questions}.",
+                count=count,
+                questions=len(self._last_questions),
+            )
+        return next(islice(self._last_questions, index, None))
+
+    def _question_of(self, fields: Fields, source: Source) -> Question:
         id_ = records.id_text(fields.get("id"))
         if not fields.get("question") and isinstance(id_, str) and id_:
-            if not self.questions.knows(id_):
+            if self.questions.knows(id_):
+                fields = fields | self.questions.text_of(id_)
+            elif source.ids_suffice:
+                fields = fields | {"question": id_}
+            else:
                 raise AnnotatorError(
                     "field question: it is missing, and the project has no question {id}. "
                     "Import the question file with this one.",
                     id=quoted(id_),
                 )
-            fields = fields | self.questions.text_of(id_)
         return records.question_of(fields)
 
-    def _take_question(self, row: Row, file: str) -> None:
-        question = self._question_of(row.fields)
+    def _take_question(self, row: Row, source: Source) -> None:
+        question, file = self._question_of(row.fields, source), source.table.file
+        self._last_questions = self._lines["questions", file]
         id_ = self.questions.join(question, self._lines["questions", file], any_id=False)
         if not self._is_repeat(("questions", file), id_, row, hash(question.model_dump_json())):
             self.questions.merge(id_, question, row.place, override=True)
 
-    def _take_response(self, row: Row, run: str) -> None:
+    def _take_response(self, row: Row, source: Source, run: str) -> None:
         """Unknown fields stay with the response, and with the question too if this line brings it."""
-        fields = row.fields
-        question = self._question_of({n: v for n, v in fields.items() if n not in records.RESPONSE_FIELDS})
-        response = records.response_of({n: v for n, v in fields.items() if n not in records.QUESTION_FIELDS})
+        fields = row.fields | {"id": self._id_at(*row.position)} if row.position else row.fields
+        question = self._question_of(records.question_in(fields), source)
+        response = records.response_of(records.response_in(fields))
         id_ = self.questions.join(question, self._lines["run", run], any_id=True)
         stored = StoredResponse.of(id_, response, question.model_dump_json())
         if not self._is_repeat(("run", run), id_, row, stored.hash):

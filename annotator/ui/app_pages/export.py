@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from annotator.formats.writers.files import FORMATS, file_name
 from annotator.ui.visit import Visit, choose_run, t
 
 
@@ -31,6 +32,20 @@ def show(visit: Visit) -> None:
         if run or what in ("gold", "duckdb"):
             with st.container(border=True, horizontal=True, vertical_alignment="center"):
                 st.markdown(f"**{title}**  \n{description}", width="stretch")
-                address = f"api/export/{what}?{urlencode({'run': of_run} if of_run else {})}"
-                name = "snapshot.duckdb" if what == "duckdb" else f"{what}.jsonl"
-                st.link_button(name, address, icon=":material/download:", width=200)
+                format_ = _choose_format(what)
+                address = f"api/export/{what}?{urlencode({'format': format_} | ({'run': of_run} if of_run else {}))}"
+                st.link_button(file_name(what, format_), address, icon=":material/download:", width=210)
+
+
+def _choose_format(what: str) -> str:
+    offered = [name for name, format_ in FORMATS.items() if what in format_.exports and name != "qrels"]
+    if not offered:
+        return "jsonl"
+    return st.selectbox(
+        t("Format"),
+        offered,
+        format_func=lambda name: FORMATS[name].title,
+        key=what,
+        label_visibility="collapsed",
+        width=150,
+    )

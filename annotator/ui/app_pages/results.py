@@ -4,8 +4,8 @@ import streamlit as st
 
 from annotator.metrics.notes import leads_with_hit
 from annotator.metrics.registry import all_metrics
-from annotator.metrics.reports import SAMPLES, Report, interval_text, value_text
-from annotator.ui.visit import Visit, choose_run, literal, show_no_run, t
+from annotator.metrics.reports import SAMPLES, Estimate, Report, interval_text, value_text
+from annotator.ui.visit import Visit, choose_run, literal, show_no_run, show_table, t
 from annotator.ui.vocabulary import GROUPS
 
 
@@ -26,6 +26,12 @@ def show(visit: Visit) -> None:
     st.caption("  \n".join(literal(t(note)) for note in report["notes"]))
     for group, title in GROUPS.items():
         _show_group(report, k, group, t(title))
+    if report["tool_scores"]:
+        st.subheader(t("Other tools' scores"))
+        st.caption(
+            t("These came with the imported file. They are not labels, and enter none of the metrics above.")
+        )
+        show_table([_row(name, estimate) for name, estimate in report["tool_scores"].items()])
     return None
 
 
@@ -44,13 +50,19 @@ def _show_headlines(report: Report, k: int) -> None:
             st.caption(literal(f"{name} · {interval_text(estimate)} · n = {estimate['n']}"))
 
 
+def _row(name: str, estimate: Estimate) -> dict[str, object]:
+    return {
+        t("Metric"): name,
+        t("Value"): value_text(estimate),
+        t("95% interval"): interval_text(estimate),
+        "n": estimate["n"],
+    }
+
+
 def _show_group(report: Report, k: int, group: str, title: str) -> None:
     rows = [
         {
-            t("Metric"): name,
-            t("Value"): value_text(estimate),
-            t("95% interval"): interval_text(estimate),
-            "n": estimate["n"],
+            **_row(name, estimate),
             t("Labels from"): t(SAMPLES[estimate["sample"]]) if "sample" in estimate else "",
             t("Meaning"): t(metric.definition),
         }
@@ -59,6 +71,4 @@ def _show_group(report: Report, k: int, group: str, title: str) -> None:
     ]
     if rows:
         st.subheader(title)
-        st.table(
-            [{name: literal(str(cell)) for name, cell in row.items()} for row in rows], border="horizontal"
-        )
+        show_table(rows)

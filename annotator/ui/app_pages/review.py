@@ -4,13 +4,13 @@ import streamlit as st
 
 from annotator.model.messages import quoted
 from annotator.ui.card_component import show_card
-from annotator.ui.visit import Visit, literal, show_no_run, t
+from annotator.ui.visit import Visit, literal, page, t
 
 
 def show(visit: Visit) -> None:
     run = st.query_params.get("run") or visit.project.last_run(visit.reviewer)
     if run is None:
-        show_no_run()
+        st.switch_page(page("import"))
     elif all(each["name"] != run for each in visit.project.runs()):
         st.warning(literal(t("There is no run named {name}.", name=quoted(run))))
         st.button(t("Open another run"), on_click=st.query_params.clear)

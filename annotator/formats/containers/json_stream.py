@@ -3,43 +3,26 @@
 import json
 import re
 from collections.abc import Iterator
-from pathlib import Path
 from typing import Any, TextIO
 
 from annotator.formats import limits
 from annotator.formats.decoding import open_text
+from annotator.formats.inputs import InputFile
 from annotator.formats.rows import Row, at_line
 from annotator.model.messages import AnnotatorError
 
 DECODER = json.JSONDecoder(parse_constant=lambda _: None, strict=False)  # A bare NaN is a missing value.
-_BLANK = re.compile(r"[\s\ufeff]*")
+# Sets that a chat model wrote are often saved with their code fence.
+_BLANK = re.compile(r"(?:[\s\ufeff]+|```\w*)*")
 
 
-def json_rows(path: Path) -> Iterator[Row]:
-    with open_text(path) as file:
-        for line, value in _Reader(file, path.name).values():
-            place = at_line(path.name, line)
+def json_rows(source: InputFile) -> Iterator[Row]:
+    with open_text(source) as file:
+        for line, value in _Reader(file, source.name).values():
+            place = at_line(source.name, line)
             if not isinstance(value, dict):
                 raise AnnotatorError("a record must be a JSON object, in braces.").at(place)
             yield Row(place, value)
-
-
-def too_deep() -> AnnotatorError:
-    return AnnotatorError("the record is nested more than {limit} levels deep.", limit=limits.NESTING)
-
-
-def too_large(limit: int) -> AnnotatorError:
-    return AnnotatorError(
-        "the record is larger than the limit of {limit} MB. Save one record a line, as JSON Lines.",
-        limit=limit // limits.MEGABYTE,
-    )
-
-
-def nests_too_deep(value: Any, room: int = limits.NESTING) -> bool:
-    if not isinstance(value, dict | list):
-        return False
-    members = value.values() if isinstance(value, dict) else value
-    return room == 0 or any(nests_too_deep(m, room - 1) for m in members if isinstance(m, dict | list))
 
 
 class _Reader:
@@ -96,11 +79,11 @@ class _Reader:
             except json.JSONDecodeError as error:
                 cut_short = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 16
                 if cut_short and len(self._text) - self._position > limit:
-                    raise too_large(limit).at(place) from error
+                    raise limits.too_large(limit).at(place) from error
                 if not (cut_short and self._read_more(limit)):
                     raise self._invalid(error).at(place) from error
             except RecursionError as error:
-                raise too_deep().at(place) from error
+                raise limits.too_deep().at(place) from error
             except ValueError as error:
                 raise AnnotatorError("a number has too many digits.").at(place) from error
             else:

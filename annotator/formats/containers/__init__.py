@@ -1,0 +1,1 @@
+"""Kinds of file. Each yields tables of rows, and knows nothing of what they mean."""

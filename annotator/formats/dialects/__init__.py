@@ -1,0 +1,1 @@
+"""Other tools' files, one a module, listed in `registry`."""

@@ -1,0 +1,132 @@
+"""Upload, check the mapping on a preview, import."""
+
+import re
+from dataclasses import replace
+from itertools import islice
+from pathlib import Path
+
+import streamlit as st
+
+from annotator.formats.inputs import InputFile
+from annotator.formats.mapping import Wishes
+from annotator.formats.paths import nested_paths
+from annotator.formats.rows import KINDS, Notes
+from annotator.formats.sources import Source, read_sources
+from annotator.project.previews import first_cards
+from annotator.project.summaries import KIND_NAMES, ImportSummary, summary_lines
+from annotator.ui.card_component import show_preview
+from annotator.ui.visit import Visit, literal, page, t
+from annotator.ui.vocabulary import FIELDS
+
+
+def show(visit: Visit) -> None:
+    st.title(t("Import"))
+    if summary := st.session_state.get("imported"):
+        return _show_summary(summary)
+    st.caption(
+        t(
+            "Questions, a RAG system's outputs, documents or labels: Excel, CSV, JSON, Parquet, Markdown, or an "
+            "export from RAGAS, DeepEval, LlamaIndex, Phoenix and others. Files stay on this server."
+        )
+    )
+    uploads = st.file_uploader(t("Files"), accept_multiple_files=True, label_visibility="collapsed")
+    if not uploads:
+        return None
+    files = [InputFile(Path(re.split(r"[/\\]", upload.name)[-1]), upload.getvalue()) for upload in uploads]
+    wishes = _choose_mapping(files, uploads[0].file_id) if len(files) == 1 else Wishes()
+    sources = read_sources(files, wishes, Notes())
+    if problem := next((source.problem for source in sources if source.problem), None):
+        st.warning(
+            literal(t("Choose above what this file and its columns hold."))
+            + "  \n"
+            + literal(t(problem.message))
+        )
+        return None
+    _offer_import(visit, files, wishes, sources)
+    _show_first(visit, next((source for source in sources if source.kind == "run"), sources[-1]))
+    return None
+
+
+def _choose_mapping(files: list[InputFile], key: str) -> Wishes:
+    """Only what differs from the guess is passed on, so that the rest is read as on the command line."""
+    guess = read_sources(files, Wishes(), Notes())[0]
+    if not (guess.columns or guess.problem):
+        return Wishes()
+    is_unsure = guess.problem is not None and "question" in guess.columns
+    kind = st.radio(
+        t("This file holds"),
+        KINDS,
+        index=None if is_unsure else KINDS.index(guess.kind),
+        format_func=lambda kind: t(KIND_NAMES[kind]),
+        horizontal=True,
+        key=f"kind {key}",
+    )
+    if kind is None:
+        return Wishes()
+    wishes = Wishes(kind if guess.problem or kind != guess.kind else None)
+    source = read_sources(files, wishes, Notes())[0] if wishes.kind else guess
+    options = list(
+        dict.fromkeys(["", *source.table.columns, *source.columns.values(), *nested_paths(source.table)])
+    )
+    changes, boxes = {}, st.columns(6)
+    for place, (name, title) in enumerate(FIELDS[kind].items()):
+        guessed = source.columns.get(name, "")
+        column = boxes[place % len(boxes)].selectbox(
+            t(title),
+            options,
+            options.index(guessed),
+            lambda column: column or "–",
+            key=f"{name} {kind} {key}",
+        )
+        if column != guessed:
+            changes[name] = column
+    return replace(wishes, columns=changes)
+
+
+def _offer_import(visit: Visit, files: list[InputFile], wishes: Wishes, sources: list[Source]) -> None:
+    runs = list({source.table.file.stem for source in sources if source.kind == "run"})
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input(t("Name of the run"), runs[0], width=320) if len(runs) == 1 else None
+        if not st.button(t("Import"), type="primary"):
+            return
+    bar = st.progress(0.0)
+    # Lines are the best guess at records that costs no second reading.
+    expected = max(1, sum((file.data or b"").count(b"\n") for file in files))
+
+    def advance(count: int) -> None:
+        bar.progress(min(0.95, count / expected), t("Records read: {count}", count=count))
+
+    run = None if name in runs else name
+    try:
+        summary = visit.project.import_files(
+            files, run=run, kind=wishes.kind, columns=dict(wishes.columns), progress=advance
+        )
+    finally:
+        bar.empty()
+    st.session_state["imported"] = summary
+    st.rerun()
+
+
+def _show_first(visit: Visit, source: Source) -> None:
+    if source.kind in ("corpus", "labels"):
+        st.dataframe(
+            [{name: str(cell) for name, cell in row.fields.items()} for row in islice(source.rows(), 5)]
+        )
+    elif cards := first_cards(source):
+        numbers = range(1, len(cards) + 1)
+        number = st.segmented_control(
+            t("The first items, as the card will show them"), numbers, default=1, required=True
+        )
+        show_preview(visit, cards[number - 1])
+
+
+def _show_summary(summary: ImportSummary) -> None:
+    st.success("  \n".join(literal(t(line).strip()) for line in summary_lines(summary)))
+    if summary["notes"]:
+        st.warning("  \n".join(literal(t(note)) for note in summary["notes"]))
+    with st.container(horizontal=True):
+        runs = summary["new_runs"] + summary["unchanged_runs"]
+        if runs and st.button(t("Start reviewing"), type="primary"):
+            del st.session_state["imported"]
+            st.switch_page(page("review"), query_params={"run": runs[0]})
+        st.button(t("Import more"), on_click=st.session_state.pop, args=["imported"])
