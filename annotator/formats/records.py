@@ -137,7 +137,7 @@ def _retrieved(rows: list[Any]) -> list[Any]:
         # A single word may be an id or a very short text. Where that is unclear, it serves as both.
         names = [id_text(row) for row in rows]
         are_ids = all(_PLAINLY_AN_ID.fullmatch(str(name)) for name in names)
-        if are_ids or all(len(name) <= 20 for name in names):
+        if are_ids or all(len(str(name)) <= 20 for name in names):
             return [{"doc_id": name} if are_ids else {"chunk_id": name, "text": name} for name in names]
     return [chunk_fields(row) if isinstance(row, dict) else {"text": row} for row in rows]
 

@@ -22,10 +22,16 @@ SETTINGS = {
     "autoload_known_extensions": "false",
     "python_enable_replacements": "false",
     "storage_compatibility_version": "v1.4.0",
-    "memory_limit": "400MB",
+    "memory_limit": "256MB",
 }
 # What a full disk, a read-only folder or a damaged file raises.
-STORAGE_FAULTS = (duckdb.IOException, duckdb.TransactionException, duckdb.FatalException, OSError)
+STORAGE_FAULTS = (
+    duckdb.OutOfMemoryException,
+    duckdb.IOException,
+    duckdb.TransactionException,
+    duckdb.FatalException,
+    OSError,
+)
 
 
 def json_list(values: Iterable[Any]) -> str:
