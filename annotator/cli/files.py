@@ -20,7 +20,7 @@ def import_files(
     files: Annotated[list[Path], Argument(metavar="FILE...", help="Files, folders or globs.")],
     run: Annotated[str | None, Option(metavar="NAME", help="The run's name. Default: the file's.")] = None,
     kind: Annotated[
-        Literal["questions", "run", "corpus", "labels"] | None,
+        Literal["questions", "run", "corpus", "labels", "logs"] | None,
         Option("--as", help="What the files hold. Default: recognised from their fields."),
     ] = None,
     columns: Annotated[
@@ -31,6 +31,13 @@ def import_files(
         int | None, Option(metavar="N", min=1, help="Keep a seeded sample of N records.")
     ] = None,
     config: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A setting of the run.")] = None,
+    candidates: Annotated[bool, Option("--candidates", help="New questions wait in the inbox.")] = False,
+    generated: Annotated[
+        bool, Option("--generated", help="Mark the questions as written by a model.")
+    ] = False,
+    mask: Annotated[
+        bool, Option(help="Mask personal details in logs, traces and files with feedback.")
+    ] = True,
     random_sample: Annotated[
         bool, Option("--random-sample", help="The labels were drawn at random.")
     ] = False,
@@ -45,6 +52,9 @@ def import_files(
         kind=kind,
         columns=pairs("--map", columns),
         sample=sample,
+        candidates=candidates,
+        generated=generated,
+        mask=mask,
         config=pairs("--config", config),
         random_sample=random_sample,
         dry_run=dry_run,
@@ -69,21 +79,23 @@ def export(
     format_: Annotated[
         str | None,
         Option(
-            "--format", metavar="F", help="jsonl, csv, xlsx, parquet, ragas, deepeval, trec, qrels or beir."
+            "--format",
+            metavar="F",
+            help="jsonl, csv, xlsx, parquet, ragas, trec, … Default: by -o.",
         ),
     ] = None,
     output: Annotated[
         Path | None, Option("--output", "-o", metavar="FILE", help="Default: standard output.")
     ] = None,
+    version: Annotated[str | None, Option(metavar="NAME", help="A frozen version of the gold.")] = None,
     split: Split = None,
     folder: Folder = None,
 ) -> None:
     """Export the test set, a run, reviews, labels or a DuckDB snapshot."""
     project = project_at(folder)
     if output:
-        warn(
-            f"Wrote {project.export(what, output, run=run, format=format_, split=split)} records to {output}."
-        )
+        count = project.export(what, output, run=run, format=format_, split=split, version=version)
+        warn(f"Wrote {count} records to {output}.")
         return
     from annotator.formats.writers.files import FORMATS
 
@@ -91,7 +103,7 @@ def export(
         raise AnnotatorError("This export is not text. Name a file for it with -o FILE.")
     with tempfile.TemporaryDirectory() as scratch:
         output = Path(scratch, "export")
-        project.export(what, output, run=run, format=format_, split=split)
+        project.export(what, output, run=run, format=format_, split=split, version=version)
         if sys.stdout.isatty():
             sys.stdout.write(harmless(output.read_text(encoding="utf-8")))
         else:

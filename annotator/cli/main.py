@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from annotator.cli import files, measures, serving
+from annotator.cli import files, measures, serving, sets
 from annotator.cli.printing import warn
 from annotator.model.messages import AnnotatorError
 
@@ -23,7 +23,8 @@ app.command()(serving.serve)
 app.command("import")(files.import_files)
 app.command()(measures.status)
 app.command()(measures.metrics)
-app.command()(files.export)
+for command in (files.export, sets.audit, sets.split, sets.freeze, sets.versions, sets.diff, sets.search):
+    app.command()(command)
 
 
 def run() -> None:

@@ -6,11 +6,12 @@ from typing import Any
 from unicodedata import normalize
 
 from annotator.formats.literals import parse_literal
-from annotator.formats.names import plain
 from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.text import plain
 
 _LITERAL_START = re.compile(r"""(?:array\()?[\[(]\s*(?:[ub]?['"{\[]|[A-Za-z_][\w.]*\(|[\])]$)|\{\s*['"}]""")
 _BARE_LIST = re.compile(r"\[([^\[\]'\"{}]*)\]")
+_FILE_ENDING = re.compile(r"\.(?:pdf|docx?|md|txt|html?|xlsx?|pptx?)\b", re.IGNORECASE)
 _NOTHING = ("无", "暂无", "-", "--", "—", "/", "N/A", "n/a")
 _NUMBERED = re.compile(
     r"(?:^|(?<=\s)|(?<=[；;。]))(?:(\d{1,2})(?:[.)]\s|[.、）)](?!\d))|[(（\[【](\d{1,2})[)）\]】])\s*"
@@ -94,11 +95,13 @@ def cut_off() -> AnnotatorError:
 def names_in(cell: str) -> list[str]:
     """Ids or keywords. They stay text, so 007 and 1e5 stay as they are."""
     cell = cell.strip()
-    if cell in _NOTHING[:-2]:
+    if cell in (*_NOTHING, "None", "none", "null"):
         return []
     bare = _BARE_LIST.fullmatch(cell)
     inside = bare[1] if bare else cell
-    separator = r"\n" if "\n" in inside and not bare else r"[,;，；、|\n]"
+    separator = r"\n" if "\n" in inside and not bare else r"[;，；、|\n]|,(?!\d{3} \D)"
+    if len(_FILE_ENDING.findall(inside)) == 1 and _FILE_ENDING.search(inside[-5:]):  # "Terms, Conditions.pdf"
+        separator = r"[;；|\n]"
     is_numpy = bare and re.fullmatch(r"[\d\s.eE+-]+", inside)
     return [name for part in re.split(r"\s+" if is_numpy else separator, inside) if (name := part.strip())]
 

@@ -8,14 +8,22 @@ from typing import Any
 
 from annotator.formats import cells
 from annotator.formats.mapping import Reading
-from annotator.formats.names import SINGLE_TEXTS, plain
+from annotator.formats.names import SINGLE_TEXTS
 from annotator.formats.paths import NUMBERED, pick
 from annotator.formats.records import RESPONSE_FIELDS
 from annotator.formats.rows import Fields, Row, Table, is_blank
 from annotator.model.messages import AnnotatorError, Message, quoted
 from annotator.model.questions import SLICE_FIELDS
+from annotator.model.text import plain
 
-_NAME_LISTS = ("relevant_doc_ids", "relevant_chunk_ids", "expected_keywords", "links", "gold_from_runs")
+_NAME_LISTS = (
+    "relevant_doc_ids",
+    "relevant_chunk_ids",
+    "expected_keywords",
+    "links",
+    "gold_from_runs",
+    "removed_gold",
+)
 _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
     **dict.fromkeys(
         (*_NAME_LISTS, "retrieved.doc_id", "retrieved.chunk_id", "retrieved.score"), cells.names_in
@@ -26,8 +34,9 @@ _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
 }
 _STRUCTURED = {*_SPLITTERS, "history", "grades", "tool_scores", "dropped_by_rerank", "access"}
 _NUMBERS = ("latency_ms", "context_tokens", "cost")
-_BOOLEANS = ("answerable", "bulk", "adjudication", "random_sample")
+_BOOLEANS = ("answerable", "bulk", "adjudication", "random_sample", "regression", "generated")
 _TEXTS = {*SLICE_FIELDS, "error", "ground_truth_answer"}
+_OF_A_GENERATOR = {"evolution_type", "synthesizer_name"}
 _UNANSWERABLE = re.compile(r"(不可|无法|不能)回答(类|型|题|问题)?|无答案|拒答(类|题)?|unanswerable")
 
 
@@ -45,13 +54,13 @@ class Converter:
         if not given.keys() <= self._known:
             self._learn(given)
         used = {*self._columns.values(), *self._scores}
-        numbered = self._columns.get("retrieved", "").removesuffix("*")
+        numbered = {column[:-1] for column in used if column.endswith("*")}
         fields = {
             f"{name} (unread)" if name in self._fields else name: value
             for name, value in given.items()
             if name not in used
             and not is_blank(value)
-            and not ((m := NUMBERED.fullmatch(name)) and m[1] == numbered)
+            and not (numbered and (m := NUMBERED.fullmatch(name)) and m[1] in numbered)
         }
         for name, column in self._columns.items():
             try:
@@ -104,6 +113,8 @@ class Converter:
             isinstance(h, str) and len(h) < 20 and _UNANSWERABLE.fullmatch(plain(h)) for h in hints
         ):
             fields.setdefault("answerable", False)
+        if fields.keys() & _OF_A_GENERATOR:
+            fields["generated"] = True
         if self._reading.kind == "questions":
             for name in [name for name in fields if name.partition(".")[0] in RESPONSE_FIELDS]:
                 del fields[name]

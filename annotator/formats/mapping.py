@@ -6,18 +6,19 @@ from dataclasses import dataclass, field
 
 from annotator.formats import cells
 from annotator.formats.names import (
+    CHUNK_NAMES,
     CORPUS_NAMES,
     ITEM_NAMES,
     LABEL_NAMES,
     UNSURE_ANSWERS,
     UNSURE_CONTEXTS,
     Names,
-    plain,
 )
 from annotator.formats.paths import NUMBERED, nested_paths, resolve
 from annotator.formats.records import RESPONSE_FIELDS
 from annotator.formats.rows import Kind, Table
 from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.text import plain
 
 _SCORE_NAME = re.compile(
     "faithful|groundedness|adherence|relevanc[ey]|contextu?a?l?(precision|recall|utilization|entit)|correctness"
@@ -39,6 +40,8 @@ class Wishes:
     kind: Kind | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
     run: str | None = None
+    logs: bool = False
+    generated: bool = False
 
 
 @dataclass
@@ -49,6 +52,12 @@ class Reading:
     chosen: set[str] = field(default_factory=set)
     score_columns: list[str] = field(default_factory=list)
     problem: AnnotatorError | None = None
+
+    def reads(self, column: str) -> bool:
+        numbered = NUMBERED.fullmatch(column)
+        return column in self.columns.values() or bool(
+            numbered and f"{numbered[1]}*" in self.columns.values()
+        )
 
     @property
     def names(self) -> Names:
@@ -124,10 +133,16 @@ def _guess(table: Table, names: Names, free: list[str]) -> dict[str, str]:
         numbered = NUMBERED.fullmatch(column)
         if (
             numbered
+            and not re.search("id|score", numbered[1].lower())
             and "retrieved" not in columns
             and re.search("context|chunk|passage|片段|检索|召回|上下文", numbered[1].lower())
         ):
             columns["retrieved"] = f"{numbered[1]}*"
+    for column in free if columns.get("retrieved", "").endswith("*") else ():
+        numbered = NUMBERED.fullmatch(column)
+        meaning = numbered and CHUNK_NAMES.meaning(numbered[1])
+        if numbered and meaning and meaning[0] in ("doc_id", "chunk_id", "score", "title"):
+            columns.setdefault(f"retrieved.{meaning[0]}", f"{numbered[1]}*")
     answers = [column for column in free if (names.meaning(column) or [""])[0] == "answer"]
     unsure = [column for column in answers if plain(column) in UNSURE_ANSWERS]
     sure = names.assign([column for column in answers if column not in unsure]).get("answer")
@@ -157,7 +172,9 @@ def _settle(table: Table, reading: Reading, wishes: Wishes) -> None:
     def is_unsure(name: str, headers: tuple[str, ...]) -> bool:
         return name not in reading.chosen and plain(columns.get(name, "")) in headers
 
-    is_run = wishes.kind == "run" or (bool(wishes.run) and not wishes.kind)
+    is_run = wishes.kind == "run" or (
+        bool(wishes.run or wishes.logs or "feedback" in columns) and not wishes.kind
+    )
     is_test_set = "answer" not in columns or bool(
         _TEST_SET_COLUMNS & set(table.columns) and not reading.score_columns
     )

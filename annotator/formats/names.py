@@ -2,11 +2,11 @@
 
 import re
 from functools import lru_cache
-from unicodedata import normalize
 
 from annotator.model.labels import LabelRecord
 from annotator.model.questions import Question
 from annotator.model.runs import Response
+from annotator.model.text import plain
 
 # For each field, the headers that mean it, the surest first. Its own name always does.
 ALIASES = {
@@ -17,11 +17,11 @@ ALIASES = {
     "expected_response gold_answer golden_answer gt_answer correct_answer ideal_answer true_answer "
     "参考答案 标准答案 正确答案 期望答案 预期答案 期望回答 预期回答 参考回答 标准回答 參考答案 標準答案",
     "answer": "response generated_answer actual_output actual_answer model_answer model_response rag_answer "
-    "system_answer llm_answer llm_response predicted_answer prediction output completion "
+    "system_answer llm_answer llm_response predicted_answer prediction output completion result "
     "回答 模型回答 系统回答 生成答案 生成回答 实际回答 实际答案 模型答案 模型输出 rag回答 ai回答 回复 答案",
     "answer_points": "key_points points key_facts expected_facts 答案要点 要点 得分点 关键点 评分要点",
     "retrieved": "retrieved_contexts retrieval_context retrieved_context retrieved_chunks retrieved_documents "
-    "retrieved_docs retrieved_passages contexts context chunks passages source_documents documents "
+    "retrieved_docs retrieved_passages contexts context chunks passages source_documents source_nodes documents "
     "检索内容 检索结果 检索片段 检索到的内容 检索上下文 召回内容 召回片段 召回结果 上下文",
     "retrieved.doc_id": "retrieved_doc_ids retrieved_document_ids retrieved_ids 检索文档 检索文档id 召回文档",
     "retrieved.chunk_id": "retrieved_chunk_ids retrieved_context_ids context_ids 检索片段id",
@@ -40,10 +40,13 @@ ALIASES = {
     "source": "来源",
     "history": "chat_history conversation_history 对话历史 历史对话",
     "rewritten_query": "改写后的问题 改写查询",
-    "feedback": "user_feedback 反馈 用户反馈",
+    "feedback": "user_feedback thumbs thumb 反馈 用户反馈 用户评价",
     "latency_ms": "response_time_ms 耗时毫秒 耗时ms 延迟ms",
     "cost": "成本",
 }
+_OF_A_PERSON = re.compile(
+    "expect|gold|ref|truth|correct|ideal|human|expert|人工|标准|参考|专家|正确|期望|预期", re.I
+)
 # Either the reference or the generated answer: the other columns decide.
 UNSURE_ANSWERS = ("answer", "答案")
 # Retrieved text beside an answer, and gold in a test set.
@@ -71,11 +74,6 @@ CHUNK_ALIASES = {
 }
 
 
-def plain(name: str) -> str:
-    """Case, width, spaces and punctuation make no difference to a header."""
-    return re.sub(r"[\W_]+", "", normalize("NFKC", name).casefold())
-
-
 class Names:
     def __init__(self, aliases: dict[str, str]) -> None:
         self.fields = list(aliases)
@@ -94,6 +92,8 @@ class Names:
         # "问题（必填）", "Answer (reference)", "问题 / Question"
         parts = re.split(r"[(（/|\n]", header) if len(header) < 60 else []
         known = [self._plain[plain(part)] for part in parts if plain(part) in self._plain]
+        if known and known[0][0] == "answer" and _OF_A_PERSON.search(header[len(parts[0]) :]):
+            return "ground_truth_answer", 99
         return (known[-1][0], 99) if known and plain(parts[0]) in self._plain else None
 
     def assign(self, columns: list[str]) -> dict[str, str]:

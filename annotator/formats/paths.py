@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotator.formats.cells import literal
-from annotator.formats.names import plain
 from annotator.formats.rows import Fields, Table, is_blank
+from annotator.model.text import plain
 
 NUMBERED = re.compile(r"(.+?)(\d{1,3})")
 

@@ -164,6 +164,9 @@ def chunk_fields(fields: Fields) -> Fields:
 
 def _respelled(fields: Fields) -> Fields:
     """Frameworks have their own names for a chunk's fields, and keep its source under `metadata`."""
+    if isinstance(fields.get("node"), dict):
+        node = _filled(fields.pop("node"))
+        fields = {name: node[name] for name in ("id_", "text", "metadata") if name in node} | fields
     for name, column in CHUNK_NAMES.assign(list(fields)).items():
         if isinstance(fields[column], _SCALARS):
             fields[name] = fields.pop(column)

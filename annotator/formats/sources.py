@@ -2,6 +2,7 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -10,15 +11,18 @@ from annotator.formats.containers.json_shapes import unwrapped
 from annotator.formats.containers.registry import DATA, DOCUMENTS, tables_in
 from annotator.formats.dialects import passages
 from annotator.formats.dialects.dialect import Flat
+from annotator.formats.dialects.openinference import OPENINFERENCE
 from annotator.formats.dialects.registry import FLAT, SHAPED
 from annotator.formats.fields import Converter
 from annotator.formats.inputs import InputFile
 from annotator.formats.mapping import Reading, Wishes, field_named, read_columns
-from annotator.formats.names import plain
+from annotator.formats.names import is_known
 from annotator.formats.paths import resolve
 from annotator.formats.records import RESPONSE_FIELDS
 from annotator.formats.rows import KINDS, Kind, Notes, Row, Table, is_blank, place_of
+from annotator.formats.traffic import has_feedback, is_log, masking
 from annotator.model.messages import AnnotatorError, Message, quoted
+from annotator.model.text import plain
 
 _ABOUT_THE_FILES = re.compile("licen[cs]e|readme|notice|copying", re.IGNORECASE)
 
@@ -34,6 +38,10 @@ class Source:
     ids_suffice: bool = False
     problem: AnnotatorError | None = None
     score_columns: list[str] = field(default_factory=list)
+    other_columns: list[str] = field(default_factory=list)
+    is_log: bool = False
+    # Real users wrote it, so it is masked.
+    is_traffic: bool = False
 
 
 def read_sources(files: list[InputFile], wishes: Wishes, notes: Notes) -> list[Source]:
@@ -56,7 +64,27 @@ def read_sources(files: list[InputFile], wishes: Wishes, notes: Notes) -> list[S
                 column=quoted(column),
                 columns=", ".join(dict.fromkeys(c for source in sources for c in source.table.columns)),
             )
+    for source in sources:
+        if source.kind in ("questions", "run"):
+            source.is_log = wishes.logs or (not wishes.kind and is_log(source.table, source.columns))
+            is_trace = source.dialect == OPENINFERENCE.name
+            source.is_traffic = (
+                source.is_log or is_trace or "feedback" in source.columns or has_feedback(source.table)
+            )
+            if wishes.generated:
+                source.rows = partial(_as_generated, source.rows)
     return sorted(sources, key=lambda source: (KINDS.index(source.kind), source.ids_suffice))
+
+
+def with_masking(sources: list[Source], counts: Counter[str]) -> list[Source]:
+    return [
+        replace(source, rows=masking(source.rows, counts)) if source.is_traffic else source
+        for source in sources
+    ]
+
+
+def _as_generated(rows: Callable[[], Iterator[Row]]) -> Iterator[Row]:
+    return (replace(row, fields=row.fields | {"generated": True}) for row in rows())
 
 
 def _sources_in(file: InputFile, wishes: Wishes, notes: Notes) -> list[Source]:
@@ -74,7 +102,7 @@ def _sources_in(file: InputFile, wishes: Wishes, notes: Notes) -> list[Source]:
         sources = [source for source in sources if not source.table.is_grid]
     if not sources and not file.folder:
         raise AnnotatorError("{file} holds no records.", file=file.name)
-    readable = [source for source in sources if source.columns.keys() - {"id"} or not source.problem]
+    readable = list(filter(_is_readable, sources))
     if readable or file.folder:
         for place in (
             [source.table.name for source in sources if source not in readable]
@@ -121,7 +149,19 @@ def _recognised(table: Table, wishes: Wishes, wanted: set[str]) -> Source:
         reading.kind = "questions"
     rows = partial(_flat_rows, table, reading, dialect)
     scores = reading.score_columns if reading.kind == "run" else []
-    return Source(table, dialect.name, reading.kind, rows, reading.columns, False, reading.problem, scores)
+    others = [c for c in table.columns if not reading.reads(c) and c not in scores and c != "sheet"]
+    return Source(
+        table, dialect.name, reading.kind, rows, reading.columns, False, reading.problem, scores, others
+    )
+
+
+def _is_readable(source: Source) -> bool:
+    """A sheet of instructions lists the field names where the questions would be."""
+    asked = [str(row.fields.get(source.columns.get("question", ""))) for row in source.table.head]
+    explains = (
+        source.table.sheet and "question" in source.columns and 2 * sum(map(is_known, asked)) > len(asked)
+    )
+    return not explains and bool(source.columns.keys() - {"id"} or not source.problem)
 
 
 def _has_responses(table: Table, reading: Reading) -> bool:

@@ -29,6 +29,7 @@ COLUMNS = {
     "chunks": RANKING_TYPE,
     "chunks_at_best": RANKING_TYPE,
     "unresolved": "BOOLEAN",
+    "stale": "BOOLEAN",
     # The levels at which the gold, or the lack of it, comes from labels and not from a file.
     "gold_from_labels": "VARCHAR[]",
     "gold_from_runs": "VARCHAR[]",
@@ -53,6 +54,7 @@ def facts_of(review: Review) -> dict[str, Any]:
         "has_answer": review.has_answer,
         "failed": bool(item.response.error),
         "tool_scores": item.response.tool_scores,
+        "stale": bool(review.stale),
         "row_count": len(item.chunks),
         "looks_up_chunks": bool(item.question.relevant_chunk_ids or item.question.evidence),
         "untouched": not review.labels and review.has_answer,
@@ -103,7 +105,7 @@ def _add_retrieval(review: Review, facts: dict[str, Any]) -> None:
     ]
     for level in facts["gold_from_labels"]:
         is_open = any(verdict.value is None for verdict in verdicts) or review.answerable is None
-        if facts[level] is None and is_open:
+        if facts[level] is None and is_open and not review.stale:
             facts["disputed" if any(verdict.disputed for verdict in verdicts) else "pending"].append(level)
     if gold.documents:
         facts["other_level"] = any(not c.doc_id or c.chunk_id in gold.documents for c in chunks)

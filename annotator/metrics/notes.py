@@ -44,6 +44,10 @@ def notes_on(counts: Mapping[str, int]) -> list[Message]:
             "until those chunks are judged.",
             count=counts["unresolved"],
         ),
+        "stale": Message(
+            "Questions with a gold quote that is gone from its document, and is not scored as a miss: {count}.",
+            count=counts["stale"],
+        ),
         "disputed": Message(
             "Questions left out of some metrics because reviewers disagree: {count}.",
             count=counts["disputed"],

@@ -77,7 +77,7 @@ def chunk_ranking(review: Review, at_best: bool = False) -> Ranking | None:
 
 def _judged_miss(review: Review) -> Ranking | None:
     """There is an answer somewhere, and every row was judged not to hold it."""
-    is_miss = review.answerable == "yes" and None not in review.values("evidence")
+    is_miss = review.answerable == "yes" and not review.stale and None not in review.values("evidence")
     return ranking([(None, 1)], []) if is_miss else None
 
 

@@ -33,6 +33,7 @@ class RunStatus(TypedDict):
     name: str
     responses: int
     config: dict[str, Any]
+    question_set: str
 
 
 class Status(TypedDict):

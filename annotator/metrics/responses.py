@@ -1,5 +1,6 @@
 """Metrics that are scored on one response at a time."""
 
+import re
 from collections.abc import Sequence
 from unicodedata import normalize
 
@@ -109,11 +110,19 @@ def _keyword_coverage(review: Review) -> float | None:
     if not (keywords and review.has_answer):
         return None
     answer = _loose(review.item.response.answer)
-    return _share([_loose(keyword) in answer for keyword in keywords], True)
+    return _share([_holds(answer, _loose(keyword)) for keyword in keywords], True)
 
 
 def _loose(text: str) -> str:
-    return "".join(normalize("NFKC", text).casefold().split())
+    return normalize("NFKC", text).casefold().strip()
+
+
+def _holds(answer: str, keyword: str) -> bool:
+    """From the start of a word, and a number whole: "backup" is in "backups", but 35 is not in 350."""
+    start = r"(?<![a-z])" if keyword[:1].isalpha() else r"(?<!\d)(?<!\d[.,])"
+    end = r"(?![.,]?\d)" if keyword[-1:].isdigit() else ""
+    letters = r"\s*".join(map(re.escape, "".join(keyword.split())))
+    return bool(re.search((start if keyword[:1].isascii() else "") + letters + end, answer))
 
 
 def _satisfaction(review: Review) -> float | None:

@@ -26,13 +26,14 @@ COUNTS = {
     "without_answer": "NOT has_answer",
     "with_chunks": "row_count > 0",
     "unanswerable": "answerable = 'no'",
-    "no_gold": "answerable IS DISTINCT FROM 'no' AND documents IS NULL AND chunks IS NULL",
+    "no_gold": "answerable IS DISTINCT FROM 'no' AND documents IS NULL AND chunks IS NULL AND NOT stale",
     "with_gold": "documents IS NOT NULL",
     "gold_found": "len(documents.found) > 0",
     "gold_from_runs": "list_contains(gold_from_runs, 'documents')",
     "chunk_gold_from_runs": "list_contains(gold_from_runs, 'chunks')",
     "other_level": "other_level",
     "unresolved": "unresolved",
+    "stale": "stale",
     "disputed": "len(disputed) > 0",
     "model_labels": "by_model",
 }
@@ -148,8 +149,8 @@ def _number(sql: str) -> str:
     return f"coalesce(({sql})::DOUBLE, 'NaN')"
 
 
-def summarise_tool(scores: list[float]) -> Estimate:
-    """Another tool's scale is not known, so it counts as a share only if every score is one."""
+def summarise_scores(scores: list[float]) -> Estimate:
+    """Of an unknown scale, so they count as shares only if every one is."""
     values = np.array(scores)
     return summarise(
         Metric("", "operations", "", is_share=bool(((values >= 0) & (values <= 1)).all())), values

@@ -15,6 +15,8 @@ class Catalog:
     whole_documents: set[str] = field(default_factory=set)
     # Gold chunks that the corpus lacks but some run retrieved.
     retrieved: dict[str, Chunk] = field(default_factory=dict)
+    # The squeezed passages of the documents that gold quotes name.
+    texts: dict[str, list[str]] = field(default_factory=dict)
 
     def chunk(self, chunk_id: str) -> Chunk | None:
         return self.chunks.get(chunk_id) or self.retrieved.get(chunk_id)

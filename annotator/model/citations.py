@@ -16,7 +16,8 @@ _NUMBERS = re.compile(_PREFIX + r"(\d{1,3})(?:\s*[-–]\s*(\d{1,3}))?(?:†.*)?"
 _NAMED = re.compile(_PREFIX + r"(.*)", re.IGNORECASE)
 # Some tools give each passage its citation mark as its id.
 _OWN_NUMBER = re.compile(r"\[\d+\]")
-_DATE = re.compile(r"\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?")
+# A date, or a placeholder such as [API_KEY].
+_NOT_A_SOURCE = re.compile(r"[A-Z]+(?:_[A-Z]+)+|\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?")
 _LOOKS_LIKE_ID = re.compile(r"(?=.*[^\W\d])(?=.*[\d_#])\S+|.+\.[A-Za-z]{2,4}(?:#\S+)?")
 
 
@@ -52,7 +53,7 @@ def _cited(inside: str, chunks: Sequence[Chunk]) -> Iterator[tuple[int, ...]]:
             first = int(numbers[1])
             for rank in range(first, max(first, int(numbers[2] or 0)) + 1):
                 yield (rank - 1,) if 1 <= rank <= len(chunks) else ()
-        elif _LOOKS_LIKE_ID.fullmatch(name) and not _DATE.fullmatch(name):
+        elif _LOOKS_LIKE_ID.fullmatch(name) and not _NOT_A_SOURCE.fullmatch(name):
             yield ()
 
 

@@ -7,7 +7,8 @@ import sentencex
 
 _FENCE = re.compile(r"\s*(```|~~~)")
 _RULE = re.compile(r"[\s|:\-*_=]+")
-_HEADING = re.compile(r"\s*#{1,6}\s")
+# A short heading with no figure in it states nothing.
+_HEADING = re.compile(r"\s*#{1,6}\s+(?:\d+[.、)])?\D{0,32}$")
 _LIST_MARKER = re.compile(r"\s*(?:[-*+•]\s+|\d{1,3}[.)]\s+|\d{1,3}、|[（(]\d{1,3}[)）])")
 _BRACKETED = r"(?:\[[^\[\]\n]{1,200}\](?!\()|【[^【】\n]{1,200}】)"
 _BRACKETS = re.compile(_BRACKETED)

@@ -1,15 +1,23 @@
 """Reviewers' changes to a question. They lie over what was imported, so no import can wipe them."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from datetime import datetime
 from typing import Any, NamedTuple
 
-from annotator.model.questions import Point, Question
+from annotator.model.items import Item
+from annotator.model.questions import Evidence, Point, Question
 from annotator.model.text import fold
+
+STATUS = "@status"
 
 
 class Edit(NamedTuple):
-    """Adds a point (no target), replaces the target, or removes it (no value)."""
+    """Sets a field, or changes one member of a list.
+
+    A point is added (no target), replaced or removed (no value). Gold is added or replaced (a value), removed
+    (False) or restored (True), and its target is its identity.
+    """
 
     question_id: str
     field: str
@@ -17,16 +25,61 @@ class Edit(NamedTuple):
     value: Any
     author: str
     time: datetime
+    # A typo: the labels made on the old wording still hold.
+    same_meaning: bool = False
+    # Set when the edit makes it another question.
+    question_key: str | None = None
 
 
-def apply_edits(question: Question, edits: Iterable[Edit]) -> None:
+def edited(item: Item, edits: Iterable[Edit]) -> Item:
+    item = replace(item, question=item.question.model_copy(), wordings=dict(item.wordings))
     for edit in edits:
-        question.answer_points = _edit_points(question.answer_points, edit)
+        question = item.question
+        item.question_key = edit.question_key or item.question_key
+        if edit.field == STATUS:
+            item.status = edit.value
+        elif edit.field == "answer_points":
+            _edit_point(item, edit)
+        elif edit.field == "evidence":
+            _edit_gold(question, edit)
+        else:
+            if edit.field == "ground_truth_answer":
+                _reword(item, edit, question.ground_truth_answer or "", edit.value or "")
+            fields = question.given() | {edit.field: edit.value}
+            item.question = Question.model_validate(
+                {n: value for n, value in fields.items() if value is not None}
+            )
+    return item
 
 
-def _edit_points(points: list[Point], edit: Edit) -> list[Point]:
+def _reword(item: Item, edit: Edit, old: str, new: str) -> None:
+    if fold(old) != fold(new):
+        item.wordings[edit.field, fold(new)] = (
+            item.judged_wording(edit.field, old) if edit.same_meaning else fold(new)
+        )
+
+
+def _edit_point(item: Item, edit: Edit) -> None:
+    question, points = item.question, item.question.answer_points
     new = [] if edit.value is None else [Point.model_validate(edit.value)]
     replaced = {fold(text) for text in (edit.target, *(point.text for point in new)) if text}
     place = next((i for i, point in enumerate(points) if fold(point.text) in replaced), len(points))
     kept = [point for point in points if fold(point.text) not in replaced]
-    return [*kept[:place], *new, *kept[place:]]
+    question.answer_points = [*kept[:place], *new, *kept[place:]]
+    if edit.target and new:
+        _reword(item, edit, edit.target, new[0].text)
+    if edit.target:
+        tie = {"point": new[0].text if new else None}
+        question.evidence = [
+            e.model_copy(update=tie) if e.point == edit.target else e for e in question.evidence
+        ]
+
+
+def _edit_gold(question: Question, edit: Edit) -> None:
+    identity = edit.target or ""
+    if isinstance(edit.value, dict):
+        added = Evidence.model_validate(edit.value)
+        identity = added.identity
+        question.evidence = [*(known for known in question.evidence if known.identity != identity), added]
+    others = [removed for removed in question.removed_gold if removed != identity]
+    question.removed_gold = [*others, identity] if edit.value is False else others

@@ -24,6 +24,12 @@ class Item:
     catalog: Catalog = field(default_factory=Catalog)
     run: Run = NO_RUN
     response: Response = field(default_factory=Response)
+    status: str = "accepted"
+    # For a text whose typo was fixed, the wording that its labels were made on.
+    wordings: dict[tuple[str, str], str] = field(default_factory=dict)
+
+    def judged_wording(self, field: str, text: str) -> str:
+        return self.wordings.get((field, folded := fold(text)), folded)
 
     @cached_property
     def chunks(self) -> list[Chunk]:
@@ -77,7 +83,9 @@ class Item:
                 cited = (self.contents[row] for citation in self.citations[subject] for row in citation.rows)
                 return key(kind, question, self._claims[subject], unordered(cited))
             case "correctness":
-                reference = fold(self.question.ground_truth_answer or "")
+                reference = self.judged_wording(
+                    "ground_truth_answer", self.question.ground_truth_answer or ""
+                )
                 return key(kind, question, self._answer, unordered(self._points), reference)
             case "note":
                 return key(kind, question, self._answer, *self.contents)
@@ -89,7 +97,7 @@ class Item:
 
     @cached_property
     def _points(self) -> list[str]:
-        return [fold(point.text) for point in self.question.answer_points]
+        return [self.judged_wording("answer_points", point.text) for point in self.question.answer_points]
 
     @cached_property
     def _claims(self) -> list[str]:

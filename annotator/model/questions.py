@@ -4,9 +4,12 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from annotator.model.text import digest, squeeze
+
 Text = Annotated[str, Field(pattern=r"\S")]
 
 SLICE_FIELDS = ("type", "category", "difficulty", "source", "split")
+TAGS = (*SLICE_FIELDS, "regression", "generated")
 
 
 class Record(BaseModel):
@@ -37,8 +40,20 @@ class Evidence(Record):
     chunk_id: str | None = None
     whole_chunk: bool = False
     point: str | None = None
+    # A selected quote: its span in code points, in the chunk or else the document, and the words around it.
+    start: int | None = None
+    end: int | None = None
     before: str = ""
     after: str = ""
+    # It was picked among a run's retrieved chunks.
+    from_run: bool = False
+    corpus_version: str | None = None
+
+    @property
+    def identity(self) -> str:
+        if self.quote:
+            return digest(self.doc_id or "", squeeze(self.before), squeeze(self.quote))[:16]
+        return f"chunk:{self.chunk_id}" if self.chunk_id else f"document:{self.doc_id}"
 
     @property
     def document(self) -> str | None:
@@ -56,6 +71,11 @@ class Question(Record):
     evidence: list[Evidence] = Field(default_factory=list)
     grades: dict[str, Annotated[int, Field(ge=-1000, le=1000)]] = Field(default_factory=dict)
     gold_from_runs: list[Literal["documents", "chunks"]] = Field(default_factory=list)
+    removed_gold: list[str] = Field(default_factory=list)
+    # The text that each gold chunk had when its id was first met, so that the gold outlives the id.
+    chunk_texts: dict[str, Evidence] = Field(default_factory=dict)
+    # What a reviewer searched for before saying that the knowledge base lacks the answer.
+    searched_in_vain: str | None = None
     expected_keywords: list[str] = Field(default_factory=list)
     answerable: bool | None = None
     type: str | None = None
@@ -63,6 +83,8 @@ class Question(Record):
     difficulty: str | None = None
     source: str | None = None
     split: str | None = None
+    regression: bool = False
+    generated: bool = False
 
     @property
     def lacks_text(self) -> bool:

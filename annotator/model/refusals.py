@@ -14,6 +14,9 @@ _REFUSAL = re.compile(
     | \bnot\s+(?:\w+ly\s+)?(?:mentioned|specified|provided|stated|found)\s+in\s+the
     | \b(?:unanswerable|cannot\s+be\s+(?:answered|determined))\b
     | 抱歉|对不起|不知道|不清楚|无法(?:回答|确定|提供|找到|得知|判断|确认)|(?:没有?|未能?)(?:找到|查到|提及|提到|检索到)
+    | \b(?:outside|beyond|not\s+in)\s+(?:of\s+)?(?:my|the|our)\s+(?:\w+\s+)?
+        (?:knowledge|scope|context|documents?|sources?)
+    | (?:知识库|资料|文档|上下文|材料|片段)[中里内]?[并均都暂]?(?:未|没有|不包含|无)|超出.{0,8}范围|不能回答
     | 没有.{0,16}(?:信息|资料|内容|记录|说明)|找不到|查不到|信息不足|暂无相关
     """,
     re.IGNORECASE | re.VERBOSE,

@@ -68,6 +68,10 @@ class Run:
     outdated_indexes: frozenset[str] = frozenset()
 
     @property
+    def is_log(self) -> bool:
+        return self.config.get("source") == "logs"
+
+    @property
     def index_version(self) -> str | None:
         version = self.config.get("index_version")
         return None if version is None else str(version)

@@ -1,5 +1,6 @@
 """When two texts count as the same."""
 
+import re
 from hashlib import blake2b, sha256
 from unicodedata import normalize
 
@@ -11,6 +12,11 @@ def fold(text: str) -> str:
 def squeeze(text: str) -> str:
     """Without any whitespace: Chinese wraps lines inside words, so quotes are compared this way."""
     return "".join(normalize("NFC", text).split())
+
+
+def plain(text: str) -> str:
+    """Without case, width, spaces or punctuation."""
+    return re.sub(r"[\W_]+", "", normalize("NFKC", text).casefold())
 
 
 def digest(*parts: str) -> str:

@@ -1,12 +1,15 @@
 """The public face of a project."""
 
 from annotator.project.access import Access
+from annotator.project.auditing import Auditing
+from annotator.project.editing import Editing
 from annotator.project.exporting import Exporting
 from annotator.project.importing import Importing
+from annotator.project.inbox import Inbox
 from annotator.project.reviewing import Reviewing
 
 
-class Project(Importing, Exporting, Reviewing, Access):
+class Project(Importing, Exporting, Reviewing, Editing, Inbox, Auditing, Access):
     """A folder of questions, runs and labels: `path`, else ANNOTATOR_PROJECT, else ./annotator-project.
 
     Every method works whether or not the app is running. Bad input raises `AnnotatorError`.

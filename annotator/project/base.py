@@ -117,7 +117,7 @@ def operation(method: Callable[Concatenate[S, P], R]) -> Callable[Concatenate[S,
     @wraps(method)
     def run(self: S, /, *args: P.args, **kwargs: P.kwargs) -> R:
         with self._storage_faults():
-            if address := self._acquire(create=method.__name__ == "import_files"):
+            if address := self._acquire(create=method.__name__ in ("import_files", "add_question")):
                 arguments = dict(inspect.signature(method).bind(self, *args, **kwargs).arguments)
                 del arguments["self"]
                 result: R = forward(address, method.__name__, arguments)

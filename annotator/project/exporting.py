@@ -5,16 +5,20 @@ import tempfile
 from collections.abc import Iterator
 from pathlib import Path
 
+from annotator.formats.records import question_of
 from annotator.formats.rows import Fields
 from annotator.formats.writers import files, shapes
 from annotator.formats.writers.files import Export
 from annotator.metrics.refresh import current_facts
-from annotator.model.items import NO_RUN
+from annotator.model.items import NO_RUN, Item
 from annotator.model.messages import AnnotatorError
 from annotator.model.runs import Run
+from annotator.model.splits import DEV
 from annotator.project.base import operation
 from annotator.project.measuring import Measuring
+from annotator.project.versions import Versions
 from annotator.review.loading import load_reviews
+from annotator.review.reviews import Review
 from annotator.store import labels
 from annotator.store.corpus import whole_documents
 from annotator.store.questions import labelled_question_ids, question_ids
@@ -22,7 +26,7 @@ from annotator.store.runs import find_run, list_runs
 from annotator.store.snapshot import write_snapshot
 
 
-class Exporting(Measuring):
+class Exporting(Measuring, Versions):
     @operation
     def export(
         self,
@@ -32,6 +36,7 @@ class Exporting(Measuring):
         run: str | None = None,
         format: str | None = None,
         split: str | None = None,
+        version: str | None = None,
     ) -> int:
         """Writes the file whole or not at all, and returns the number of records."""
         output = Path(output)
@@ -44,11 +49,27 @@ class Exporting(Measuring):
             and output.suffix in (".duckdb", ".key", "")
         ):
             raise AnnotatorError("{file} is part of the project. Choose another name.", file=output)
+        if version and what != "gold":
+            raise AnnotatorError("Only the gold has versions.")
         if what == "duckdb":
             return self._snapshot(output)
         with tempfile.TemporaryDirectory(dir=self.db.scratch) as folder:
             draft = Path(folder, "export")
-            count = self._write(what, files.format_for(what, format, output), draft, run, split, is_folder)
+            format_ = files.format_for(what, format, output)
+            frozen = (
+                (line for line in self._set_lines(version) if split in (None, line.get("split", DEV)))
+                if version
+                else None
+            )
+            if format_ in files.OWN_SHAPES:
+                count = files.write_lines(frozen or self._lines(what, run, split), draft, format_)
+            elif format_ == "beir":
+                count = files.write_beir(
+                    self._reviews(NO_RUN, split, frozen), whole_documents(self.db), draft, not is_folder
+                )
+            else:
+                reviews = self._reviews(find_run(self.db, run) if what == "run" else NO_RUN, split, frozen)
+                count = files.write_for_tool(reviews, draft, format_, what)
             draft.chmod(0o700 if is_folder else 0o600)
             if is_folder:
                 shutil.copytree(draft, output, dirs_exist_ok=True)
@@ -56,17 +77,10 @@ class Exporting(Measuring):
                 shutil.move(draft, output)
         return count
 
-    def _write(
-        self, what: Export, format_: str, draft: Path, run: str | None, split: str | None, is_folder: bool
-    ) -> int:
-        if format_ in files.OWN_SHAPES:
-            return files.write_lines(self._lines(what, run, split), draft, format_)
-        reviews = load_reviews(
-            self.db, find_run(self.db, run) if what == "run" else NO_RUN, question_ids(self.db, split)
-        )
-        if format_ == "beir":
-            return files.write_beir(reviews, whole_documents(self.db), draft, zipped=not is_folder)
-        return files.write_for_tool(reviews, draft, format_, what)
+    def _reviews(self, run: Run, split: str | None, frozen: Iterator[Fields] | None) -> Iterator[Review]:
+        if frozen:
+            return (Review(Item(question_of(line), "")) for line in frozen)
+        return load_reviews(self.db, run, question_ids(self.db, split))
 
     def _snapshot(self, output: Path) -> int:
         runs = list_runs(self.db)

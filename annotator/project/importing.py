@@ -1,35 +1,41 @@
 """Importing files."""
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from annotator.formats.inputs import InputFile, expand
 from annotator.formats.mapping import Wishes
 from annotator.formats.rows import Kind, Notes
-from annotator.formats.sources import read_sources, sampled
+from annotator.formats.sources import read_sources, sampled, with_masking
+from annotator.formats.traffic import masking_notes
 from annotator.metrics.notes import id_warning
 from annotator.metrics.refresh import id_overlap
 from annotator.model.messages import AnnotatorError, Message
-from annotator.project.base import ProjectBase, operation
+from annotator.project.base import operation
 from annotator.project.intake.sources import Intake
+from annotator.project.splitting import Splitting
 from annotator.project.summaries import ImportSummary, file_summaries
 from annotator.store.imports import importing
 from annotator.store.runs import find_run
 
 
-class Importing(ProjectBase):
+class Importing(Splitting):
     @operation
     def import_files(
         self,
         files: str | Path | Sequence[str | Path | InputFile],
         *,
         run: str | None = None,
-        kind: Kind | None = None,
+        kind: Kind | Literal["logs"] | None = None,
         columns: dict[str, str] | None = None,
         config: dict[str, Any] | None = None,
         sample: int | None = None,
+        candidates: bool = False,
+        generated: bool = False,
+        mask: bool = True,
         random_sample: bool = False,
         dry_run: bool = False,
         progress: Callable[[int], None] | None = None,
@@ -41,15 +47,21 @@ class Importing(ProjectBase):
         if run is not None and not run.strip():
             raise AnnotatorError("A run's name cannot be empty.")
         inputs, notes = expand([files] if isinstance(files, str | Path) else files), Notes()
-        sources = read_sources(inputs, Wishes(kind, columns or {}, run), notes)
+        sources = read_sources(
+            inputs,
+            Wishes(None if kind == "logs" else kind, columns or {}, run, kind == "logs", generated),
+            notes,
+        )
         for source in sources:
             if source.problem:
                 raise source.problem
         if sample is not None:
             sources = sampled(sources, sample, notes)
+        masked: Counter[str] = Counter()
+        sources = with_masking(sources, masked) if mask else sources
         with (
             importing(self.db, [file.name for file in inputs], dry_run) as current,
-            closing(Intake(self.db, current, run, config or {}, random_sample)) as intake,
+            closing(Intake(self.db, current, run, config or {}, random_sample, candidates)) as intake,
         ):
             counts, total = [], 0
             for source in sources:
@@ -64,15 +76,24 @@ class Importing(ProjectBase):
             intake.store()
             new_runs = [name for name, is_new in intake.runs.items() if is_new]
             warnings = [id_warning(id_overlap(self.db, find_run(self.db, name))) for name in new_runs]
+        self._extend_split()
+        is_masked = mask and any(source.is_traffic for source in sources)
         return {
             "files": file_summaries(sources, counts),
             "new_runs": new_runs,
             "unchanged_runs": [name for name in intake.runs if name not in new_runs],
             "new_questions": intake.questions.counts["new"],
             "updated_questions": intake.questions.counts["updated"],
+            "new_candidates": intake.questions.counts["candidates"],
+            "masked": dict(masked),
             "passages": intake.counts["passages"],
             "new_labels": intake.labels.counts["new"],
-            "notes": [*dict.fromkeys(filter(None, warnings)), *notes, *_left_out(intake)],
+            "notes": [
+                *dict.fromkeys(filter(None, warnings)),
+                *notes,
+                *_left_out(intake),
+                *(masking_notes(masked) if is_masked else ()),
+            ],
             "dry_run": dry_run,
         }
 
@@ -87,6 +108,10 @@ def _left_out(intake: Intake) -> list[Message]:
             "Questions whose fields in the run differ from the project's, which were kept: {count}. "
             "To replace them, import with --as questions.",
             count=intake.questions.counts["conflicting"],
+        ),
+        Message(
+            "Lines with an unknown id that were joined to a question by their text, and took its id: {count}.",
+            count=intake.questions.counts["renamed"],
         ),
         Message("Labels that were already there: {count}.", count=labels["repeated"]),
         Message("Labels that say the same of the same text, stored once: {count}.", count=labels["shared"]),

@@ -14,6 +14,7 @@ from annotator.model.runs import Run
 from annotator.project.base import ProjectBase, operation
 from annotator.store import questions, scores
 from annotator.store.runs import find_run, list_runs, response_counts
+from annotator.store.versions import versions_answered
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -34,8 +35,15 @@ class Measuring(ProjectBase):
     def runs(self) -> list[RunStatus]:
         """Oldest first."""
         counts = response_counts(self.db)
+        answered = versions_answered(self.db)
         return [
-            {"name": r.name, "responses": counts.get(r.id, 0), "config": r.config} for r in list_runs(self.db)
+            {
+                "name": r.name,
+                "responses": counts.get(r.id, 0),
+                "config": r.config,
+                "question_set": answered[r.id],
+            }
+            for r in list_runs(self.db)
         ]
 
     @operation
@@ -63,7 +71,7 @@ class Measuring(ProjectBase):
         split: str | None = None,
     ) -> Report:
         """Every metric of a run, the latest by default, with its n and 95% interval."""
-        from annotator.metrics.scoreboard import summarise_tool
+        from annotator.metrics.scoreboard import summarise_scores
 
         found = find_run(self.db, run)
         with current_facts(self.db, found):
@@ -80,7 +88,7 @@ class Measuring(ProjectBase):
         return {
             "run": found.name,
             "metrics": estimates,
-            "tool_scores": {name: summarise_tool(values) for name, values in of_tools.items()},
+            "tool_scores": {name: summarise_scores(values) for name, values in of_tools.items()},
             "slices": {name: board.estimates(rows) for name, rows in board.slices().items()} if by else {},
             "counts": counts,
             "outcomes": outcomes,

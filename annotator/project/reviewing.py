@@ -1,7 +1,6 @@
 """What the card asks for and what it saves."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
 from typing import Any, TypedDict
@@ -9,16 +8,17 @@ from typing import Any, TypedDict
 from pydantic import TypeAdapter, ValidationError
 
 from annotator.metrics.refresh import current_facts
-from annotator.model.edits import Edit, apply_edits
-from annotator.model.items import Item
+from annotator.model.edits import edited
+from annotator.model.items import NO_RUN, Item
 from annotator.model.labels import now
 from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.runs import Run
 from annotator.project.base import ProjectBase, operation
 from annotator.review.cards import Card, card_of
-from annotator.review.events import CardEvent, Marked, PointEdited
+from annotator.review.events import Acted, CardEvent, changes_for
 from annotator.review.loading import load_reviews
-from annotator.review.marking import label_for
 from annotator.store import labels, questions, queue
+from annotator.store.corpus import source_details
 from annotator.store.items import load_items
 from annotator.store.runs import find_run, list_runs
 
@@ -40,8 +40,11 @@ class Reviewing(ProjectBase):
     @operation
     def cards(self, run: str, ids: Sequence[str], reviewer: str) -> list[Card]:
         flagged = labels.flagged(self.db, run, ids, reviewer)
-        reviews = load_reviews(self.db, find_run(self.db, run), ids, reviewer)
-        return [card_of(review, reviewer, review.item.question.id in flagged) for review in reviews]
+        reviews = list(load_reviews(self.db, self._run(run), ids, reviewer))
+        named = {chunk.doc_id for review in reviews for chunk in review.item.chunks}
+        named |= {name for review in reviews for name in review.full_gold.documents}
+        sources = source_details(self.db, named) if reviews and reviews[0].item.catalog.corpus_version else {}
+        return [card_of(review, reviewer, review.item.question.id in flagged, sources) for review in reviews]
 
     @operation
     def upcoming(
@@ -49,7 +52,7 @@ class Reviewing(ProjectBase):
     ) -> Upcoming:
         """The next cards in the seeded order, apart from those already `passed`."""
         found = find_run(self.db, run)
-        with current_facts(self.db, found, only_labelled=True):
+        with current_facts(self.db, found, only_labelled=choice.show != "gold"):
             ids = queue.upcoming(self.db, found, reviewer, choice, list(passed), count)
             finished, total = queue.progress(self.db, found, reviewer, choice)
         return {"cards": self.cards(run, ids, reviewer) if ids else [], "finished": finished, "total": total}
@@ -63,7 +66,7 @@ class Reviewing(ProjectBase):
     @operation
     def last_run(self, reviewer: str) -> str | None:
         """The run that the reviewer had open, else the latest."""
-        names = [run.name for run in list_runs(self.db)]
+        names = [run.name for run in sorted(list_runs(self.db), key=lambda run: not run.is_log)]
         opened = labels.last_opened(self.db, reviewer)
         return opened[0] if opened and opened[0] in names else names[-1] if names else None
 
@@ -90,7 +93,7 @@ class Reviewing(ProjectBase):
                     time = max(arrived - timedelta(seconds=event.age), receipt.time + TICK)
                     receipt = receipt._replace(sequence=event.sequence, time=time)
                     try:
-                        rows.append(self._row(event, reviewer, time, items))
+                        rows += self._rows(event, reviewer, time, items)
                     except AnnotatorError as error:
                         refused.append(error.message)
             if receipt != first:
@@ -109,24 +112,23 @@ class Reviewing(ProjectBase):
                 "These events are malformed: {cause}", cause=error.errors()[0]["msg"]
             ) from error
 
-    def _row(
+    def _rows(
         self, event: CardEvent, reviewer: str, time: datetime, items: dict[tuple[str, str], Item]
-    ) -> labels.Event:
-        if not isinstance(event, Marked | PointEdited):
-            return labels.Activity(reviewer, event.run, event.id, event.type, event.seconds, time)
+    ) -> list[labels.Event]:
+        if isinstance(event, Acted):
+            return [labels.Activity(reviewer, event.run, event.id, event.type, event.seconds, time)]
         place = event.run or "", event.id
-        if place not in items:
-            items[place] = self._item(*place)
-        if isinstance(event, Marked):
-            return label_for(items[place], event, reviewer, time)
-        edit = Edit(
-            event.id, "answer_points", event.target, event.value and event.value.given(), reviewer, time
-        )
-        apply_edits(items[place].question, [edit])
-        items[place] = replace(items[place])  # without the keys that it has cached
-        return edit
+        item = items[place] = items.get(place) or self._item(*place)
+        made, edits = changes_for(item, event, reviewer, time)
+        if edits:
+            items[place] = edited(item, edits)
+        return [*made, *edits]
+
+    def _run(self, name: str) -> Run:
+        """The question editor has a card too, with no run."""
+        return find_run(self.db, name) if name else NO_RUN
 
     def _item(self, run: str, question_id: str) -> Item:
-        for item in load_items(self.db, find_run(self.db, run), [question_id]):
+        for item in load_items(self.db, self._run(run), [question_id]):
             return item
         raise AnnotatorError("field id: the run has no response to a question {id}.", id=quoted(question_id))

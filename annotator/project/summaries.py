@@ -11,6 +11,7 @@ KIND_NAMES = {
     "questions": Message("questions"),
     "run": Message("a run"),
     "labels": Message("labels"),
+    "logs": Message("production logs"),
 }
 
 
@@ -21,6 +22,7 @@ class FileSummary(TypedDict):
     records: int
     columns: dict[str, str]
     score_columns: list[str]
+    other_columns: list[str]
 
 
 class ImportSummary(TypedDict):
@@ -29,6 +31,8 @@ class ImportSummary(TypedDict):
     unchanged_runs: list[str]
     new_questions: int
     updated_questions: int
+    new_candidates: int
+    masked: dict[str, int]
     passages: int
     new_labels: int
     notes: list[str]
@@ -44,11 +48,12 @@ def file_summaries(sources: list[Source], counts: list[int]) -> list[FileSummary
         name = folder.resolve().name if folder else source.table.name
         blank: FileSummary = {
             "file": name,
-            "kind": source.kind,
+            "kind": "logs" if source.is_log else source.kind,
             "dialect": source.dialect,
             "records": 0,
             "columns": source.columns,
             "score_columns": source.score_columns,
+            "other_columns": source.other_columns,
         }
         summaries.setdefault(folder or index, blank)["records"] += count
     return list(summaries.values())
@@ -72,9 +77,12 @@ def summary_lines(summary: ImportSummary) -> list[Message]:
             lines.append(Message("  Columns: {columns}.", columns=", ".join(renamed)))
         if scores := ", ".join(file["score_columns"]):
             lines.append(Message("  Kept as another tool's scores: {columns}.", columns=scores))
+        if others := ", ".join(file["other_columns"][:30]):
+            lines.append(Message("  Kept as extra fields: {columns}.", columns=others))
     changes = [Message("New run: {name}.", name=quoted(name)) for name in summary["new_runs"]]
     counted = (
         Message("New questions: {count}.", count=summary["new_questions"]),
+        Message("New candidates, waiting in the inbox: {count}.", count=summary["new_candidates"]),
         Message("Updated questions: {count}.", count=summary["updated_questions"]),
         Message("Corpus passages: {count}.", count=summary["passages"]),
         Message("New labels: {count}.", count=summary["new_labels"]),

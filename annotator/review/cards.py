@@ -1,19 +1,24 @@
 """A review as the card draws it."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from annotator.model.claims import split_points
+from annotator.model.items import Item
 from annotator.model.labels import Verdict
 from annotator.model.questions import SLICE_FIELDS, Evidence
 from annotator.model.refusals import reads_like_refusal
+from annotator.model.runs import Chunk
+from annotator.review.health import is_absent
 from annotator.review.outcomes import derived_correctness, if_settled, outcome
 from annotator.review.reviews import Review
 
 Card = dict[str, Any]
 
 
-def card_of(review: Review, viewer: str, flagged: bool) -> Card:
-    item = review.item
+def card_of(review: Review, viewer: str, flagged: bool, sources: Mapping[str, Chunk] | None = None) -> Card:
+    """`sources` gives each document's title, date and version, for chunks that do not."""
+    item, sources = review.item, sources or {}
     question, response = item.question, item.response
     notes = {label.reviewer: label.value for label, _, _ in review.applying() if label.kind == "note"}
     own_keys = {item.key("evidence", row) for row in range(len(item.chunks))}
@@ -25,12 +30,15 @@ def card_of(review: Review, viewer: str, flagged: bool) -> Card:
         "reference": question.ground_truth_answer,
         "referencePoints": split_points(question.ground_truth_answer or ""),
         "tags": [value for name in SLICE_FIELDS if (value := getattr(question, name))],
+        "isGenerated": question.generated,
         "rewrittenQuery": response.rewritten_query,
         "error": response.error,
         "feedback": response.feedback,
         "answer": response.answer,
-        "chunks": _chunks(review, gold),
-        "missedGold": _missed_gold(review),
+        "chunks": _chunks(review, gold, sources),
+        "gold": _gold(review, sources),
+        "regression": question.regression,
+        "searchedInVain": question.searched_in_vain,
         "claims": _claims(review),
         "points": [{"text": point.text, "importance": point.importance} for point in question.answer_points],
         "judgements": _judgements(review, viewer, gold),
@@ -55,7 +63,7 @@ def _known_gold_rows(review: Review) -> dict[int, str]:
     return rows
 
 
-def _chunks(review: Review, gold: dict[int, str]) -> list[Card]:
+def _chunks(review: Review, gold: dict[int, str], sources: Mapping[str, Chunk]) -> list[Card]:
     return [
         {
             "id": chunk.chunk_id,
@@ -63,11 +71,9 @@ def _chunks(review: Review, gold: dict[int, str]) -> list[Card]:
             if chunk.doc_id and chunk.chunk_id == own.derived_id()
             else chunk.chunk_id,
             "docId": chunk.doc_id,
-            "title": chunk.title,
+            **_source(chunk, sources.get(chunk.doc_id or "")),
             "score": chunk.score,
             "text": chunk.text,
-            "updatedAt": chunk.updated_at,
-            "version": chunk.version,
             "rankBefore": chunk.rank_before_rerank,
             "gold": gold.get(row),
         }
@@ -77,20 +83,46 @@ def _chunks(review: Review, gold: dict[int, str]) -> list[Card]:
     ]
 
 
-def _missed_gold(review: Review) -> list[Card]:
-    catalog = review.item.catalog
-    missed = [passage for unit in review.matches if not any(m.rank for _, m in unit) for passage, _ in unit]
-    seen = {chunk.document for chunk in review.item.chunks} | {
-        passage.document for passage in review.gold.passages
-    }
-    missed += [Evidence(doc_id=document) for document in review.gold.documents if document not in seen]
+def _source(*known: Chunk | None) -> Card:
+    def first(name: str) -> str | None:
+        return next((value for chunk in known if (value := getattr(chunk, name, None))), None)
+
+    return {"title": first("title"), "updatedAt": first("updated_at"), "version": first("version")}
+
+
+def _gold(review: Review, sources: Mapping[str, Chunk]) -> list[Card]:
+    item, catalog = review.item, review.item.catalog
+    states = {passage.identity: "stale" for passage in review.stale}
+    for unit in review.matches:
+        for passage, match in unit if not any(match.rank for _, match in unit) else ():
+            states[passage.identity] = (
+                "unresolved" if match.unresolved else "partly" if match.partly_in else "missed"
+            )
+    retrieved = {chunk.document for chunk in item.chunks}
     cards = []
-    for passage in missed:
-        known = catalog.chunk(passage.chunk_id or "") or catalog.documents.get(passage.doc_id or "")
-        stands_in = known and (known.chunk_id == passage.chunk_id or not passage.chunk_id)
-        text = passage.quote or (known.text[:2000] if known and stands_in else "")
-        cards.append({"id": passage.chunk_id or passage.doc_id, "title": known and known.title, "text": text})
+    for passage in review.full_gold.entries():
+        is_document = not (passage.quote or passage.chunk_id)
+        known = (
+            catalog.documents.get(passage.doc_id or "")
+            if is_document
+            else catalog.chunk(passage.chunk_id or "")
+        )
+        state = "missed" if is_document and passage.doc_id not in retrieved else states.get(passage.identity)
+        cards.append(
+            {
+                "evidence": passage.given()
+                | {"corpus_version": passage.corpus_version, "from_run": _is_from_run(passage, item)},
+                "text": passage.quote or (known.text[:2000] if known else ""),
+                "state": "absent" if state == "missed" and is_absent(passage, item) else state,
+                **_source(known, sources.get(passage.doc_id or "")),
+            }
+        )
     return cards
+
+
+def _is_from_run(passage: Evidence, item: Item) -> bool:
+    given = (*item.question.evidence, *item.question.chunk_texts.values())
+    return passage.from_run or (passage.whole_chunk and all(passage.quote != other.quote for other in given))
 
 
 def _claims(review: Review) -> list[Card]:

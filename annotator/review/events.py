@@ -1,11 +1,16 @@
 """What the card sends. Each event has its tab's sequence number, so a retry is harmless."""
 
+from datetime import datetime
 from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from annotator.model.labels import Mark
-from annotator.model.questions import Point
+from annotator.model.edits import Edit
+from annotator.model.items import Item
+from annotator.model.labels import Label, Mark
+from annotator.model.questions import Evidence, Point
+from annotator.review.gold import marked_passage
+from annotator.review.marking import label_for
 
 
 class Sent(BaseModel):
@@ -27,6 +32,21 @@ class PointEdited(OnItem):
     type: Literal["point"]
     target: str | None = None
     value: Point | None = None
+    same_meaning: bool = False
+
+
+class GoldEdited(OnItem):
+    """Adds or replaces a passage, or removes (False) or restores (True) one."""
+
+    type: Literal["gold"]
+    evidence: Evidence
+    present: bool | None = None
+
+
+class Tagged(OnItem):
+    type: Literal["tag"]
+    field: Literal["regression", "searched_in_vain"]
+    value: Literal[True] | str | None
 
 
 class Acted(OnItem):
@@ -34,4 +54,26 @@ class Acted(OnItem):
     seconds: float | None = Field(default=None, ge=0, allow_inf_nan=False)
 
 
-CardEvent = Annotated[Marked | PointEdited | Acted, Field(discriminator="type")]
+CardEvent = Annotated[Marked | PointEdited | GoldEdited | Tagged | Acted, Field(discriminator="type")]
+
+
+def changes_for(
+    item: Item, event: Marked | PointEdited | GoldEdited | Tagged, reviewer: str, time: datetime
+) -> tuple[list[Label], list[Edit]]:
+    def edit(field: str, target: str | None, value: object) -> list[Edit]:
+        return [Edit(event.id, field, target, value, reviewer, time, getattr(event, "same_meaning", False))]
+
+    if isinstance(event, Marked):
+        label = label_for(item, event, reviewer, time)
+        # Marking removed gold relevant again brings it back.
+        identity = marked_passage(label).identity if label.value == "relevant" else None
+        return [label], edit("evidence", identity, True) if identity in item.question.removed_gold else []
+    if isinstance(event, PointEdited):
+        return [], edit("answer_points", event.target, event.value and event.value.given())
+    if isinstance(event, Tagged):
+        return [], edit(event.field, None, event.value and (event.field == "regression" or str(event.value)))
+    if event.present is not None:
+        return [], edit("evidence", event.evidence.identity, event.present)
+    if "corpus_version" not in event.evidence.model_fields_set:
+        event.evidence.corpus_version = item.catalog.corpus_version
+    return [], edit("evidence", None, event.evidence.given())

@@ -1,21 +1,22 @@
-"""A question's gold: what was imported plus what reviewers marked relevant."""
+"""A question's gold: what was imported, plus what reviewers marked, less what they removed."""
 
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
 
+from annotator.model.catalog import Catalog
 from annotator.model.items import Item
 from annotator.model.labels import Label
 from annotator.model.questions import Evidence
-from annotator.review.quotes import squeezed
+from annotator.review.quotes import Quote, squeezed
 
 
 @dataclass(slots=True)
 class Gold:
-    documents: dict[str, int]
-    passages: list[Evidence]
     grades: dict[str, int]
+    documents: dict[str, int] = field(default_factory=dict)
+    passages: list[Evidence] = field(default_factory=list)
     # The levels at which all of it was found among retrieved chunks, which flatters recall.
-    from_runs: list[str]
+    from_runs: list[str] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return bool(self.documents or self.passages)
@@ -30,14 +31,36 @@ class Gold:
             best = max(self.documents.get(document, 1), self.grade(passage))
             self.documents[document] = max(1, self.grades.get(document, best))
 
+    def without(self, gone: list[Evidence]) -> "Gold":
+        passages = [passage for passage in self.passages if passage not in gone]
+        emptied = {passage.document for passage in gone} - {passage.document for passage in passages}
+        documents = {name: grade for name, grade in self.documents.items() if name not in emptied}
+        return Gold(self.grades, documents, passages, self.from_runs)
+
+    def entries(self) -> list[Evidence]:
+        """The passages, and the documents in which no passage is known."""
+        located = {passage.document for passage in self.passages}
+        return [*self.passages, *(Evidence(doc_id=name) for name in self.documents if name not in located)]
+
     def passage_units(self) -> list[list[Evidence]]:
         """What there is to find. Any one passage of a unit will do."""
         narrow = [passage for passage in self.passages if passage.quote and not passage.whole_chunk]
         units: dict[object, list[Evidence]] = {}
         for index, passage in enumerate(self.passages):
-            if passage.point or not any(_narrows(quote, passage) for quote in narrow):
-                units.setdefault(passage.point or index, []).append(passage)
+            # The quotes inside a chunk stand for it, and take over the point that it proves.
+            inside = [quote for quote in narrow if _narrows(quote, passage)] or [passage]
+            if passage.point:
+                units.setdefault(passage.point, []).extend(
+                    q.model_copy(update={"point": passage.point}) for q in inside
+                )
+            elif inside == [passage] and not self._is_tied_through_chunk(passage):
+                units[index] = inside
         return list(units.values())
+
+    def _is_tied_through_chunk(self, quote: Evidence) -> bool:
+        return not quote.whole_chunk and any(
+            other.point and _narrows(quote, other) for other in self.passages
+        )
 
     def document_units(self) -> list[frozenset[str]]:
         groups = dict.fromkeys(
@@ -49,43 +72,76 @@ class Gold:
         return [group for group in groups if group] + alone
 
 
+def marked_passage(label: Label) -> Evidence:
+    return Evidence(
+        doc_id=label.doc_id,
+        chunk_id=label.target,
+        quote=label.quote,
+        whole_chunk=True,
+        corpus_version=label.corpus_version,
+    )
+
+
 def gather_gold(item: Item, marked: Iterable[Label]) -> Gold:
+    question = item.question
     gold = _imported_gold(item)
     before = {"documents": bool(gold.documents), "chunks": bool(gold.passages)}
-    for label in marked:
-        found = Evidence(doc_id=label.doc_id, chunk_id=label.target, quote=label.quote, whole_chunk=True)
-        if not any(_same(found, passage) for passage in gold.passages):
+    for found in (*(e for e in question.evidence if e.from_run), *map(marked_passage, marked)):
+        if not (_is_removed(found, item) or any(_same(found, passage) for passage in gold.passages)):
             gold.add(found)
     after = {"documents": bool(gold.documents), "chunks": bool(gold.passages)}
-    declared = item.question.gold_from_runs
+    declared = question.gold_from_runs
     gold.from_runs = [level for level in after if after[level] and (level in declared or not before[level])]
     return gold
 
 
+def is_stale(passage: Evidence, catalog: Catalog) -> bool:
+    """Its document has changed, and the quote is gone. One marked under today's corpus cannot be."""
+    chunks = catalog.texts.get(passage.doc_id or "")
+    if not (passage.quote and chunks) or passage.corpus_version == catalog.corpus_version:
+        return False
+    return not Quote(passage).stands_in(chunks)
+
+
+def _is_removed(passage: Evidence, item: Item) -> bool:
+    return bool(item.question.removed_gold) and passage.identity in item.question.removed_gold
+
+
 def _imported_gold(item: Item) -> Gold:
     question, catalog = item.question, item.catalog
-    grades = question.grades
-    gold = Gold({}, [], grades, [])
+    gold = Gold(question.grades)
     chunk_ids = dict.fromkeys(question.relevant_chunk_ids)
-    for name in (*question.relevant_doc_ids, *grades):
+    for name in (*question.relevant_doc_ids, *gold.grades):
         # Gold lists often hold chunk ids under the name of document ids.
         if name in chunk_ids or (name in catalog.chunks and name not in catalog.documents):
             chunk_ids[name] = None
-        elif grades.get(name, 1) >= 1:
-            gold.documents[name] = grades.get(name, 1)
-    quoted_ids = {passage.chunk_id for passage in question.evidence}
-    unquoted = (
-        Evidence(chunk_id=name) for name in chunk_ids if name not in quoted_ids and grades.get(name, 1) >= 1
-    )
+        elif gold.grades.get(name, 1) >= 1 and not (
+            question.removed_gold and _is_removed(Evidence(doc_id=name), item)
+        ):
+            gold.documents[name] = gold.grades.get(name, 1)
     names_documents = bool(gold.documents)
-    for passage in (*question.evidence, *unquoted):
-        if passage.chunk_id and not passage.doc_id:
-            passage = passage.model_copy(update={"doc_id": _document_of(passage.chunk_id, item)})
+    for passage in _imported_passages(item, [name for name in chunk_ids if gold.grades.get(name, 1) >= 1]):
+        if _is_removed(passage, item):
+            continue
         if passage.doc_id or not names_documents:
             gold.add(passage)
         else:
             gold.passages.append(passage)
     return gold
+
+
+def _imported_passages(item: Item, chunk_ids: list[str]) -> Iterator[Evidence]:
+    question = item.question
+    quoted_ids = {passage.chunk_id for passage in question.evidence}
+    by_id = (
+        question.chunk_texts.get(name) or Evidence(chunk_id=name)
+        for name in chunk_ids
+        if name not in quoted_ids
+    )
+    for passage in (*(e for e in question.evidence if not e.from_run), *by_id):
+        if passage.chunk_id and not passage.doc_id:
+            passage = passage.model_copy(update={"doc_id": _document_of(passage.chunk_id, item)})
+        yield passage
 
 
 def _document_of(chunk_id: str, item: Item) -> str | None:
@@ -100,7 +156,8 @@ def _same(found: Evidence, known: Evidence) -> bool:
     if found.doc_id and known.doc_id and found.doc_id != known.doc_id:
         return False
     if found.quote and known.quote:
-        return squeezed(found.quote) == squeezed(known.quote)
+        is_alike = found.whole_chunk or (found.start, found.chunk_id) == (known.start, known.chunk_id)
+        return is_alike and squeezed(found.quote) == squeezed(known.quote)
     return found.chunk_id == known.chunk_id
 
 
@@ -108,5 +165,5 @@ def _narrows(quote: Evidence, passage: Evidence) -> bool:
     return (
         passage.whole_chunk
         and quote.doc_id in (None, passage.doc_id)
-        and squeezed(quote.quote or "") in squeezed(passage.quote or "")
+        and squeezed(quote.quote or "\0") in squeezed(passage.quote or "")
     )

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from annotator.model.items import Item
 from annotator.model.runs import Run
 from annotator.review.reviews import Review
+from annotator.store.corpus import squeezed_documents
 from annotator.store.database import Database
 from annotator.store.items import load_items
 from annotator.store.labels import current_labels, labelled_keys
@@ -23,11 +24,17 @@ def load_reviews(
 
     def needs_text(item: Item) -> bool:
         anonymous = any(row.doc_id is None for row in item.response.retrieved)
-        return is_labelled(item) or bool(item.question.evidence) or anonymous
+        return is_labelled(item) or bool(item.question.evidence or item.question.chunk_texts) or anonymous
 
     for start in range(0, len(ids), BATCH):
         items = load_items(db, run, ids[start : start + BATCH], needs_text)
         keys = {item.question_key for item in items if is_labelled(item)}
         labels = current_labels(db, keys) if keys else {}
+        if items and items[0].catalog.corpus_version:
+            marked = {label.doc_id for found in labels.values() for label in found if label.quote}
+            quoted = {
+                e.doc_id for i in items for e in (*i.question.evidence, *i.question.chunk_texts.values())
+            }
+            items[0].catalog.texts = squeezed_documents(db, marked | quoted)  # The batch shares its catalog.
         for item in items:
             yield Review(item, labels.get(item.question_key, ()), viewer)

@@ -36,7 +36,7 @@ def label_for(item: Item, mark: Mark, reviewer: str, time: datetime) -> Label:
         bulk=mark.bulk,
         doc_id=doc_id,
         quote=quote,
-        corpus_version=item.catalog.corpus_version if lapses else None,
+        corpus_version=item.catalog.corpus_version if lapses or quote else None,
         index_version=item.run.index_version if lapses else None,
     )
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from annotator.model.questions import Evidence
 from annotator.model.runs import Chunk
-from annotator.review.quotes import Quote, Span, is_telling
+from annotator.review.quotes import Quote, Span, is_telling, squeezed
 
 
 class Match(NamedTuple):
@@ -21,7 +21,10 @@ class Match(NamedTuple):
         return self.rank != self.best_rank
 
 
-def match_passage(passage: Evidence, chunks: Sequence[Chunk], relevance: Sequence[str | None]) -> Match:
+def match_passage(
+    passage: Evidence, chunks: Sequence[Chunk], relevance: Sequence[str | None], document: Sequence[str] = ()
+) -> Match:
+    """`document` is the passage's document in the corpus, as its squeezed chunks."""
     quote = Quote(passage) if passage.quote else None
     whole: list[int] = []
     pieces: dict[int, list[Span]] = {}
@@ -32,14 +35,18 @@ def match_passage(passage: Evidence, chunks: Sequence[Chunk], relevance: Sequenc
             # Some runs give their chunk ids as document ids.
             if passage.chunk_id and passage.chunk_id in (chunk.chunk_id, chunk.doc_id):
                 whole.append(row)
-        elif spans := quote.overlaps(chunk.text):
+        elif spans := quote.overlaps(squeezed(chunk.text)):
             if quote.is_covered_by(spans):
                 whole.append(row)
             else:
                 pieces[row] = spans
 
     together = _covering_rows(quote, pieces) if quote else []
-    partly_in = [row for row, spans in pieces.items() if is_telling(spans)]
+    partly_in = [
+        row
+        for row, spans in pieces.items()
+        if is_telling(spans) or _just_touches(passage, chunks[row], document)
+    ]
     ends = whole[:1] + together[-1:]
     possible: list[int] = []
     if passage.whole_chunk and not ends:
@@ -50,6 +57,18 @@ def match_passage(passage: Evidence, chunks: Sequence[Chunk], relevance: Sequenc
     rank = min(ends) + 1 if ends else None
     best_rank = possible[0] + 1 if possible else rank
     return Match(rank, best_rank, tuple(sorted({*whole, *together})), tuple(partly_in))
+
+
+def _just_touches(passage: Evidence, chunk: Chunk, document: Sequence[str]) -> bool:
+    """Whether an overlap of a few characters is real. The document tells, where it is known."""
+    if not (passage.whole_chunk and passage.doc_id and chunk.doc_id):
+        return False
+    quote, row = squeezed(passage.quote or ""), squeezed(chunk.text)
+    for text in document:
+        # A row as short as a full stop is the tail of its document, so it is looked for from the end.
+        if (start := text.find(quote)) >= 0 and (place := text.rfind(row)) >= 0:
+            return place < start + len(quote) and place + len(row) > start
+    return True
 
 
 def _covering_rows(quote: Quote, pieces: dict[int, list[Span]]) -> list[int]:

@@ -1,42 +1,54 @@
 """Where a chunk overlaps a gold quote, whatever the chunking and the whitespace."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from annotator.model.questions import Evidence
 from annotator.model.text import squeeze
 
-# Shorter overlaps happen by chance. They may complete a split quote, but prove nothing alone.
-TELLING_OVERLAP = 12
+# Shorter runs of text are met by chance, so they count only within a known document or with their context.
+TELLING_LENGTH = 12
 
 Span = tuple[int, int]
 
-squeezed = lru_cache(maxsize=4096)(squeeze)
+_short_squeezed = lru_cache(maxsize=4096)(squeeze)
+
+
+def squeezed(text: str) -> str:
+    return _short_squeezed(text) if len(text) < 5000 else squeeze(text)
 
 
 class Quote:
     """A quote between the words that surround it, which tell it from a repetition elsewhere."""
 
     def __init__(self, evidence: Evidence) -> None:
-        before, text = squeeze(evidence.before), squeezed(evidence.quote or "")
-        self.anchor = before + text + squeeze(evidence.after)
-        self.start, self.end = len(before), len(before) + len(text)
+        before, self.text = squeeze(evidence.before), squeezed(evidence.quote or "")
+        self.anchor = before + self.text + squeeze(evidence.after)
+        self.start, self.end = len(before), len(before) + len(self.text)
 
-    def overlaps(self, chunk_text: str) -> list[Span]:
-        """The parts of the anchor that the chunk holds, if they touch the quote."""
-        spans = _alignments(self.anchor, squeezed(chunk_text))
+    def overlaps(self, chunk: str) -> list[Span]:
+        """The parts of the anchor that a squeezed chunk holds, if they touch the quote."""
+        if len(self.text) >= 2 * TELLING_LENGTH and self.text in chunk:
+            return [(self.start, self.end)]
+        spans = _alignments(self.anchor, chunk)
         return [(start, end) for start, end in spans if start < self.end and end > self.start]
 
-    def is_covered_by(self, spans: list[Span]) -> bool:
+    def is_covered_by(self, spans: Iterable[Span]) -> bool:
         reached = self.start
         for start, end in sorted(spans):
             if start <= reached:
                 reached = max(reached, end)
         return reached >= self.end
 
+    def stands_in(self, chunks: list[str]) -> bool:
+        """Whether a document, as its squeezed chunks, still holds it."""
+        if any(self.text in chunk for chunk in chunks):
+            return True
+        return self.is_covered_by(span for chunk in chunks for span in self.overlaps(chunk))
+
 
 def is_telling(spans: list[Span]) -> bool:
-    return any(end - start >= TELLING_OVERLAP for start, end in spans)
+    return any(end - start >= TELLING_LENGTH for start, end in spans)
 
 
 def _alignments(anchor: str, chunk: str) -> Iterator[Span]:
@@ -45,7 +57,9 @@ def _alignments(anchor: str, chunk: str) -> Iterator[Span]:
     if anchor in chunk:
         yield 0, len(anchor)
     elif (start := anchor.find(chunk)) >= 0:
-        yield start, start + len(chunk)
+        while start >= 0:
+            yield start, start + len(chunk)
+            start = anchor.find(chunk, start + len(chunk))
     else:
         if length := _joint(chunk, anchor):
             yield 0, length

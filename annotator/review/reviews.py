@@ -7,7 +7,7 @@ from annotator.model.items import Item
 from annotator.model.labels import Label, Verdict
 from annotator.model.questions import Evidence
 from annotator.review.expectations import ASKED, expect
-from annotator.review.gold import Gold, gather_gold
+from annotator.review.gold import Gold, gather_gold, is_stale
 from annotator.review.matching import Match, match_passage
 from annotator.review.verdicts import OPEN, applies, verdicts_by_key
 
@@ -74,17 +74,36 @@ class Review:
         ]
 
     @cached_property
-    def gold(self) -> Gold:
+    def full_gold(self) -> Gold:
         return gather_gold(self.item, self.marked)
+
+    @cached_property
+    def stale(self) -> list[Evidence]:
+        """Quotes that are gone from their documents. A run from before the change may still hold one."""
+        item = self.item
+        gone = (p for p in self.full_gold.passages if is_stale(p, item.catalog)) if item.catalog.texts else ()
+        return [p for p in gone if not match_passage(p, item.chunks, [None] * len(item.chunks)).rank]
+
+    @cached_property
+    def gold(self) -> Gold:
+        """The gold that this response can be held to."""
+        return self.full_gold.without(self.stale) if self.stale else self.full_gold
+
+    @property
+    def has_dispute(self) -> bool:
+        return any(verdict.disputed for verdict in self._by_key.values())
 
     @cached_property
     def matches(self) -> list[list[tuple[Evidence, Match]]]:
         """Each unit of gold, with where its passages were retrieved."""
         if not self.gold.passages:
             return []
-        chunks, relevance = self.item.chunks, self.values("evidence")
+        chunks, relevance, texts = self.item.chunks, self.values("evidence"), self.item.catalog.texts
         return [
-            [(passage, match_passage(passage, chunks, relevance)) for passage in unit]
+            [
+                (passage, match_passage(passage, chunks, relevance, texts.get(passage.doc_id or "", ())))
+                for passage in unit
+            ]
             for unit in self.gold.passage_units()
         ]
 
@@ -104,7 +123,7 @@ class Review:
         """What the imported question says, before any label."""
         declared = self.item.question.declared_answerable
         if declared is None:
-            return "yes" if (gather_gold(self.item, ()) if self.marked else self.gold) else None
+            return "yes" if (gather_gold(self.item, ()) if self.marked else self.full_gold) else None
         return "yes" if declared else "no"
 
     @cached_property

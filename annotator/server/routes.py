@@ -24,7 +24,17 @@ from annotator.ui.card_component import CARD_FOLDER
 from annotator.ui.language import language_of, translate
 
 # What a signed-in browser may call. The server fills in `reviewer`, whatever the browser sends.
-CARD_CALLS = ("save", "cards", "upcoming", "position", "find_responses", "slice_values")
+CARD_CALLS = (
+    "save",
+    "cards",
+    "upcoming",
+    "position",
+    "find_responses",
+    "slice_values",
+    "search",
+    "likely_evidence",
+    "read_around",
+)
 
 
 class _FreshFiles(StaticFiles):
@@ -80,7 +90,13 @@ def routes(project: Project) -> list[BaseRoute]:
         folder = tempfile.TemporaryDirectory(dir=project.db.scratch)
         output = Path(folder.name, file_name(what, format_))
         try:
-            project.export(what, output, run=request.query_params.get("run"), format=format_)
+            project.export(
+                what,
+                output,
+                run=request.query_params.get("run"),
+                format=format_,
+                version=request.query_params.get("version"),
+            )
         except AnnotatorError as error:
             folder.cleanup()
             return _refusal(request, error)

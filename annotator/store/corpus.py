@@ -6,7 +6,7 @@ from itertools import groupby
 
 from annotator.model.catalog import Catalog
 from annotator.model.runs import Chunk
-from annotator.model.text import fold, number_of
+from annotator.model.text import fold, number_of, squeeze
 from annotator.store.database import Database, Spool, json_list, listed
 
 
@@ -67,7 +67,7 @@ def look_up(
                 catalog.whole_documents.add(doc_id)
     if missing := [name for name in gold_chunks if name not in catalog.chunks]:
         rows = db.rows(
-            f"""SELECT doc_id, chunk_id, max(title), max(text) FROM data.texts
+            f"""SELECT doc_id, chunk_id, max(title), if(count(DISTINCT text) = 1, max(text), '') FROM data.texts
             WHERE chunk_id IN {listed()} GROUP BY doc_id, chunk_id""",
             [json_list(missing)],
         )
@@ -82,14 +82,50 @@ def _unambiguous(chunks: list[Chunk]) -> dict[str, Chunk]:
     return {chunk.chunk_id: chunk for chunk in chunks if uses[chunk.chunk_id] == 1}
 
 
-def whole_documents(db: Database) -> Iterator[Chunk]:
-    """The corpus, or without one what the runs retrieved, with each document's chunks joined."""
-    passages = (
-        "SELECT doc_id, details ->> 'title' AS title, text, number FROM data.corpus"
-        if corpus_version(db)
-        else "SELECT coalesce(doc_id, chunk_id) AS doc_id, title, text, rowid AS number FROM data.texts WHERE text > ''"
+def squeezed_documents(db: Database, doc_ids: Collection[str | None]) -> dict[str, list[str]]:
+    documents: dict[str, list[str]] = {}
+    for doc_id, text in db.rows(
+        f"SELECT doc_id, text FROM data.corpus WHERE doc_id IN {listed()}", [json_list(doc_ids)]
+    ):
+        documents.setdefault(doc_id, []).append(squeeze(text))
+    return documents
+
+
+def _passages(db: Database) -> str:
+    """SQL for the corpus, or without one for what the runs retrieved."""
+    if corpus_version(db):
+        return (
+            "(SELECT doc_id, chunk_id, details ->> 'title' AS title, text, number, details FROM data.corpus)"
+        )
+    return """(SELECT doc_id, chunk_id, title, text, rowid AS number,
+        json_object('doc_id', doc_id, 'chunk_id', chunk_id, 'title', title) AS details
+        FROM data.texts WHERE text > '')"""
+
+
+def searchable_version(db: Database) -> str:
+    return corpus_version(db) or str(db.rows("SELECT count(*), bit_xor(id) FROM data.texts"))
+
+
+def searchable(db: Database) -> Iterator[tuple[str | None, str, str | None, str]]:
+    return db.stream(f"SELECT doc_id, chunk_id, title, text FROM {_passages(db)}")
+
+
+def document(db: Database, doc_id: str) -> list[Chunk]:
+    sql = f"SELECT details, text FROM {_passages(db)} WHERE doc_id = ? ORDER BY number"
+    return [passage_of(*row) for row in db.rows(sql, [doc_id])]
+
+
+def source_details(db: Database, doc_ids: Collection[str | None]) -> dict[str, Chunk]:
+    """The title, date and version of each document."""
+    sql = (
+        f"SELECT doc_id, arg_min(details, number) FROM data.corpus WHERE doc_id IN {listed()} GROUP BY doc_id"
     )
-    sql = f"SELECT doc_id, title, text FROM ({passages}) ORDER BY doc_id, number"
+    return {doc_id: passage_of(details, "") for doc_id, details in db.rows(sql, [json_list(doc_ids)])}
+
+
+def whole_documents(db: Database) -> Iterator[Chunk]:
+    """With each document's passages joined."""
+    sql = f"SELECT coalesce(doc_id, chunk_id) AS name, title, text FROM {_passages(db)} ORDER BY name, number"
     for doc_id, group in groupby(db.stream(sql), lambda row: row[0]):
         _, titles, texts = zip(*group, strict=True)
         yield Chunk(doc_id=doc_id, title=titles[0], text="\n\n".join(dict.fromkeys(texts)))

@@ -4,12 +4,15 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from annotator.model.edits import Edit, apply_edits
+from annotator.model.catalog import Catalog
+from annotator.model.edits import Edit, edited
 from annotator.model.items import NO_RUN, Item
 from annotator.model.questions import Question
 from annotator.model.runs import Response, Run
 from annotator.store.corpus import corpus_version, look_up
 from annotator.store.database import Database, json_list, listed
+
+_NO_CATALOG, _NO_RESPONSE = Catalog(), Response()
 
 
 def load_items(
@@ -17,11 +20,22 @@ def load_items(
 ) -> list[Item]:
     """In the order of `ids`, without those that the run did not answer. NO_RUN gives the questions alone."""
     wanted = json_list(ids)
-    rows = db.rows(f"SELECT id, key, body FROM current_questions WHERE id IN {listed()}", [wanted])
-    items = {id_: Item(Question.model_validate_json(body), key) for id_, key, body in rows}
-    for id_, edits in _edits(db, wanted).items():
+    items = {
+        id_: Item(
+            Question.model_validate_json(body),
+            key,
+            _NO_CATALOG,
+            NO_RUN,
+            _NO_RESPONSE,
+            "candidate" if batch else "accepted",
+        )
+        for id_, key, body, batch in db.rows(
+            f"SELECT id, key, body, batch FROM data.questions WHERE id IN {listed()}", [wanted]
+        )
+    }
+    for id_, edits in edits_of(db, ids).items():
         if id_ in items:
-            apply_edits(items[id_].question, edits)
+            items[id_] = edited(items[id_], edits)
     if run is not NO_RUN:
         _add_responses(db, run, items, wanted, needs_text)
     found = [items[id_] for id_ in ids if id_ in items and items[id_].run is run]
@@ -29,10 +43,10 @@ def load_items(
     return found
 
 
-def _edits(db: Database, wanted: str) -> dict[str, list[Edit]]:
+def edits_of(db: Database, ids: Sequence[str]) -> dict[str, list[Edit]]:
     edits: dict[str, list[Edit]] = defaultdict(list)
     sql = f"SELECT {', '.join(Edit._fields)} FROM labels.edits WHERE question_id IN {listed()} ORDER BY seq"
-    for edit in map(Edit._make, db.rows(sql, [wanted])):
+    for edit in map(Edit._make, db.rows(sql, [json_list(ids)])):
         edits[edit.question_id].append(edit._replace(value=json.loads(edit.value or "null")))
     return edits
 

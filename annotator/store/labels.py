@@ -47,7 +47,9 @@ def append(db: Database, events: Sequence[Event]) -> None:
     """Returns once all of them are committed."""
     with db.label_lock, db.transaction():
         for kind, table in _TABLES.items():
-            db.insert(f"labels.{table}", [event._asdict() for event in events if type(event) is kind])
+            rows = [event._asdict() for event in events if type(event) is kind]
+            for start in range(0, len(rows), 5000):
+                db.insert(f"labels.{table}", rows[start : start + 5000])
 
 
 def last_receipt(db: Database, reviewer: str, client: str) -> Receipt:

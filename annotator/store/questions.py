@@ -1,9 +1,11 @@
 """Questions as imported, and the fields that they can be sliced by."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import dataclass, fields
+from typing import Any
 
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.questions import SLICE_FIELDS, Question
+from annotator.model.questions import TAGS, Question
 from annotator.store.database import Database, Spool
 
 MOST_SLICE_VALUES = 200
@@ -16,30 +18,38 @@ class StoredQuestion:
     number: int
     origin: str
     body: str
+    batch: str | None = None
+    is_logged: bool = False
+    disliked: bool = False
+    twin_of: str | None = None
+
+
+_FIELDS = [field.name for field in fields(StoredQuestion)]
+
+
+def reworded_questions(db: Database) -> dict[str, str]:
+    """The bodies of the questions whose text a reviewer has edited."""
+    edited = "SELECT question_id FROM labels.edits WHERE field IN ('question', 'history')"
+    return dict(db.rows(f"SELECT id, body FROM all_questions WHERE id IN ({edited})"))
 
 
 def imported_questions(db: Database) -> list[StoredQuestion]:
-    rows = db.rows("SELECT id, key, number, origin, body FROM data.questions ORDER BY number")
+    rows = db.rows(f"SELECT {', '.join(_FIELDS)} FROM data.questions ORDER BY number")
     return [StoredQuestion(*row) for row in rows]
+
+
+def imported_fields(db: Database, question_id: str) -> dict[str, Any]:
+    return dict(json.loads(db.value("SELECT body FROM data.questions WHERE id = ?", [question_id])))
 
 
 def write_questions(db: Database, questions: list[StoredQuestion], revision: int) -> None:
     spool = Spool(db, "data.questions")
     for q in questions:
-        spool.add(
-            {
-                "id": q.id,
-                "key": q.key,
-                "number": q.number,
-                "origin": q.origin,
-                "body": q.body,
-                "revision": revision,
-            }
-        )
+        spool.add({name: getattr(q, name) for name in _FIELDS} | {"revision": revision})
     spool.load(before="DELETE FROM data.questions WHERE id IN (SELECT id FROM {rows})")
 
 
-_IN_SPLIT = "FROM current_questions WHERE $split IS NULL OR (body ->> 'split') = $split"
+_IN_SPLIT = "FROM current_questions WHERE in_split(body, $split)"
 
 
 def count_questions(db: Database, split: str | None = None) -> int:
@@ -70,7 +80,7 @@ def slice_fields(db: Database, run_id: int) -> list[str]:
         [run_id],
     )
     found = [field for (field,) in rows]
-    return [field for field in SLICE_FIELDS if field in found] + [
+    return [field for field in TAGS if field in found] + [
         field for field in found if field not in Question.model_fields
     ]
 

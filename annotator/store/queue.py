@@ -9,9 +9,10 @@ from annotator.store.database import Database, json_list, listed
 
 @dataclass(frozen=True)
 class Filter:
-    show: Literal["open", "flagged", "all"] = "open"
+    show: Literal["open", "flagged", "gold", "all"] = "open"
     field: str | None = None
     value: str | None = None
+    split: str | None = None
 
 
 _FINISHED = "question_id IN (SELECT question_id FROM scores.facts WHERE run_id = $run AND done = needed)"
@@ -23,6 +24,12 @@ def _matching(run: Run, reviewer: str, choice: Filter) -> tuple[str, dict[str, A
     if choice.field:
         sql += " AND slice_value(question, extra, $field) = $value"
         parameters |= {"field": choice.field, "value": choice.value}
+    if choice.split:
+        sql += " AND in_split(question, $split)"
+        parameters["split"] = choice.split
+    if choice.show == "gold":
+        sql += " AND question_id IN (SELECT question_id FROM scores.facts WHERE run_id = $run"
+        sql += " AND (stale OR unresolved))"
     if choice.show == "flagged":
         sql += (
             " AND question_id IN (SELECT question_id FROM flags WHERE run = $name AND reviewer = $reviewer)"

@@ -8,6 +8,7 @@ from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.runs import Response, Run, review_position
 from annotator.model.text import number_of
 from annotator.store.database import Database, Spool
+from annotator.store.versions import asked_hash
 
 _WITHOUT_TEXTS: Any = {"retrieved": {"__all__": {"text"}}}
 
@@ -27,11 +28,11 @@ def list_runs(db: Database) -> list[Run]:
 
 
 def find_run(db: Database, name: str | None) -> Run:
-    """The run of that name, or the latest."""
+    """The run of that name, or the latest that is not a log."""
     runs = list_runs(db)
     if not runs:
         raise AnnotatorError("This project has no run yet. Import one with: annotator import FILE")
-    for run in reversed(runs):
+    for run in sorted(runs, key=lambda run: (run.is_log, -run.id)):
         if name in (None, run.name):
             return run
     raise AnnotatorError(
@@ -102,7 +103,13 @@ class RunWriter:
     def store(self, name: str, config: dict[str, Any]) -> None:
         self._texts.load(where="id NOT IN (SELECT id FROM data.texts)")
         self._responses.load()
-        row = {"id": self._id, "name": name, "time": now(), "fingerprint": self.fingerprint}
+        row = {
+            "id": self._id,
+            "name": name,
+            "time": now(),
+            "fingerprint": self.fingerprint,
+            "asked": asked_hash(self._db),
+        }
         self._db.insert("data.runs", [{**row, "config": json.dumps(config, ensure_ascii=False)}])
 
     def discard(self) -> None:

@@ -54,7 +54,7 @@ def drop_outdated(db: Database) -> None:
             """DELETE FROM scores.facts WHERE question_id IN (
                 SELECT id FROM data.questions WHERE revision > $revision
                 UNION ALL SELECT question_id FROM labels.edits WHERE seq > $seq
-                UNION ALL SELECT id FROM current_questions
+                UNION ALL SELECT id FROM all_questions
                     WHERE key IN (SELECT question_key FROM labels.label_history WHERE seq > $seq))""",
             {"revision": revision, "seq": seq},
         )
@@ -84,7 +84,7 @@ def _select(expressions: Mapping[str, str]) -> str:
 
 
 _OF_RUN = """FROM scores.facts JOIN current_responses USING (run_id, question_id)
-    WHERE run_id = $run AND ($split IS NULL OR (question ->> 'split') = $split)"""
+    WHERE run_id = $run AND in_split(question, $split)"""
 
 
 def read_scores(

@@ -6,8 +6,27 @@ SELECT * FROM labels.label_history
 WHERE question_key IN (SELECT unnest(from_json(question_keys, '["VARCHAR"]')))
 QUALIFY row_number() OVER (PARTITION BY question_key, key, reviewer, adjudication ORDER BY time DESC, seq DESC) = 1;
 
+-- For lists and slices. Points and gold are edited member by member, which `model.edits` does.
+CREATE VIEW all_questions AS
+WITH fields AS (
+    SELECT question_id, field, arg_max_null(value, seq) AS value FROM labels.edits
+    WHERE field NOT IN ('answer_points', 'evidence', '@status') GROUP BY ALL
+), patches AS (
+    SELECT question_id AS id, json_group_object(field, value) AS patch FROM fields GROUP BY ALL
+), states AS (
+    SELECT question_id AS id, arg_max(question_key, seq) AS key,
+        arg_max(value ->> '$', seq) FILTER (field = '@status') AS status
+    FROM labels.edits WHERE field = '@status' OR question_key IS NOT NULL GROUP BY ALL
+)
+SELECT q.* REPLACE (
+        coalesce(states.key, q.key) AS key,
+        CASE WHEN patch IS NULL THEN body ELSE json_merge_patch(body, patch)::VARCHAR END AS body
+    ),
+    coalesce(status, if(batch IS NULL, 'accepted', 'candidate')) AS status
+FROM data.questions q LEFT JOIN patches USING (id) LEFT JOIN states USING (id);
+
 CREATE VIEW current_questions AS
-SELECT * FROM data.questions;
+SELECT * FROM all_questions WHERE status = 'accepted';
 
 CREATE VIEW current_responses AS
 SELECT r.*, q.key AS question_key, q.number, q.body AS question
@@ -26,3 +45,7 @@ CREATE MACRO pointer(field) AS '/' || replace(replace(field, '~', '~0'), '/', '~
 -- A response's own field wins over its question's.
 CREATE MACRO slice_value(question, extra, field) AS
 coalesce(json_extract_string(extra, pointer(field)), json_extract_string(question, pointer(field)));
+
+-- Where a file brought a split, questions added without one are worked on with dev.
+CREATE MACRO in_split(question, name) AS
+name IS NULL OR coalesce(question ->> 'split', 'dev') = name;

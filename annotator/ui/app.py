@@ -7,7 +7,7 @@ import streamlit as st
 
 from annotator.model.messages import AnnotatorError
 from annotator.project.api import Project
-from annotator.ui.app_pages import export, importing, results, review
+from annotator.ui.app_pages import export, health, importing, inbox, questions, results, review
 from annotator.ui.visit import Visit, literal, t
 
 HERE = Path(__file__).parent
@@ -27,6 +27,9 @@ def show_app(project: Project) -> None:
         for path, module, title in (
             ("review", review, t("Review")),
             ("results", results, t("Results")),
+            ("questions", questions, t("Questions")),
+            ("inbox", inbox, t("Inbox")),
+            ("health", health, t("Health")),
             ("import", importing, t("Import")),
             ("export", export, t("Export")),
         )

@@ -36,12 +36,22 @@ def _component() -> Any:
 
 def show_card(visit: Visit, run: str, question_id: str | None) -> None:
     runs = [each["name"] for each in visit.project.runs()]
-    _mount(visit, "main", {"run": run, "runs": runs, "startAt": question_id})
+    _mount(
+        visit,
+        "main",
+        {"run": run, "runs": runs, "splits": list(visit.project.splits()), "startAt": question_id},
+    )
 
 
 def show_preview(visit: Visit, card: Card) -> None:
     """The card as it will look, without its controls."""
     _mount(visit, "preview", {"card": card})
+
+
+def show_finder(visit: Visit, question_id: str) -> None:
+    """The card's evidence finder, for a question with no run."""
+    [card] = visit.project.cards("", [question_id], visit.reviewer)
+    _mount(visit, "editor", {"run": "", "card": card})
 
 
 def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
@@ -60,6 +70,7 @@ def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
         "base": "/",
         "scope": f"{visit.project.id}/{visit.reviewer}",
         "module": module,
+        "splits": [],
         "language": language(),
         "translations": translations(language()),
         "kinds": kinds,

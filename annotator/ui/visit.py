@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from annotator.model.messages import Message
+from annotator.model.splits import DEV
 from annotator.project.api import Project
 from annotator.ui.language import language_of, translate
 
@@ -39,6 +40,15 @@ def choose_run(visit: Visit) -> str | None:
     wanted = st.query_params.get("run")
     start = wanted if wanted in names else visit.project.last_run(visit.reviewer)
     return st.selectbox(t("Run"), names, index=names.index(start or names[-1]), width=260)
+
+
+def choose_split(visit: Visit) -> str | None:
+    """Dev, where there is one. The holdout is shown only on request."""
+    names = ["", *visit.project.splits()]
+    if len(names) == 1:
+        return None
+    start = names.index(DEV) if DEV in names else 0
+    return st.selectbox(t("Split"), names, start, lambda name: name or t("Every split"), width=140) or None
 
 
 def show_no_run() -> None:

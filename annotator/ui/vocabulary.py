@@ -263,26 +263,26 @@ GROUPS = {
     "operations": "Feedback, speed and cost",
 }
 
-# The fields that the Import page offers to map, by the kind of file.
-_QUESTION_FIELDS = {
+FIELD_NAMES = {
     "question": "Question",
     "id": "Question id",
+    "answer": "The system's answer",
+    "retrieved": "Retrieved chunks",
+    "retrieved.doc_id": "Their document ids",
+    "feedback": "User feedback",
     "ground_truth_answer": "Reference answer",
     "answer_points": "Answer points",
     "evidence": "Gold quotes",
     "relevant_doc_ids": "Gold document ids",
+    "expected_keywords": "Keywords",
     "type": "Type",
     "category": "Category",
-}
-FIELDS = {
-    "questions": _QUESTION_FIELDS,
-    "run": {
-        "question": "Question",
-        "answer": "The system's answer",
-        "retrieved": "Retrieved chunks",
-        "retrieved.doc_id": "Their document ids",
-        **_QUESTION_FIELDS,
-    },
-    "corpus": {"text": "Text", "doc_id": "Document id", "chunk_id": "Chunk id", "title": "Title"},
-    "labels": {},
+    "difficulty": "Difficulty",
+    "source": "Source",
+    "split": "Split",
+    "regression": "Regression",
+    "text": "Text",
+    "doc_id": "Document id",
+    "chunk_id": "Chunk id",
+    "title": "Title",
 }

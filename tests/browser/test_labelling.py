@@ -170,3 +170,14 @@ def test_two_hundred_items_in_a_row(project, review):
         card.press("1", "a", "Enter")
     expect(card.page.get_by_test_id("ending")).to_contain_text("All reviewed")
     assert project.status()["items"] == {"total": 200, "finished": 200}
+
+
+def test_bulk_values_follow_a_later_correction(review, exported):
+    card = review([response()])
+    card.press("1", "a", "r")
+    card.saved()
+    labels = values(exported("labels"))
+    assert (labels["coverage", "35 days"], labels["support", "They run nightly."]) == ("missing", "no_claim")
+    assert ("relevancy", None) not in labels
+    card.press("u")
+    card.shows("coverage", 0, "covered")

@@ -155,3 +155,8 @@ def test_one_row_per_passage(read):
     ]
     with pytest.raises(AnnotatorError, match=r"line 5: .*differs from that of p.csv, line 4"):
         read("p.csv", as_csv(header, *rows, ["R", "C", "2", "d", "More."]))
+
+
+def test_ragas_hop_marks_are_not_part_of_the_gold(read):
+    found = read("r.jsonl", json.dumps({"user_input": "Q", "reference_contexts": ["<1-hop>\n\nText."]}))
+    assert found["gold"][0]["evidence"][0]["quote"] == "Text."

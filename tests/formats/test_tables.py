@@ -194,3 +194,28 @@ def test_a_glob_is_one_run_and_its_sample_is_seeded(project, tmp_path, exported)
 def test_numbers_as_people_type_them(read, latency, score):
     [line] = read("n.csv", as_csv(["question", "latency_ms", "Faithfulness"], ["Q", latency, score]))["run"]
     assert (line["latency_ms"], line["tool_scores"]) == (1840, {"imported:faithfulness": 0.5})
+
+
+def test_qualified_headers_placeholders_and_plain_tsv(read):
+    header = "Question\tAnswer (expected)\tAnswer (bot)\trelevant_doc_ids\tfaithfulness\n"
+    found = read(
+        "a.tsv", header + '"Zero trust" means?\tR\tA\tN/A\t1\nQ\tR\tA\tTerms, 2.pdf\t0\nStd Dev\t\t\t\t0.5\n'
+    )
+    assert [(g["question"], g["ground_truth_answer"], g["relevant_doc_ids"]) for g in found["gold"]] == [
+        ('"Zero trust" means?', "R", []),
+        ("Q", "R", ["Terms, 2.pdf"]),
+    ]
+    assert found["run"][0]["answer"] == "A"
+
+
+def test_rows_under_a_merged_question_are_one_record_and_instructions_are_none(read):
+    rows = [["问题", "回答", "检索内容"], ["几天？", "五天[2]", "第一段。"], ["", "", "第二段。"]]
+    found = read("a.xlsx", as_workbook("A2:A3", 数据=rows))
+    assert [[row["text"] for row in line["retrieved"]] for line in found["run"]] == [["第一段。", "第二段。"]]
+    guide = [["字段", "说明"], ["问题", "用户的提问"], ["标准答案", "专家写的"]]
+    assert len(read("a.xlsx", as_workbook(说明=guide, 数据=rows[:2]))["gold"]) == 1
+
+
+def test_an_id_in_a_parquet_index_is_kept(read):
+    frame = pd.DataFrame({"question": ["Q", "R"]}, pd.RangeIndex(1, 3, name="id"))
+    assert [line["id"] for line in read("a.parquet", frame.to_parquet())["gold"]] == ["1", "2"]

@@ -152,3 +152,9 @@ def test_slices_and_splits(project, load):
     slices = project.metrics(by="team/组")["slices"]
     assert {name: found["hit@1"]["value"] for name, found in slices.items()} == {"0": 1, "1": 0}
     assert estimates(project, split="dev")["hit@1"] == (1 / 3, 3)
+
+
+def test_keywords_are_not_found_inside_other_numbers_or_words(project, load):
+    keywords = ["35", "cat", "backup", "28 天"]
+    load([response(answer="Backups: 350 or 1.35, concatenated. 保留28天。", expected_keywords=keywords)])
+    assert estimates(project)["keyword_coverage"] == (0.5, 1)

@@ -114,9 +114,12 @@ def test_an_id_cannot_come_to_mean_another_question(load):
     load([response()])
     with pytest.raises(AnnotatorError, match=r"already names another question.*base.jsonl, line 1"):
         load([response(question="Something else?")], "other")
-    load(full_labels(), "labels")
     with pytest.raises(AnnotatorError, match="already names another question"):
         load([{"id": "q1", "question": "Something else?"}], "questions")
+    assert load([{"id": "q1", "question": "What abuot q1?"}], "questions")["updated_questions"] == 1
+    load(full_labels(), "labels")
+    with pytest.raises(AnnotatorError, match="already names another question"):
+        load([{"id": "q1", "question": "What about q1?"}], "questions")
 
 
 def test_a_later_import_keeps_what_reviewers_did(project, load, exported):
@@ -144,7 +147,7 @@ def test_a_second_run_opens_with_unchanged_judgements_carried(project, load):
     [card] = project.cards("next", ["q1"], "r1")
     carried = {(j["kind"], j["index"]) for j in card["judgements"] if j["carriedFrom"] == "base"}
     assert carried == {("evidence", 0), ("refusal", 0), ("coverage", 0), ("relevancy", 0)}
-    assert [gold["text"] for gold in card["missedGold"]] == ["The text of a."]
+    assert [gold["text"] for gold in card["gold"] if gold["state"] == "missed"] == ["The text of a."]
     assert project.status("next")["judgements"] == {"needed": 7, "done": 4, "carried": 4}
 
 

@@ -6,6 +6,7 @@ import re
 
 from annotator.metrics.registry import all_metrics
 from annotator.model.causes import CAUSES
+from annotator.review.health import CHECKS
 from annotator.ui import vocabulary
 from tests.support import ROOT
 
@@ -31,5 +32,5 @@ def sentences():
     found |= {name for name, _ in vocabulary.OUTCOMES.values()}
     found |= {*vocabulary.STAGES.values(), *vocabulary.GROUPS.values()}
     found |= {cause.name for cause in CAUSES} | {metric.definition for metric in all_metrics().values()}
-    found |= {name for fields in vocabulary.FIELDS.values() for name in fields.values()}
-    return found
+    found |= set(vocabulary.FIELD_NAMES.values())
+    return found | set(CHECKS.values())

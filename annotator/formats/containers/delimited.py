@@ -2,9 +2,11 @@
 
 import csv
 import re
+from collections import deque
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from itertools import islice
+from typing import Any
 
 from annotator.formats import limits
 from annotator.formats.containers.grid import SEARCHED_LINES, Line, find_header, grid_table, header_score
@@ -22,8 +24,18 @@ csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_SIZE))
 def delimited_tables(file: InputFile, notes: Notes, wanted: Collection[str]) -> list[Table]:
     separators = "\t,;|" if file.suffix == ".tsv" else ",;\t|"
     separator = max(separators, key=lambda each: _fit(file, each, wanted))
-    table = grid_table(file, lambda: _lines(file, separator), notes, wanted)
+    quoting = separator != "\t" or _is_quoted(file)
+    table = grid_table(file, lambda: _lines(file, separator, quoting), notes, wanted)
     return [table] if table else []
+
+
+def _is_quoted(file: InputFile) -> bool:
+    """Many programs write TSV with no quoting at all."""
+    try:
+        deque(csv.reader(text_lines(file), delimiter="\t", strict=True), maxlen=0)
+    except csv.Error:
+        return False
+    return True
 
 
 def _fit(file: InputFile, separator: str, wanted: Collection[str]) -> tuple[int, int]:
@@ -36,8 +48,11 @@ def _fit(file: InputFile, separator: str, wanted: Collection[str]) -> tuple[int,
     return known, width if len(top) < 2 or len(top[-1]) <= 2 * width + 2 else 0
 
 
-def _lines(file: InputFile, separator: str) -> Iterator[Line]:
-    reader = csv.reader(text_lines(file), delimiter=separator, skipinitialspace=True, strict=True)
+def _lines(file: InputFile, separator: str, quoting: bool = True) -> Iterator[Line]:
+    style: Any = csv.QUOTE_MINIMAL if quoting else csv.QUOTE_NONE
+    reader = csv.reader(
+        text_lines(file), delimiter=separator, skipinitialspace=True, strict=True, quoting=style
+    )
     start = 1
     try:
         for line in reader:

@@ -7,9 +7,10 @@ from typing import Any
 
 from annotator.formats import cells, limits
 from annotator.formats.inputs import InputFile
-from annotator.formats.names import ITEM_NAMES, is_known, plain
+from annotator.formats.names import ITEM_NAMES, is_known
 from annotator.formats.rows import Fields, Notes, Row, Table, place_of
 from annotator.model.messages import AnnotatorError, Message, quoted
+from annotator.model.text import plain
 
 Line = tuple[Message, Sequence[Any]]
 
@@ -17,8 +18,21 @@ SEARCHED_LINES = 30
 # Our workbooks spread a text that is too long for one cell over more columns.
 CONTINUED = re.compile(r"(.+) \(continued \d+\)", re.DOTALL)
 _SUMMARY = re.compile(
-    r"(overall|grand|macro|micro)?(average|avg|mean|median|total|sum|std|overall)s?(scores?)?|总?(平均|均值|合计|总计|汇总)[值分数]?"
+    r"(overall|grand|macro|micro)?(average|avg|mean|median|total|sum|std(dev)?|min|max|count|overall)s?(scores?)?(n\d+)?"
+    r"|总?(平均|均值|合计|总计|汇总|最大|最小|中位|标准差)[值分数]?"
 )
+_LIST_FIELDS = (
+    "retrieved",
+    "answer_points",
+    "evidence",
+    "relevant_doc_ids",
+    "relevant_chunk_ids",
+    "expected_keywords",
+)
+
+
+class Merged(str):
+    """The text of a cell that is merged with the one above."""
 
 
 def header_score(line: Sequence[Any], wanted: Collection[str]) -> tuple[int, int]:
@@ -60,7 +74,7 @@ def grid_table(
     named = ITEM_NAMES.assign(header)
 
     def rows() -> Iterator[Row]:
-        for place, line in islice(filled(), start + 1, None):
+        for place, line in _joined(islice(filled(), start + 1, None), header, named):
             fields = _fields(header, line, place)
             if reason := _not_a_record(fields, named, header):
                 notes.left_out(place, reason)
@@ -69,6 +83,26 @@ def grid_table(
 
     columns = [name for name in header if name and not CONTINUED.fullmatch(name)]
     return Table(file, rows, notes, is_grid=True, header=columns)
+
+
+def _joined(lines: Iterator[Line], header: list[str], named: dict[str, str]) -> Iterator[Line]:
+    """Rows under one merged question are one record, where all that they add is chunks, points or gold."""
+    lists = {header.index(named[name]) for name in _LIST_FIELDS if name in named}
+    asked = header.index(named["question"]) if "question" in named else len(header)
+    held: tuple[Message, list[Any]] | None = None
+    for place, line in lines:
+        if held and asked < len(line) and isinstance(line[asked], Merged):
+            own = [i for i, cell in enumerate(line) if cell != "" and not isinstance(cell, Merged)]
+            if set(own) <= lists:
+                for i in own:
+                    above = held[1][i]
+                    held[1][i] = [*(above if isinstance(above, list) else [above] * (above != "")), line[i]]
+                continue
+        if held:
+            yield held
+        held = place, list(line)
+    if held:
+        yield held
 
 
 def _unique_names(line: Sequence[Any], place: Message) -> list[str]:
@@ -114,15 +148,16 @@ def _not_a_record(fields: Fields, named: dict[str, str], header: list[str]) -> M
         return Message("it holds only a row number.")
     if len(fields) == sum(map(bool, header)) > 1 and all(name == cell for name, cell in fields.items()):
         return Message("it repeats the header.")
-    words = [
-        cell
-        for cell in fields.values()
-        if isinstance(cell, str) and (len(cell) > 30 or isinstance(cells.number(cell), str))
-    ]
+    words = [cell for cell in fields.values() if isinstance(cells.number(cell), str | list)]
     if "question" not in named or len(words) > 1:
         return None
     has_question, has_id = named["question"] in fields, named.get("id") in fields
-    is_labelled = bool(words) and len(words[0]) < 30 and bool(_SUMMARY.fullmatch(plain(words[0])))
+    is_labelled = (
+        bool(words)
+        and isinstance(words[0], str)
+        and len(words[0]) < 30
+        and bool(_SUMMARY.fullmatch(plain(words[0])))
+    )
     if (is_labelled and (len(fields) > 1 or not has_question) and not (has_question and has_id)) or not (
         words or has_question or has_id
     ):

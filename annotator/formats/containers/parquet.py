@@ -32,8 +32,12 @@ def _rows(file: InputFile) -> Iterator[Row]:
             columns = [
                 column for column in parquet.schema_arrow.names if not column.startswith("__index_level_")
             ]
+            # pandas stores an index that counts up as its start and step alone.
+            indexes = (parquet.schema_arrow.pandas_metadata or {}).get("index_columns", ())
+            counted = [index for index in indexes if isinstance(index, dict) and index.get("name")]
             for batch in parquet.iter_batches(BATCH, columns=columns, use_threads=False):
                 for fields in map(_plain, batch.to_pylist(maps_as_pydicts="lossy")):
+                    fields |= {index["name"]: index["start"] + number * index["step"] for index in counted}
                     number += 1
                     if batch.nbytes > limits.RECORD_SIZE and limits.text_size(fields) > limits.RECORD_SIZE:
                         raise limits.too_large().at(at_record(name, number))

@@ -11,7 +11,7 @@ from typing import Any
 from python_calamine import CalamineError, CalamineSheet, CalamineWorkbook, SheetVisibleEnum
 
 from annotator.formats import limits
-from annotator.formats.containers.grid import Line, grid_table
+from annotator.formats.containers.grid import Line, Merged, grid_table
 from annotator.formats.decoding import read_whole
 from annotator.formats.inputs import InputFile
 from annotator.formats.rows import Notes, Table, place_of
@@ -70,7 +70,7 @@ def _grid(sheet: CalamineSheet) -> list[list[Any]]:
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in grid[top + 1 : bottom + 1]:
             if left < len(row) and any(cell != "" for cell in row):
-                row[left] = grid[top][left]
+                row[left] = Merged(_value(grid[top][left]))
     return grid
 
 

@@ -5,8 +5,9 @@ from collections.abc import Iterator
 
 from annotator.formats.dialects.dialect import Shaped
 from annotator.formats.dialects.trec import ranked, read_grades
-from annotator.formats.names import is_known, plain
+from annotator.formats.names import is_known
 from annotator.formats.rows import Row, Table, at_record
+from annotator.model.text import plain
 
 QRELS_HEADER = ("query-id", "corpus-id", "score")
 

@@ -6,9 +6,9 @@ from typing import Any
 from annotator.formats.dialects.dialect import Flat, whole_passages
 from annotator.formats.fields import add_scores
 from annotator.formats.mapping import Reading
-from annotator.formats.names import plain
 from annotator.formats.rows import Fields, Table
 from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.text import plain
 from annotator.review.reviews import Review
 
 _WITH_SOURCE = re.compile(r"deepeval_source=(.*?),deepeval_context=(.*)", re.DOTALL)

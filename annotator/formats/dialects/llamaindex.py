@@ -12,7 +12,7 @@ def adjust(fields: Fields, _: Reading) -> None:
     if "evidence" in fields:
         fields["evidence"] = whole_passages(fields["evidence"])
     if isinstance(author := fields.get("query_by"), dict) and author.get("type") == "ai":
-        fields.setdefault("source", "generated")
+        fields["generated"] = True
 
 
 def predictions(table: Table) -> Iterator[Row]:

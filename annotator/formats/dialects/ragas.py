@@ -1,10 +1,14 @@
 """RAGAS data sets, test sets and results, under the old names and the new."""
 
+import re
+
 from annotator.formats import cells
 from annotator.formats.dialects.dialect import Flat, split_turns, whole_passages
 from annotator.formats.mapping import Reading
 from annotator.formats.rows import Fields, Table
 from annotator.review.reviews import Review
+
+_HOP = re.compile(r"^<\d+-hop>\s*")
 
 
 def matches(table: Table) -> bool:
@@ -24,7 +28,13 @@ def adjust(fields: Fields, _: Reading) -> None:
     if isinstance(messages, list) and all(isinstance(message, dict) for message in messages):
         fields.update(split_turns(messages))
     if "evidence" in fields:
-        evidence = fields["evidence"] = whole_passages(fields["evidence"])
+        given = fields["evidence"]
+        bare = (
+            [_HOP.sub("", text) if isinstance(text, str) else text for text in given]
+            if isinstance(given, list)
+            else given
+        )
+        evidence = fields["evidence"] = whole_passages(bare)
         ids = fields.get("relevant_chunk_ids")
         if isinstance(ids, list) and isinstance(evidence, list) and len(ids) == len(evidence):
             fields["evidence"] = [

@@ -3,7 +3,8 @@
 import csv
 import json
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Literal, NamedTuple
 
@@ -29,6 +30,7 @@ class Format(NamedTuple):
 FORMATS = {
     "jsonl": Format("JSON Lines", ".jsonl"),
     "csv": Format("CSV", ".csv"),
+    "tsv": Format("TSV", ".tsv"),
     "xlsx": Format("Excel", ".xlsx", is_text=False),
     "parquet": Format("Parquet", ".parquet", is_text=False),
     "ragas": Format("RAGAS", ".jsonl", ("gold", "run")),
@@ -37,7 +39,12 @@ FORMATS = {
     "qrels": Format("TREC qrels", ".txt", ("gold",)),
     "beir": Format("BEIR", ".zip", ("gold",), is_text=False),
 }
-_SHEETS = {"csv": sheets.write_csv, "xlsx": sheets.write_xlsx, "parquet": sheets.write_parquet}
+_SHEETS: dict[str, Callable[[sheets.Lines, Path], None]] = {
+    "csv": sheets.write_csv,
+    "tsv": partial(sheets.write_csv, separator="\t"),
+    "xlsx": sheets.write_xlsx,
+    "parquet": sheets.write_parquet,
+}
 OWN_SHAPES = ("jsonl", *_SHEETS)
 
 

@@ -11,14 +11,16 @@ from annotator.review.reviews import Review
 
 
 def gold_line(review: Review) -> Fields:
-    question, gold = review.item.question, review.gold
+    question, gold = review.item.question, review.full_gold
     found = [passage for passage in gold.passages if passage.quote or passage.point or passage.whole_chunk]
     # A chunk that stands for an unknown document is listed once, as a chunk.
-    chunks = dict.fromkeys(passage.chunk_id for passage in gold.passages if passage.chunk_id)
+    chunks = dict.fromkeys(
+        passage.chunk_id for passage in gold.passages if passage.chunk_id and passage.start is None
+    )
     named = {passage.doc_id for passage in gold.passages} | set(question.relevant_doc_ids)
     return {
         "id": question.id,
-        **question.given(),
+        **{name: value for name, value in question.given().items() if name != "chunk_texts"},
         "answer_points": [point.model_dump() for point in question.answer_points],
         "answerable": None if review.answerable is None else review.answerable == "yes",
         "relevant_doc_ids": [

@@ -23,7 +23,7 @@ def _cell(value: Any) -> Any:
     return json.dumps(value, ensure_ascii=False) if isinstance(value, list | dict) else value
 
 
-def write_csv(lines: Lines, path: Path) -> None:
+def write_csv(lines: Lines, path: Path, separator: str = ",") -> None:
     def defused(value: Any) -> Any:
         return f"'{value.strip()}" if isinstance(value, str) and FORMULA.match(value.strip()) else value
 
@@ -31,7 +31,7 @@ def write_csv(lines: Lines, path: Path) -> None:
     # Without the byte order mark, Excel reads the file in the system's own encoding.
     with path.open("w", encoding="utf-8-sig", newline="") as file:
         # Quoted throughout, so that an Excel which splits at semicolons finds no formula inside a cell.
-        writer = csv.writer(file, quoting=csv.QUOTE_ALL)
+        writer = csv.writer(file, delimiter=separator, quoting=csv.QUOTE_ALL)
         writer.writerow(map(defused, columns))
         writer.writerows([defused(_cell(line.get(name))) for name in columns] for line in lines())
 

@@ -5,11 +5,13 @@ from collections import Counter, defaultdict
 from typing import Any
 
 from annotator.model.keys import question_key
+from annotator.model.masking import masked
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.questions import Question
+from annotator.model.questions import Evidence, Question
+from annotator.store.corpus import corpus_version, look_up
 from annotator.store.database import Database
 from annotator.store.labels import labelled_keys
-from annotator.store.questions import StoredQuestion, imported_questions, write_questions
+from annotator.store.questions import StoredQuestion, imported_questions, reworded_questions, write_questions
 
 
 def _derived_id(key: str, occurrence: int) -> str:
@@ -23,6 +25,13 @@ class QuestionIntake:
         self._by_key: dict[str, list[StoredQuestion]] = defaultdict(list)
         for stored in self._by_id.values():
             self._by_key[stored.key].append(stored)
+        # A file may use a question's wording as imported, or as a reviewer has edited it.
+        self._edited_keys = {
+            id_: question_key(Question.model_validate_json(body))
+            for id_, body in reworded_questions(db).items()
+        }
+        for id_, key in self._edited_keys.items():
+            self._by_key[key].append(self._by_id[id_])
         self._next_number = 1 + max((stored.number for stored in self._by_id.values()), default=0)
         self._labelled = labelled_keys(db)
         self._changed: dict[str, StoredQuestion] = {}
@@ -50,30 +59,47 @@ class QuestionIntake:
             if stored.id not in taken and (
                 any_id or not question.id or stored.id.startswith(_derived_id(key, 0))
             ):
+                self.counts["renamed"] += bool(question.id)
                 return stored.id
         occurrence = len(same_text)
         while not question.id and _derived_id(key, occurrence) in self._by_id:
             occurrence += 1
         return question.id or _derived_id(key, occurrence)
 
-    def merge(self, question_id: str, question: Question, place: str, override: bool) -> None:
-        """A question file overrides the fields that it gives. A run's lines only fill gaps."""
+    def merge(self, question_id: str, question: Question, place: str, override: bool, **arrival: Any) -> None:
+        """A question file overrides the fields that it gives. A run's lines only fill gaps.
+
+        `arrival` says how a new question enters the inbox.
+        """
         given = {**question.given(), "id": question_id}
         stored = self._by_id.get(question_id)
         if stored is None:
             stored = StoredQuestion(
-                question_id, question_key(question), self._next_number, place, _dumped(given)
+                question_id, question_key(question), self._next_number, place, _dumped(given), **arrival
             )
             self._next_number += 1
             self._by_id[question_id] = self._changed[question_id] = stored
             self._by_key[stored.key].append(stored)
-            self.counts["new"] += 1
+            self.counts["candidates" if stored.batch else "new"] += 1
             return
         known = json.loads(stored.body)
         key = question_key(question if "history" in given else Question.model_validate({**known, **given}))
+        if key != stored.key and (key == self._edited_keys.get(question_id) or key == _masked_key(known)):
+            given, key = (
+                {n: value for n, value in given.items() if n not in ("question", "history")},
+                stored.key,
+            )
+        if (
+            given.get("relevant_chunk_ids", known.get("relevant_chunk_ids"))
+            != known.get("relevant_chunk_ids")
+            and override
+        ):
+            known.pop("chunk_texts", None)
         gains_text = known["question"] == question_id != question.question
         if key != stored.key:
-            self._check_rewording(stored, override, gains_text)
+            self._check_rewording(
+                stored, override and _is_alike(known["question"], question.question), gains_text
+            )
         if gains_text:
             known = {name: value for name, value in known.items() if name != "question"}
         if override:
@@ -101,10 +127,47 @@ class QuestionIntake:
                 origin=stored.origin,
             )
 
+    def pin_gold_chunks(self) -> None:
+        """Keeps the text that each gold chunk id has now, once the corpus or a run has given it one."""
+        bodies = {
+            id_: json.loads(s.body) for id_, s in self._by_id.items() if '"relevant_chunk_ids"' in s.body
+        }
+        unpinned = {
+            id_: [
+                name for name in body.get("relevant_chunk_ids", ()) if name not in body.get("chunk_texts", ())
+            ]
+            for id_, body in bodies.items()
+        }
+        names = {name for found in unpinned.values() for name in found}
+        catalog = look_up(self._db, corpus_version(self._db), names, names)
+        for id_, found in unpinned.items():
+            for chunk in filter(None, map(catalog.chunk, found)):
+                if chunk.text.strip():
+                    pinned = Evidence(
+                        doc_id=chunk.doc_id, chunk_id=chunk.chunk_id, quote=chunk.text, whole_chunk=True
+                    )
+                    pinned.corpus_version = catalog.corpus_version
+                    bodies[id_].setdefault("chunk_texts", {})[chunk.chunk_id] = pinned.given()
+                    self._changed[id_] = self._by_id[id_]
+                    self._changed[id_].body = _dumped(bodies[id_])
+
     def store(self, revision: int) -> bool:
         changed = list(self._changed.values())
+        self._changed = {}
         write_questions(self._db, changed, revision)
         return bool(changed)
+
+
+def _is_alike(old: str, new: str) -> bool:
+    """A file may correct a question, but not put another in its place."""
+    from rapidfuzz.fuzz import ratio
+
+    return ratio(old, new) >= 70
+
+
+def _masked_key(body: dict[str, Any]) -> str:
+    """What a masked run calls this question."""
+    return question_key(Question.model_validate(masked(body, Counter())))
 
 
 def _dumped(fields: dict[str, Any]) -> str:

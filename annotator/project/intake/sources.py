@@ -17,15 +17,24 @@ from annotator.project.intake.questions import QuestionIntake
 from annotator.store.corpus import CorpusWriter, corpus_version
 from annotator.store.database import Database
 from annotator.store.imports import Import
+from annotator.store.listing import set_twins, texts_by_id
 from annotator.store.runs import RunWriter, StoredResponse, list_runs, set_config
 
 
 class Intake:
     def __init__(
-        self, db: Database, current: Import, run: str | None, config: dict[str, Any], random_sample: bool
+        self,
+        db: Database,
+        current: Import,
+        run: str | None,
+        config: dict[str, Any],
+        random_sample: bool,
+        candidates: bool,
     ) -> None:
         self._db, self._import, self._config = db, current, config
-        self._run = run
+        self._run, self._candidates = run, candidates
+        self._batches: set[str] = set()
+        self._logs: set[str] = set()
         self._files: dict[str, InputFile] = {}
         self._last_questions: dict[str, tuple[str, int]] = {}
         self.questions = QuestionIntake(db)
@@ -35,12 +44,13 @@ class Intake:
         self._writers: dict[str, RunWriter] = {}
         # For each file or run: the place and content of the line that each id came from.
         self._lines: dict[object, dict[str, tuple[str, int]]] = defaultdict(dict)
-        self._has_unstored = False
+        self._has_unstored = self._is_sheet = False
         self.counts: Counter[str] = Counter()
         self.runs: dict[str, bool] = {}
 
     def take(self, source: Source, row: Row) -> None:
         kind, file = row.kind or source.kind, source.table.file
+        self._is_sheet = source.table.has("sheet")
         try:
             if kind == "labels":
                 self.labels.add(row.place, records.label_of(row.fields))
@@ -69,6 +79,13 @@ class Intake:
             )
         return name
 
+    def _arrival(self, source: Source, feedback: str | None = None) -> dict[str, Any]:
+        if not (source.is_log or self._candidates):
+            return {}
+        file = source.table.file
+        self._batches.add(batch := self._run or file.group or file.name)
+        return {"batch": batch, "is_logged": source.is_log, "disliked": feedback == "thumbs_down"}
+
     def _is_repeat(self, scope: object, id_: str, row: Row, content: int) -> bool:
         lines = self._lines[scope]
         if id_ not in lines:
@@ -76,6 +93,13 @@ class Intake:
             return False
         place, earlier = lines[id_]
         if earlier != content:
+            if self._is_sheet:
+                raise AnnotatorError(
+                    "field id: {id} is also used at {place}. If each sheet numbers its own rows, leave the ids unread "
+                    "with --map id= . If each sheet is a run, use --map run=sheet.",
+                    id=quoted(id_),
+                    place=place,
+                )
             raise AnnotatorError(
                 "field id: {id} is also used at {place}, with different content.", id=quoted(id_), place=place
             )
@@ -118,7 +142,7 @@ class Intake:
         self._last_questions = self._lines["questions", file]
         id_ = self.questions.join(question, self._lines["questions", file], any_id=False)
         if not self._is_repeat(("questions", file), id_, row, hash(question.model_dump_json())):
-            self.questions.merge(id_, question, row.place, override=True)
+            self.questions.merge(id_, question, row.place, override=True, **self._arrival(source))
 
     def _take_response(self, row: Row, source: Source, run: str) -> None:
         """Unknown fields stay with the response, and with the question too if this line brings it."""
@@ -128,7 +152,11 @@ class Intake:
         id_ = self.questions.join(question, self._lines["run", run], any_id=True)
         stored = StoredResponse.of(id_, response, question.model_dump_json())
         if not self._is_repeat(("run", run), id_, row, stored.hash):
-            self.questions.merge(id_, question, row.place, override=False)
+            self.questions.merge(
+                id_, question, row.place, override=False, **self._arrival(source, response.feedback)
+            )
+            if source.is_log:
+                self._logs.add(run)
             if run not in self._writers:
                 last_id = max((known.id for known in self._known_runs.values()), default=0)
                 self._writers[run] = RunWriter(self._db, last_id + len(self._writers) + 1)
@@ -142,6 +170,12 @@ class Intake:
             self._import.changed |= self.questions.store(self._import.revision)
             for name, writer in self._writers.items():
                 self._store_run(name, writer)
+            self.questions.pin_gold_chunks()
+            self._import.changed |= self.questions.store(self._import.revision)
+            for batch in self._batches:
+                from annotator.model.duplicates import near_duplicates
+
+                set_twins(self._db, near_duplicates(texts_by_id(self._db, batch)))
         self.labels.flush()
 
     def _store_corpus(self) -> None:
@@ -155,7 +189,7 @@ class Intake:
         known = self._known_runs.get(name)
         self.runs[name] = known is None
         if known is None:
-            writer.store(name, self._config)
+            writer.store(name, self._config | ({"source": "logs"} if name in self._logs else {}))
             self._import.changed = True
         elif known.fingerprint != writer.fingerprint:
             raise AnnotatorError(

@@ -1,6 +1,7 @@
 """Upload, check the mapping on a preview, import."""
 
 import re
+from collections import Counter
 from dataclasses import replace
 from itertools import islice
 from pathlib import Path
@@ -11,12 +12,28 @@ from annotator.formats.inputs import InputFile
 from annotator.formats.mapping import Wishes
 from annotator.formats.paths import nested_paths
 from annotator.formats.rows import KINDS, Notes
-from annotator.formats.sources import Source, read_sources
+from annotator.formats.sources import Source, read_sources, with_masking
 from annotator.project.previews import first_cards
 from annotator.project.summaries import KIND_NAMES, ImportSummary, summary_lines
 from annotator.ui.card_component import show_preview
 from annotator.ui.visit import Visit, literal, page, t
-from annotator.ui.vocabulary import FIELDS
+from annotator.ui.vocabulary import FIELD_NAMES
+
+_OF_A_QUESTION = (
+    "id",
+    "ground_truth_answer",
+    "answer_points",
+    "evidence",
+    "relevant_doc_ids",
+    "type",
+    "category",
+)
+MAPPED = {
+    "questions": ("question", *_OF_A_QUESTION),
+    "run": ("question", "answer", "retrieved", "retrieved.doc_id", "feedback", *_OF_A_QUESTION),
+    "corpus": ("text", "doc_id", "chunk_id", "title"),
+    "labels": (),
+}
 
 
 def show(visit: Visit) -> None:
@@ -34,10 +51,14 @@ def show(visit: Visit) -> None:
         return None
     files = [InputFile(Path(re.split(r"[/\\]", upload.name)[-1]), upload.getvalue()) for upload in uploads]
     wishes = _choose_mapping(files, uploads[0].file_id) if len(files) == 1 else Wishes()
-    sources = read_sources(files, wishes, Notes())
+    sources = with_masking(read_sources(files, wishes, Notes()), Counter())
     if problem := next((source.problem for source in sources if source.problem), None):
         st.warning(
-            literal(t("Choose above what this file and its columns hold."))
+            (
+                t("Choose above what this file and its columns hold.")
+                if len(files) == 1
+                else t("Upload this file alone, to say what it holds.")
+            )
             + "  \n"
             + literal(t(problem.message))
         )
@@ -69,10 +90,10 @@ def _choose_mapping(files: list[InputFile], key: str) -> Wishes:
         dict.fromkeys(["", *source.table.columns, *source.columns.values(), *nested_paths(source.table)])
     )
     changes, boxes = {}, st.columns(6)
-    for place, (name, title) in enumerate(FIELDS[kind].items()):
+    for place, name in enumerate(MAPPED[kind]):
         guessed = source.columns.get(name, "")
         column = boxes[place % len(boxes)].selectbox(
-            t(title),
+            t(FIELD_NAMES[name]),
             options,
             options.index(guessed),
             lambda column: column or "–",
@@ -83,10 +104,21 @@ def _choose_mapping(files: list[InputFile], key: str) -> Wishes:
     return replace(wishes, columns=changes)
 
 
+def _choose_origin(is_log: bool) -> str:
+    origins = {
+        "set": t("Part of the test set"),
+        "logs": t("Production logs: mask them, and send them to the inbox"),
+        "generated": t("Written by a model: send them to the inbox"),
+    }
+    return st.selectbox(t("The questions are"), list(origins), int(is_log), origins.__getitem__, width=400)
+
+
 def _offer_import(visit: Visit, files: list[InputFile], wishes: Wishes, sources: list[Source]) -> None:
     runs = list({source.table.file.stem for source in sources if source.kind == "run"})
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(t("Name of the run"), runs[0], width=320) if len(runs) == 1 else None
+        has_questions = any(source.kind in ("questions", "run") for source in sources)
+        origin = _choose_origin(any(source.is_log for source in sources)) if has_questions else "set"
         if not st.button(t("Import"), type="primary"):
             return
     bar = st.progress(0.0)
@@ -99,7 +131,13 @@ def _offer_import(visit: Visit, files: list[InputFile], wishes: Wishes, sources:
     run = None if name in runs else name
     try:
         summary = visit.project.import_files(
-            files, run=run, kind=wishes.kind, columns=dict(wishes.columns), progress=advance
+            files,
+            run=run,
+            kind="logs" if origin == "logs" else "run" if any(s.is_log for s in sources) else wishes.kind,
+            candidates=origin != "set",
+            generated=origin == "generated",
+            columns=dict(wishes.columns),
+            progress=advance,
         )
     finally:
         bar.empty()
@@ -126,6 +164,9 @@ def _show_summary(summary: ImportSummary) -> None:
         st.warning("  \n".join(literal(t(note)) for note in summary["notes"]))
     with st.container(horizontal=True):
         runs = summary["new_runs"] + summary["unchanged_runs"]
+        if summary["new_candidates"]:
+            runs = []
+            st.page_link(page("inbox"), label=t("Open the inbox"), icon=":material/inbox:")
         if runs and st.button(t("Start reviewing"), type="primary"):
             del st.session_state["imported"]
             st.switch_page(page("review"), query_params={"run": runs[0]})

@@ -5,7 +5,7 @@ import streamlit as st
 from annotator.metrics.notes import leads_with_hit
 from annotator.metrics.registry import all_metrics
 from annotator.metrics.reports import SAMPLES, Estimate, Report, interval_text, value_text
-from annotator.ui.visit import Visit, choose_run, literal, show_no_run, show_table, t
+from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_no_run, show_table, t
 from annotator.ui.vocabulary import GROUPS
 
 
@@ -16,7 +16,8 @@ def show(visit: Visit) -> None:
         if run is None:
             return show_no_run()
         k = st.selectbox(t("Top K"), [1, 3, 5, 10, 20], index=2, width=110)
-    report = visit.project.metrics(run, k=[k])
+        split = choose_split(visit)
+    report = visit.project.metrics(run, k=[k], split=split)
     counts = report["counts"]
     st.progress(
         counts["finished"] / max(1, counts["responses"]),

@@ -10,7 +10,7 @@ from annotator.ui.visit import Visit, literal, page, t
 def show(visit: Visit) -> None:
     run = st.query_params.get("run") or visit.project.last_run(visit.reviewer)
     if run is None:
-        st.switch_page(page("import"))
+        st.switch_page(page("questions" if visit.project.questions(count=0)["total"] else "import"))
     elif all(each["name"] != run for each in visit.project.runs()):
         st.warning(literal(t("There is no run named {name}.", name=quoted(run))))
         st.button(t("Open another run"), on_click=st.query_params.clear)

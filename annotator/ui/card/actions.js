@@ -1,3 +1,4 @@
+import { selectedQuote } from "./selection.js";
 import { remembered, settings, t } from "./settings.js";
 
 /** The order in which the arrow keys walk through the card. */
@@ -28,6 +29,8 @@ export class Actions {
   /** @type {(point: Point | null) => void} */
   openPointEditor = () => {};
   focusNote = () => {};
+  /** @type {(pages: number) => void} */
+  scroll = () => {};
   /** @type {(name: string) => void} */
   openDialog = () => {};
 
@@ -94,7 +97,10 @@ export class Actions {
     if (row.kind === "answerable" && this.session.sheet?.hasRelevantChunk) {
       this.session.say(t("A chunk is marked relevant, so the knowledge base can answer."));
     } else {
-      this.session.change((sheet) => sheet.set(row, value, { links: value ? row.links : [] }));
+      this.session.change((sheet) => [
+        sheet.set(row, value, { links: value ? row.links : [] }),
+        ...sheet.followBulk(),
+      ]);
     }
   }
 
@@ -189,6 +195,25 @@ export class Actions {
     );
     this.session.change((sheet) => fresh.map((text) => sheet.editPoint(null, { text, importance: "vital" })));
     this.focusOn(this.session.sheet?.find("coverage", card.points.length - fresh.length));
+  }
+
+  /** Makes the selected text gold. In a retrieved chunk, that also makes the chunk relevant. */
+  markSelection() {
+    const selected = selectedQuote();
+    if (!selected) return this.session.say(t("Select some text in a chunk first."));
+    getSelection()?.removeAllRanges();
+    this.session.change((sheet) => {
+      const row = selected.row === undefined ? undefined : sheet.find("evidence", selected.row);
+      return [
+        sheet.addGold(selected.gold),
+        ...(row && row.value !== "relevant" ? [sheet.set(row, "relevant")] : []),
+      ];
+    });
+    this.session.say(t("The quote is now gold."));
+  }
+
+  toggleRegression() {
+    this.session.change((sheet) => sheet.tag("regression", sheet.card.regression ? null : true));
   }
 
   editFocusedPoint() {

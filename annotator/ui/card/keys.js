@@ -38,6 +38,12 @@ export function shortcuts() {
       does: t("Move between rows"),
       run: (a, n) => a.move(n % 2 ? 1 : -1),
     },
+    {
+      keys: ["pageup", "pagedown"],
+      shown: "PgUp PgDn",
+      does: t("Scroll the section"),
+      run: (a, n) => a.scroll(n ? 1 : -1),
+    },
     { keys: [",", "."], does: t("Move between sections"), run: (a, n) => a.moveSection(n ? 1 : -1) },
     {
       keys: VALUE_KEYS,
@@ -63,6 +69,18 @@ export function shortcuts() {
     },
     { keys: ["l"], does: t("Link the claim to a chunk, then press its number"), run: (a) => a.startLink() },
     { keys: ["i"], does: t("Show the chunk that the claim cites"), run: (a) => a.followCitation() },
+    {
+      keys: [" "],
+      shown: t("Space"),
+      does: t("Mark the selected text as a gold quote"),
+      run: (a) => a.markSelection(),
+    },
+    {
+      keys: ["/"],
+      does: t("Search the knowledge base, and manage the gold"),
+      run: (a) => a.openDialog("finder"),
+    },
+    { keys: ["="], does: t("Add the question to the regression set"), run: (a) => a.toggleRegression() },
     { keys: ["p"], does: t("Add an answer point"), run: (a) => a.openPointEditor(null) },
     { keys: ["w"], does: t("Edit or remove the answer point"), run: (a) => a.editFocusedPoint() },
     { keys: ["q"], does: t("Turn the reference answer into points"), run: (a) => a.pointsFromReference() },
@@ -110,13 +128,13 @@ export function keyHandler(actions, root) {
       return;
     const name = keyName(event);
     // Someone who tabbed to a button or a link means that one.
-    if (name === "enter" && isElement && target.matches("button, a")) return;
+    if ((name === "enter" || name === " ") && isElement && target.matches("button, a")) return;
     if (name === "escape" && actions.isLinking) return actions.startLink();
     const shortcut = table.find(({ keys }) => keys.includes(name));
     if (!shortcut || !actions.keysAreOn) return;
     event.preventDefault();
     event.stopPropagation();
-    if (!event.repeat || name === "arrowup" || name === "arrowdown")
+    if (!event.repeat || /^(arrow|page)(up|down)$/.test(name))
       shortcut.run(actions, shortcut.keys.indexOf(name));
   };
 }

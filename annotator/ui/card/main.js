@@ -1,13 +1,11 @@
 import { Actions } from "./actions.js";
 import { el } from "./dom.js";
 import { keyHandler } from "./keys.js";
-import { Outbox } from "./outbox.js";
+import { sharedOutbox } from "./outbox.js";
 import { Session } from "./session.js";
 import { settings } from "./settings.js";
 import { frame } from "./views/frame.js";
 
-/** It outlives the card, so that labels are still sent while another page is open. @type {Outbox | undefined} */
-let outbox;
 /** Streamlit calls `mount` again on every rerun. @type {WeakMap<object, () => void>} */
 const mounted = new WeakMap();
 
@@ -21,8 +19,7 @@ export function mount(root, given) {
 /** @param {HTMLElement} root @param {Settings} given */
 function start(root, given) {
   Object.assign(settings, given);
-  outbox ??= new Outbox();
-  const session = new Session(outbox);
+  const session = new Session(sharedOutbox());
   const actions = new Actions(session);
   const view = frame(actions);
   session.draw = view.draw;
@@ -39,6 +36,7 @@ function start(root, given) {
   }
   addEventListener("visibilitychange", () => session.recordTime(), options);
   addEventListener("pagehide", () => session.recordTime(), options);
+  document.addEventListener("selectionchange", () => view.draw(), options);
   addEventListener("focus", () => session.syncSoon(), { signal: listening.signal });
   addEventListener(
     "beforeunload",

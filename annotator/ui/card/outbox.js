@@ -109,3 +109,12 @@ export class Outbox {
     return `${this.#prefix}${entry.client}/${entry.sequence}`;
   }
 }
+
+/** @type {Outbox | undefined} */
+let shared;
+
+/** It outlives the card, so that labels are still sent while another page is open. */
+export function sharedOutbox() {
+  shared ??= new Outbox();
+  return shared;
+}

@@ -12,8 +12,15 @@ const SKIP_FOR = 10;
 export class Queue {
   /** @type {Sheet | null} */
   current = null;
+  // A new split starts the filter afresh, on dev.
+  #filterName = `filter/${settings.run}/${settings.splits.toSorted()}`;
   /** @type {Filter} */
-  filter = remembered.get(`filter/${settings.run}`) ?? { show: "open", field: null, value: null };
+  filter = remembered.get(this.#filterName) ?? {
+    show: "open",
+    field: null,
+    value: null,
+    split: settings.splits.includes("dev") ? "dev" : null,
+  };
   finished = 0;
   total = 0;
   /** The server has nothing more that matches. */
@@ -127,7 +134,7 @@ export class Queue {
   /** @param {Filter} filter */
   async setFilter(filter) {
     this.filter = filter;
-    remembered.set(`filter/${settings.run}`, filter);
+    remembered.set(this.#filterName, filter);
     this.#leave();
     await this.#fetching?.catch(() => {});
     this.#forward = [];

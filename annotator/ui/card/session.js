@@ -22,6 +22,7 @@ export class Session {
   #counted = "";
   #timer = 0;
   #isClosed = false;
+  #hasQueue = true;
   draw = () => {};
 
   /** @param {import("./outbox.js").Outbox} outbox */
@@ -35,6 +36,13 @@ export class Session {
     outbox.onRefused = (problems) => {
       this.message = t("Not saved: {cause}", { cause: problems[0] });
     };
+  }
+
+  /** For a page that shows one question and has no queue. @param {Sheet} sheet */
+  stayOn(sheet) {
+    this.queue.current = sheet;
+    this.#hasQueue = false;
+    this.isStarted = true;
   }
 
   get sheet() {
@@ -132,6 +140,7 @@ export class Session {
       return this.#moved();
     }
     await this.#refreshItem();
+    if (!this.#hasQueue) return;
     const progress = `${this.sheet?.card.id} ${this.sheet?.open.length === 0}`;
     if (!this.sheet || queue.isLow || progress !== this.#counted) await this.#fetchAhead();
     this.#counted = outbox.isEmpty ? progress : "";
@@ -166,6 +175,7 @@ export class Session {
   }
 
   #moved() {
+    if (!this.#hasQueue) return;
     if (this.sheet !== this.#shown) {
       this.recordTime();
       this.#shown = this.sheet;

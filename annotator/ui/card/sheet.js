@@ -12,6 +12,13 @@ const BLANK = {
 };
 const NOTE_DELAY_MS = 400;
 
+/** @param {Gold} one @param {Gold} other */
+function isSameGold(one, other) {
+  const name = (/** @type {Evidence} */ { doc_id, quote, before, chunk_id }) =>
+    `${doc_id ?? ""} ${before ?? ""} ${quote ?? chunk_id}`;
+  return name(one.evidence) === name(other.evidence);
+}
+
 /** One item's labels. Every change goes to the outbox and returns the way to take it back. */
 export class Sheet {
   /** @param {Card} card @param {import("./outbox.js").Outbox} outbox */
@@ -77,6 +84,16 @@ export class Sheet {
     };
   }
 
+  /** Values set in bulk follow the labels that they rested on, as when "answered" becomes "refused". @returns {Undo[]} */
+  followBulk() {
+    return this.card.judgements.flatMap((judgement) => {
+      const { plain } = this.expectation(judgement);
+      return judgement.bulk && judgement.value && judgement.value !== plain
+        ? [this.set(judgement, plain, { bulk: Boolean(plain) })]
+        : [];
+    });
+  }
+
   /** Gives what is still open its plain value. @returns {Undo[]} */
   fillPlain() {
     return this.card.judgements.flatMap((judgement) => {
@@ -104,6 +121,34 @@ export class Sheet {
     return () => void this.toggleFlag();
   }
 
+  /** @param {"regression" | "searched_in_vain"} field @param {true | string | null} value @returns {Undo} */
+  tag(field, value) {
+    const { card } = this;
+    const before = field === "regression" ? card.regression || null : card.searchedInVain;
+    Object.assign(card, field === "regression" ? { regression: Boolean(value) } : { searchedInVain: value });
+    this.send({ type: "tag", field, value });
+    return () => void this.tag(field, before);
+  }
+
+  /** Adds gold, or replaces the entry `old` for the same passage. @param {Gold} gold @param {Gold | null} old @returns {Undo} */
+  addGold(gold, old = null) {
+    const { card } = this;
+    const place = card.gold.findIndex((each) => isSameGold(each, gold));
+    card.gold = card.gold.toSpliced(place < 0 ? card.gold.length : place, 1, gold);
+    this.isDerived = false;
+    this.send({ type: "gold", evidence: gold.evidence });
+    return () => void (old ? this.addGold(old) : place < 0 && this.setGoldPresent(gold, false));
+  }
+
+  /** @param {Gold} gold @param {boolean} present @returns {Undo} */
+  setGoldPresent(gold, present) {
+    const others = this.card.gold.filter((each) => !isSameGold(each, gold));
+    this.card.gold = present ? [...others, gold] : others;
+    this.isDerived = false;
+    this.send({ type: "gold", evidence: gold.evidence, present });
+    return () => void this.setGoldPresent(gold, !present);
+  }
+
   /** @param {string} text */
   setNote(text) {
     this.card.note = text;
@@ -114,14 +159,15 @@ export class Sheet {
    * Adds a point (no `old`), replaces one, or removes it (no `point`).
    * @param {Point | null} old @param {Point | null} point @returns {Undo}
    */
-  editPoint(old, point) {
+  editPoint(old, point, sameMeaning = false) {
     const { card } = this;
     const place = card.points.findIndex(({ text }) => text === old?.text);
     card.points = card.points.toSpliced(place < 0 ? card.points.length : place, 1, ...(point ? [point] : []));
     const known = card.judgements.filter(({ kind }) => kind === "coverage");
     const coverage = card.points.map(({ text }, index) => ({
       ...{ ...BLANK, kind: "coverage", key: `point:${text}`, target: text, occurrence: 0, careful: false },
-      ...known.find(({ target }) => target === text),
+      ...known.find(({ target }) => target === (sameMeaning && text === point?.text ? old?.text : text)),
+      target: text,
       index,
     }));
     card.judgements = [
@@ -129,8 +175,8 @@ export class Sheet {
       ...(card.claims.length ? coverage : []),
     ];
     this.isDerived = false;
-    this.send({ type: "point", target: old?.text ?? null, value: point });
-    return () => void this.editPoint(point, old);
+    this.send({ type: "point", target: old?.text ?? null, value: point, same_meaning: sameMeaning });
+    return () => void this.editPoint(point, old, sameMeaning);
   }
 
   /** @param {CardEvent} event @param {number} delay */

@@ -13,6 +13,7 @@ interface Settings {
   scope: string;
   run: string;
   runs: string[];
+  splits: string[];
   startAt: string | null;
   language: string;
   translations: Record<string, string>;
@@ -66,6 +67,41 @@ interface Point {
   importance: "vital" | "okay";
 }
 
+interface Evidence {
+  doc_id?: string | null;
+  chunk_id?: string | null;
+  quote?: string;
+  whole_chunk?: boolean;
+  point?: string | null;
+  start?: number;
+  end?: number;
+  before?: string;
+  after?: string;
+  from_run?: boolean;
+}
+
+interface Gold {
+  evidence: Evidence;
+  text: string;
+  state: "missed" | "partly" | "unresolved" | "stale" | "absent" | null;
+  title: string | null;
+  updatedAt: string | null;
+  version: string | null;
+}
+
+/** A text that quotes can be taken from. `start` is where it begins in its chunk or document. */
+interface Passage {
+  doc_id: string | null;
+  chunk_id: string | null;
+  start: number;
+  text: string;
+  title?: string | null;
+  updated_at?: string | null;
+  version?: string | null;
+  retrieved?: boolean;
+  hit?: [number, number] | null;
+}
+
 interface Card {
   id: string;
   question: string;
@@ -78,7 +114,10 @@ interface Card {
   feedback: string | null;
   answer: string;
   chunks: Chunk[];
-  missedGold: { id: string | null; title: string | null; text: string }[];
+  gold: Gold[];
+  regression: boolean;
+  searchedInVain: string | null;
+  isGenerated: boolean;
   claims: Claim[];
   points: Point[];
   judgements: Judgement[];
@@ -93,7 +132,8 @@ interface Card {
 }
 
 interface Filter {
-  show: "open" | "flagged" | "all";
+  show: "open" | "flagged" | "gold" | "all";
+  split: string | null;
   field: string | null;
   value: string | null;
 }

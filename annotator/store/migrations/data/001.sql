@@ -17,6 +17,11 @@ CREATE TABLE questions (
     number BIGINT NOT NULL,
     revision INTEGER NOT NULL,
     origin VARCHAR NOT NULL,
+    -- A question with a batch came in as a candidate.
+    batch VARCHAR,
+    is_logged BOOLEAN NOT NULL,
+    disliked BOOLEAN NOT NULL,
+    twin_of VARCHAR,
     body VARCHAR NOT NULL
 );
 
@@ -25,6 +30,8 @@ CREATE TABLE runs (
     name VARCHAR NOT NULL,
     time TIMESTAMP NOT NULL,
     fingerprint VARCHAR NOT NULL,
+    -- A hash of the questions that the set held when the run came in.
+    asked VARCHAR NOT NULL,
     config VARCHAR NOT NULL
 );
 
@@ -55,3 +62,13 @@ CREATE TABLE corpus (
     details VARCHAR NOT NULL,
     text VARCHAR NOT NULL USING COMPRESSION uncompressed
 );
+
+CREATE TABLE versions (
+    name VARCHAR NOT NULL,
+    hash VARCHAR NOT NULL,
+    asked VARCHAR NOT NULL,
+    time TIMESTAMP NOT NULL,
+    members BIGINT[] NOT NULL
+);
+
+CREATE TABLE version_lines (hash BIGINT NOT NULL, line VARCHAR NOT NULL);

@@ -31,6 +31,15 @@ CREATE TABLE edits (
     target VARCHAR,
     value JSON,
     author VARCHAR NOT NULL,
+    time TIMESTAMP NOT NULL,
+    same_meaning BOOLEAN NOT NULL,
+    question_key VARCHAR
+);
+
+CREATE TABLE settings (
+    seq BIGINT NOT NULL DEFAULT nextval('events'),
+    name VARCHAR NOT NULL,
+    value VARCHAR NOT NULL,
     time TIMESTAMP NOT NULL
 );
 

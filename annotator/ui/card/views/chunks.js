@@ -1,24 +1,14 @@
-import { badge, el, kbd } from "../dom.js";
+import { badge, button, el, kbd } from "../dom.js";
+import { quotable } from "../selection.js";
 import { t } from "../settings.js";
-import { richText } from "./text.js";
+import { dateAndVersion, goldParts } from "./gold.js";
 
 /** @param {import("./choices.js").Canvas} canvas */
 export function chunksView(canvas) {
-  const { chunks, missedGold } = canvas.sheet.card;
-  const missed = missedGold.map(({ id, title, text }) =>
-    el(
-      "article",
-      { class: "chunk missed" },
-      el(
-        "header",
-        {},
-        badge(`★ ${t("Gold, not retrieved")}`, "partial"),
-        el("h3", {}, title ?? ""),
-        el("span", { class: "id" }, id),
-      ),
-      text && richText(text),
-    ),
-  );
+  const { chunks, gold } = canvas.sheet.card;
+  const missed = gold
+    .filter(({ state }) => state)
+    .map((each) => el("article", { class: "chunk missed" }, ...goldParts(each)));
   return el(
     "section",
     { class: "column chunks" },
@@ -26,7 +16,7 @@ export function chunksView(canvas) {
       "header",
       {},
       el("h2", {}, t("Retrieved chunks")),
-      el("span", { class: "hint" }, t("Press a chunk's number if it is relevant")),
+      button(t("Find evidence"), "/", () => canvas.actions.openDialog("finder"), { class: "action quiet" }),
     ),
     el(
       "div",
@@ -50,8 +40,7 @@ function chunkView(canvas, chunk, index) {
     chunk.rankBefore !== null &&
       chunk.rankBefore !== index + 1 &&
       t("rank {rank} before reranking", { rank: chunk.rankBefore }),
-    chunk.updatedAt,
-    chunk.version && t("version {version}", { version: chunk.version }),
+    ...dateAndVersion(chunk),
   ].filter(Boolean);
   const rank =
     index < 10
@@ -70,7 +59,7 @@ function chunkView(canvas, chunk, index) {
     ),
     el("div", { class: "facts" }, chunk.gold && badge(`★ ${gold[chunk.gold]}`, "gold"), facts.join(" · ")),
     chunk.text
-      ? richText(chunk.text)
+      ? quotable({ doc_id: chunk.docId, chunk_id: chunk.id, start: 0, text: chunk.text }, { row: index })
       : el("p", { class: "empty" }, t("The run gives no text for this chunk.")),
   );
   canvas.updates.push(() => {

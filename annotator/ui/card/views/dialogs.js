@@ -3,15 +3,18 @@ import { isComposing } from "../keys.js";
 import { t } from "../settings.js";
 import { causesDialog } from "./causes.js";
 import { filterDialog } from "./filter.js";
+import { finderDialog } from "./finder.js";
 import { helpDialog } from "./help.js";
 import { jumpDialog } from "./jump.js";
 import { pointDialog } from "./point_editor.js";
 
-/** @typedef {{title: string, body: HTMLElement, onKey?: (event: KeyboardEvent) => void}} Content */
+/** @typedef {{title: string, body: HTMLElement, onKey?: (event: KeyboardEvent) => void, update?: () => void}} Content */
 
 /** The one dialog, filled anew each time that it opens. @param {import("../actions.js").Actions} actions */
 export function dialogs(actions) {
   const dialog = el("dialog", { "aria-labelledby": "dialog-title" });
+  /** @type {Content["update"]} */
+  let updateContent;
   const close = () => {
     dialog.close();
     dialog.replaceChildren();
@@ -19,7 +22,8 @@ export function dialogs(actions) {
   dialog.addEventListener("mousedown", ({ target }) => target === dialog && close());
 
   /** @param {string} name @param {Content} content */
-  function open(name, { title, body, onKey }) {
+  function open(name, { title, body, onKey, update }) {
+    updateContent = update;
     const header = el(
       "header",
       {},
@@ -37,12 +41,19 @@ export function dialogs(actions) {
   }
 
   /** @type {Record<string, (given: typeof actions, close: () => void) => Content>} */
-  const contents = { causes: causesDialog, filter: filterDialog, help: helpDialog, jump: jumpDialog };
+  const contents = {
+    causes: causesDialog,
+    finder: finderDialog,
+    filter: filterDialog,
+    help: helpDialog,
+    jump: jumpDialog,
+  };
   actions.openDialog = (name) => {
-    if (name !== "causes" || actions.session.sheet) open(name, contents[name](actions, close));
+    if (!["causes", "finder"].includes(name) || actions.session.sheet)
+      open(name, contents[name](actions, close));
   };
   actions.openPointEditor = (point) => {
     if (actions.session.sheet) open("point", pointDialog(actions, close, point));
   };
-  return dialog;
+  return { element: dialog, update: () => dialog.open && updateContent?.() };
 }

@@ -2,11 +2,16 @@ import { el } from "../dom.js";
 import { call } from "../server.js";
 import { settings, t } from "../settings.js";
 
-const shows = () => ({ open: t("Open items"), flagged: t("Flagged items"), all: t("All items") });
+const shows = () => ({
+  open: t("Open items"),
+  flagged: t("Flagged items"),
+  gold: t("Gold to check"),
+  all: t("All items"),
+});
 
 /** @param {Filter} filter */
-export function filterName({ show, field, value }) {
-  return field ? `${shows()[show]} · ${field}: ${value}` : shows()[show];
+export function filterName({ show, field, value, split }) {
+  return [shows()[show], split, field && `${field}: ${value}`].filter(Boolean).join(" · ");
 }
 
 /** @param {import("../actions.js").Actions} actions @param {() => void} close @returns {import("./dialogs.js").Content} */
@@ -23,6 +28,12 @@ export function filterDialog({ session }, close) {
     ...Object.entries(shows()).map(([id, name]) => new Option(name, id, false, id === filter.show)),
   );
   const slice = el("select", {}, new Option(t("Every question"), "[null, null]"));
+  const split = el(
+    "select",
+    {},
+    new Option(t("Every split"), ""),
+    ...settings.splits.map((name) => new Option(name, name, false, name === filter.split)),
+  );
   call("slice_values", { run: settings.run }).then(
     (/** @type {Record<string, string[]>} */ fields) => {
       for (const [field, values] of Object.entries(fields)) {
@@ -42,7 +53,12 @@ export function filterDialog({ session }, close) {
     close();
     if (run.value !== settings.run) return location.assign(`?${new URLSearchParams({ run: run.value })}`);
     const [field, value] = JSON.parse(slice.value);
-    session.setFilter({ show: /** @type {Filter["show"]} */ (show.value), field, value });
+    session.setFilter({
+      show: /** @type {Filter["show"]} */ (show.value),
+      field,
+      value,
+      split: split.value || null,
+    });
   }
   run.addEventListener("change", () => {
     show.disabled = slice.disabled = run.value !== settings.run;
@@ -53,6 +69,7 @@ export function filterDialog({ session }, close) {
     el("label", {}, t("Run"), run),
     el("label", {}, t("Show"), show),
     el("label", {}, t("Slice"), slice),
+    settings.splits.length > 0 && el("label", {}, t("Split"), split),
     el("button", { class: "action primary" }, t("Apply"), el("kbd", {}, "Enter")),
   );
   const onKey = (/** @type {KeyboardEvent} */ event) =>

@@ -1,4 +1,5 @@
 import { button, el, setText } from "../dom.js";
+import { selectedQuote } from "../selection.js";
 import { Refusal } from "../server.js";
 import { settings, t } from "../settings.js";
 import { dialogs } from "./dialogs.js";
@@ -18,7 +19,8 @@ export function frame(actions) {
     stage.element,
     bars[1].element,
   );
-  element.append(dialogs(actions));
+  const dialog = dialogs(actions);
+  element.append(dialog.element);
   // A clicked button must not keep the keyboard, or the next Enter would press it again.
   element.addEventListener(
     "click",
@@ -30,6 +32,7 @@ export function frame(actions) {
 
   function draw() {
     stage.draw();
+    dialog.update();
     for (const bar of bars) bar.update();
     element.classList.toggle("keys-off", !actions.keysAreOn);
     element.classList.toggle("linking", actions.isLinking);
@@ -68,7 +71,7 @@ function topBar(actions) {
 }
 
 /** @param {import("../outbox.js").Outbox} outbox */
-function saveState({ pending, failure, isKept }) {
+export function saveState({ pending, failure, isKept }) {
   if (!failure) return pending ? t("Saving…") : `✓ ${t("Saved")}`;
   const cause = failure instanceof Refusal ? failure.message : t("The server is out of reach. Trying again…");
   const waiting = isKept
@@ -88,6 +91,13 @@ function bottomBar(actions) {
     title: t("Give the rest their plain value: other chunks irrelevant, the answer fine"),
   });
   const finish = button(t("Finish"), "Enter", () => actions.finish(), { class: "action primary" });
+  const regression = button(" ", "=", () => actions.toggleRegression(), {
+    title: t("Add the question to the regression set"),
+  });
+  const quote = button(t("Mark as gold quote"), t("Space"), () => actions.markSelection(), {
+    class: "action primary",
+    onmousedown: (/** @type {Event} */ event) => event.preventDefault(),
+  });
   const message = el("span", { class: "spring message", role: "status", "data-testid": "message" });
   function update() {
     const { sheet } = session;
@@ -98,11 +108,30 @@ function bottomBar(actions) {
     plain.disabled = open === 0;
     flag.ariaPressed = String(Boolean(sheet?.card.flagged));
     setText(flag.childNodes[0], sheet?.card.flagged ? `⚑ ${t("Flagged")}` : t("Flag"));
+    regression.disabled = !sheet;
+    regression.ariaPressed = String(Boolean(sheet?.card.regression));
+    setText(regression.childNodes[0], `${sheet?.card.regression ? "✓ " : ""}${t("Regression")}`);
+    quote.hidden = !selectedQuote();
     const usual = open
       ? t("Mark the relevant chunks and anything wrong, then press A for the rest.")
       : t("All judged. Press Enter.");
     setText(message, session.message || (sheet ? usual : ""));
     message.classList.toggle("loud", Boolean(session.message));
   }
-  return { element: el("footer", { class: "bar" }, back, skip, flag, undo, message, plain, finish), update };
+  return {
+    element: el(
+      "footer",
+      { class: "bar" },
+      back,
+      skip,
+      flag,
+      regression,
+      undo,
+      message,
+      quote,
+      plain,
+      finish,
+    ),
+    update,
+  };
 }

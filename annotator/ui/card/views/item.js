@@ -11,7 +11,7 @@ const PARTS = [
     build: (/** @type {Canvas} */ canvas) => questionView(canvas.sheet.card),
     of: ["question", "history", "reference", "tags"],
   },
-  { build: chunksView, of: ["chunks", "missedGold"] },
+  { build: chunksView, of: ["chunks", "gold"] },
   { build: answerView, of: ["points"] },
   { build: overallView, of: ["otherNotes"] },
 ];
@@ -70,6 +70,10 @@ export function itemView(actions, sheet) {
     element.classList.remove("offstage");
     setTimeout(showDeferred, 50);
     actions.reveal = reveal;
+    actions.scroll = (pages) => {
+      const box = element.querySelector(".focused")?.closest(".scroll") ?? element.querySelector(".scroll");
+      box?.scrollBy(0, pages * box.clientHeight * 0.85);
+    };
     actions.focusNote = () => element.querySelector("textarea")?.focus();
   }
 

@@ -14,6 +14,7 @@ export function pointDialog(actions, close, old) {
   );
   input.setSelectionRange(input.value.length, input.value.length);
   const isVital = el("input", { type: "checkbox", checked: old?.importance !== "okay" && "" });
+  const isTypo = el("input", { type: "checkbox" });
 
   /** No text removes the point. @param {string} text */
   function save(text) {
@@ -25,7 +26,7 @@ export function pointDialog(actions, close, old) {
       return session.say(t("That point is already there."));
     }
     if (old?.text !== point?.text || old?.importance !== point?.importance) {
-      session.change((sheet) => sheet.editPoint(old, point));
+      session.change((sheet) => sheet.editPoint(old, point, isTypo.checked));
     }
     actions.focusOn(
       session.sheet?.card.judgements.find(({ kind, target }) => kind === "coverage" && target === text),
@@ -39,6 +40,7 @@ export function pointDialog(actions, close, old) {
     el("p", { class: "hint" }, t("One fact that a good answer states.")),
     input,
     el("label", { class: "check" }, isVital, t("Vital: an answer without it is not fully correct")),
+    old && el("label", { class: "check" }, isTypo, t("Meaning unchanged: keep the labels")),
     el(
       "div",
       { class: "buttons" },

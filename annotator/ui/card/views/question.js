@@ -15,6 +15,7 @@ export function questionView(card) {
       { class: "facts" },
       el("span", { class: "id" }, card.id),
       ...card.tags.map((tag) => badge(tag)),
+      card.isGenerated && badge(t("generated")),
       card.feedback === "thumbs_down" && badge(t("The user gave a thumbs down"), "bad"),
       card.feedback === "thumbs_up" && badge(t("The user gave a thumbs up"), "good"),
     ),

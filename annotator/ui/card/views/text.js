@@ -12,7 +12,7 @@ const EMPHASIS = /(`[^`\n]+`|(?<![\w*])\*\*[^*\n]+\*\*(?![\w*]))/;
 
 /**
  * Lays out lists, tables, headings and code. Only a table's bars and rule are replaced, by its grid;
- * every other character is shown as it is.
+ * every other character is shown as it is. Each line or cell has its place in the text as `data-at`.
  * @param {string} text
  * @param {Span[]} spans
  */
@@ -29,7 +29,7 @@ export function richText(text, spans = []) {
       /** @type {boolean} */
       const closes = block?.tagName === "PRE" && FENCE.test(line);
       if (block?.tagName !== "PRE") block = box.appendChild(el("pre"));
-      block.append(el("div", { class: FENCE.test(line) && "marker" }, line || "\n"));
+      block.append(el("div", { class: FENCE.test(line) && "marker", "data-at": start }, line || "\n"));
       if (closes) block = null;
     } else if (TABLE_ROW.test(line)) {
       if (block?.tagName !== "TABLE") block = box.appendChild(el("table"));
@@ -46,7 +46,14 @@ export function richText(text, spans = []) {
             : "gap";
       const marker = HEADING.exec(line)?.[0] ?? "";
       const rest = inline(line.slice(marker.length), start + marker.length, pieces);
-      box.append(el("p", { class: kind }, marker && el("span", { class: "marker" }, marker), ...rest));
+      box.append(
+        el(
+          "p",
+          { class: kind, "data-at": start },
+          marker && el("span", { class: "marker" }, marker),
+          ...rest,
+        ),
+      );
     }
   }
   return box;
@@ -64,7 +71,10 @@ function tableRow(line, start, spans) {
   const row = el("tr");
   for (const cell of line.matchAll(/\|((?:\\\||[^|])*)/g)) {
     const isEnd = cell.index + cell[0].length === line.length && !cell[1].trim();
-    if (!isEnd) row.append(el("td", {}, ...inline(cell[1], start + cell.index + 1, spans)));
+    if (!isEnd)
+      row.append(
+        el("td", { "data-at": start + cell.index + 1 }, ...inline(cell[1], start + cell.index + 1, spans)),
+      );
   }
   return row;
 }

@@ -1,0 +1,1 @@
+"""Help with finding things. Nothing here judges."""

@@ -1,0 +1,140 @@
+"""The health of the question set."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TypedDict
+
+from annotator.model.items import NO_RUN
+from annotator.model.messages import AnnotatorError, Message, quoted
+from annotator.model.questions import Question
+from annotator.model.text import plain
+from annotator.project.base import operation
+from annotator.project.finding import Finding
+from annotator.review.health import CHECKS, problems_of
+from annotator.review.loading import load_reviews
+from annotator.store import listing
+from annotator.store.corpus import corpus_version
+from annotator.store.questions import question_ids
+from annotator.store.settings import put_setting, setting
+
+MIX_FIELDS = ("type", "source", "difficulty")
+TOLERANCE = 0.05
+# With one question in five changing its result, a paired test at 80% power sees this over the root of n.
+_DETECTABLE = 2.8 * math.sqrt(0.2)
+
+
+class Problem(TypedDict):
+    check: str
+    message: str
+    ids: list[str]
+
+
+class Share(TypedDict):
+    count: int
+    share: float
+    target: float | None
+
+
+class Audit(TypedDict):
+    questions: int
+    mix: dict[str, dict[str, Share]]
+    findings: list[Problem]
+
+
+class Auditing(Finding):
+    @operation
+    def set_targets(self, field: str, shares: dict[str, float]) -> None:
+        """The share of the questions that each value of type, source or difficulty should have."""
+        if field not in MIX_FIELDS or min(shares.values(), default=0) < 0 or not sum(shares.values()) < 1.001:
+            raise AnnotatorError("Targets are shares of type, source or difficulty that add up to 1 at most.")
+        put_setting(self.db, "targets", setting(self.db, "targets", {}) | {field: shares})
+
+    @operation
+    def audit(self) -> Audit:
+        """The mix of the accepted questions, and what needs attention."""
+        from annotator.model.duplicates import near_duplicates
+
+        ids = question_ids(self.db)
+        found: dict[str, list[str]] = defaultdict(list)
+        found["duplicates"] = [
+            id_ for group in near_duplicates(listing.texts_by_id(self.db)) for id_ in group
+        ]
+        index = self.search_index.current() if corpus_version(self.db) else None
+        unanswerable = 0
+        for review in load_reviews(self.db, NO_RUN, ids):
+            question = review.item.question
+            unanswerable += review.answerable == "no"
+            for check in problems_of(review):
+                found[check].append(question.id)
+            hits = self.search_index.search(question.question, 3, index, every_term=True) if index else []
+            if any(_leaks(question, hit.text) for hit in hits):
+                found["leakage"].append(question.id)
+        mix = self._mix(len(ids))
+        findings: list[Problem] = [
+            {"check": check, "message": Message(template, count=len(found[check])), "ids": found[check]}
+            for check, template in CHECKS.items()
+            if found[check]
+        ]
+        return {
+            "questions": len(ids),
+            "mix": mix,
+            "findings": [*_of_the_whole(len(ids), unanswerable, mix), *findings],
+        }
+
+    def _mix(self, total: int) -> dict[str, dict[str, Share]]:
+        mix: dict[str, dict[str, Share]] = {}
+        for field in MIX_FIELDS:
+            counts, targets = (
+                listing.value_counts(self.db, field),
+                setting(self.db, "targets", {}).get(field, {}),
+            )
+            mix[field] = {
+                value: {
+                    "count": counts.get(value, 0),
+                    "share": counts.get(value, 0) / max(1, total),
+                    "target": targets.get(value),
+                }
+                for value in counts | targets
+            }
+        return mix
+
+
+def _leaks(question: Question, passage: str) -> bool:
+    """The passage holds the question itself, and its answer too where one is known."""
+    from rapidfuzz.fuzz import partial_ratio
+
+    text, asked = plain(passage), plain(question.question)
+    if len(asked.encode()) < 15 or len(text) < len(asked) or not partial_ratio(asked, text, score_cutoff=95):
+        return False
+    answers = [
+        plain(a) for a in (question.ground_truth_answer, *(p.text for p in question.answer_points)) if a
+    ]
+    return not answers or any(partial_ratio(answer, text, score_cutoff=80) for answer in answers)
+
+
+def _of_the_whole(total: int, unanswerable: int, mix: dict[str, dict[str, Share]]) -> Iterator[Problem]:
+    if total and (points := min(100, round(100 * _DETECTABLE / math.sqrt(total)))) > 10:
+        message = Message(
+            "Too few questions to tell runs apart: with {count}, only a difference of about {points} points "
+            "would show. Aim for 150 or more.",
+            count=total,
+            points=points,
+        )
+        yield {"check": "too_few", "message": message, "ids": []}
+    if total and not unanswerable:
+        message = Message(
+            "No question is unanswerable, so nothing tests whether the system refuses when it should."
+        )
+        yield {"check": "no_unanswerable", "message": message, "ids": []}
+    for field, shares in mix.items():
+        for value, share in shares.items():
+            if share["target"] is not None and abs(share["share"] - share["target"]) > TOLERANCE:
+                message = Message(
+                    "{field} {value} is {share} of the set, and its target is {target}.",
+                    field=field,
+                    value=quoted(value),
+                    share=f"{share['share']:.0%}",
+                    target=f"{share['target']:.0%}",
+                )
+                yield {"check": "mix", "message": message, "ids": []}

@@ -1,0 +1,42 @@
+"""What can be wrong with one question of the set."""
+
+from collections.abc import Iterator
+
+from annotator.model.items import Item
+from annotator.model.questions import Evidence
+from annotator.review.reviews import Review
+
+CHECKS = {
+    "leakage": "Questions that appear in the corpus with their answers, which makes them too easy: {count}.",
+    "stale_gold": "Questions with a gold quote that is no longer in its document: {count}.",
+    "gold_not_in_corpus": "Questions whose gold is not in the corpus: {count}.",
+    "labels_due": "Questions with labels due for another look, as the corpus changed or reviewers differ: {count}.",
+    "duplicates": "Questions that are the same as another, or nearly: {count}.",
+    "missing_gold": "Questions with no gold evidence: {count}.",
+    "missing_points": "Questions with no answer points: {count}.",
+}
+
+
+def is_absent(passage: Evidence, item: Item) -> bool:
+    """There is a corpus, and it lacks this gold's document or chunk."""
+    catalog = item.catalog
+    if not catalog.corpus_version or not passage.document:
+        return False
+    return all(passage.document not in known for known in (catalog.documents, catalog.texts, catalog.chunks))
+
+
+def problems_of(review: Review) -> Iterator[str]:
+    if review.stale:
+        yield "stale_gold"
+    if any(is_absent(passage, review.item) for passage in review.full_gold.entries()):
+        yield "gold_not_in_corpus"
+    has_lapsed = any(label.value is not None and label not in review.labels for label in review.history)
+    if (
+        has_lapsed and not review.marked and not review.verdicts("answerable")[0].labels
+    ) or review.has_dispute:
+        yield "labels_due"
+    if review.answerable != "no":
+        if not review.full_gold:
+            yield "missing_gold"
+        if not review.item.question.answer_points:
+            yield "missing_points"

@@ -1,0 +1,113 @@
+"""Candidates, one at a time, by keyboard."""
+
+import streamlit as st
+
+from annotator.metrics.reports import Estimate
+from annotator.project.inbox import Batch, Candidate, Decision
+from annotator.ui.card_component import show_preview
+from annotator.ui.visit import Visit, page, t
+
+
+def show(visit: Visit) -> None:
+    st.title(t("Inbox"))
+    batches = {batch["name"]: batch for batch in visit.project.inbox()}
+    if not batches:
+        st.info(
+            t(
+                "No candidates are waiting. Production logs and generated questions arrive here from the Import page."
+            )
+        )
+        return _offer_undo(visit)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.selectbox(t("Batch"), list(batches), width=280)
+        batch = batches[name]
+        share = 100 if batch["is_log"] else st.number_input(t("Spot check, %"), 1, 100, 20, 5, width=150)
+        st.caption(t("{waiting} of {size} are waiting.", waiting=batch["waiting"], size=batch["size"]))
+    among = None if batch["is_log"] else _show_spot_check(visit, batch, share / 100)
+    skipped = st.session_state.setdefault("skipped candidates", [])
+    candidate = visit.project.next_candidate(name, skipped=skipped, among=among)
+    if candidate is None and skipped:
+        skipped.clear()
+        st.rerun()
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if candidate:
+            _offer_decisions(visit, candidate, skipped)
+        _offer_undo(visit)
+    if candidate:
+        if twins := list(candidate["twins"].values()):
+            with st.expander(
+                t("Near-duplicates: {count}. Accepting keeps this one and rejects those.", count=len(twins))
+            ):
+                st.text("\n".join(twins[:100]))
+        show_preview(visit, candidate["card"])
+    return None
+
+
+def _decide(visit: Visit, decisions: dict[str, Decision]) -> None:
+    visit.project.decide(decisions, reviewer=visit.reviewer)
+    st.session_state.setdefault("decided", []).append(list(decisions))
+
+
+def _offer_decisions(visit: Visit, candidate: Candidate, skipped: list[str]) -> None:
+    id_ = candidate["card"]["id"]
+    twins: dict[str, Decision] = dict.fromkeys(candidate["twins"], "rejected")
+    # Each button is keyed by its question, so a key pressed twice cannot decide the next one unseen.
+    st.button(
+        t("Accept"),
+        f"accept {id_}",
+        on_click=_decide,
+        args=[visit, {id_: "accepted", **twins}],
+        type="primary",
+        shortcut="A",
+    )
+    st.button(
+        t("Reject"), f"reject {id_}", on_click=_decide, args=[visit, {id_: "rejected", **twins}], shortcut="X"
+    )
+    if st.button(t("Edit"), f"edit {id_}", shortcut="E"):
+        st.switch_page(page("questions"), query_params={"id": id_, "from": "inbox"})
+    st.button(t("Skip"), f"skip {id_}", on_click=skipped.extend, args=[[id_, *twins]], shortcut="S")
+    if twins:
+        alone = {id_: "accepted"}
+        st.button(
+            t("Accept, and keep the others waiting"),
+            f"only {id_}",
+            on_click=_decide,
+            args=[visit, alone],
+            shortcut="K",
+        )
+
+
+def _offer_undo(visit: Visit) -> None:
+    def undo() -> None:
+        visit.project.decide(
+            dict.fromkeys(st.session_state["decided"].pop(), "candidate"), reviewer=visit.reviewer
+        )
+
+    if st.session_state.get("decided"):
+        st.button(t("Undo"), on_click=undo, shortcut="U")
+
+
+def _show_spot_check(visit: Visit, batch: Batch, share: float) -> list[str]:
+    check = visit.project.spot_check(batch["name"], share=share)
+    size, is_done = len(check["ids"]), check["checked"] == len(check["ids"])
+    with st.container(border=True, horizontal=True, vertical_alignment="center"):
+        st.markdown(
+            t("Checked {checked} of {size}.", checked=check["checked"], size=size)
+            + " "
+            + _rate(check["error_rate"]),
+            width="stretch",
+        )
+        accept = st.button(t("Accept the other {count}", count=batch["waiting"]), disabled=not is_done)
+        if st.button(t("Reject the other {count}", count=batch["waiting"])) or accept:
+            visit.project.decide_batch(
+                batch["name"], "accepted" if accept else "rejected", reviewer=visit.reviewer
+            )
+            st.rerun()
+    return check["ids"]
+
+
+def _rate(estimate: Estimate) -> str:
+    if estimate["value"] is None:
+        return t("A question that you reject or correct counts as an error.")
+    rate, low, high = (f"{share:.0%}" for share in (estimate["value"], estimate["low"], estimate["high"]))
+    return t("Error rate: {rate} (95% interval {low} to {high}).", rate=rate, low=low, high=high)

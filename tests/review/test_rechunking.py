@@ -1,0 +1,145 @@
+import json
+import random
+
+import pytest
+
+from annotator.store.queue import Filter
+from tests.support import label
+
+TEXT = (
+    "Backups run nightly at one. They are kept for 35 days, in two regions. Restores need an approval first."
+)
+QUOTE = "kept for 35 days"
+
+
+def run_of(*texts, doc="ops", **fields):
+    rows = [{"doc_id": doc, "chunk_id": f"c{n}", "text": text} for n, text in enumerate(texts)]
+    return [{"id": "q1", "question": "How long?", "retrieved": rows, **fields}]
+
+
+def recall(project, run=None, k=5):
+    estimate = project.metrics(run, k=[k])["metrics"][f"chunk_recall@{k}"]
+    return estimate.get("bounds", estimate["value"])
+
+
+@pytest.mark.parametrize(
+    ("texts", "k", "expected"),
+    [
+        (["They are kept\nfor  35 da\nys, in two"], 1, 1),
+        ([TEXT[:45], "Other.", TEXT[45:]], 3, 1),
+        ([TEXT[:45], "Other.", TEXT[45:]], 2, 0),
+        ([TEXT[:45]], 5, 0),
+        ([TEXT.replace("35", "60")], 5, 0),
+    ],
+)
+def test_a_quote_is_found_when_the_top_rows_cover_it(project, load, texts, k, expected):
+    load(run_of(*texts, evidence=[{"doc_id": "ops", "quote": QUOTE}]))
+    assert recall(project, k=k) == expected
+
+
+def test_another_documents_words_do_not_count(project, load):
+    load(run_of(TEXT, doc="other", evidence=[{"doc_id": "ops", "quote": QUOTE}]))
+    assert recall(project) == 0
+
+
+@pytest.mark.parametrize("how", ["relevant", "irrelevant", "narrowed"])
+def test_a_partly_covered_chunk_is_unresolved_until_a_person_looks(project, load, how):
+    load(run_of(TEXT))
+    load([label("evidence", "relevant", "c0")], "labels")
+    load(run_of(TEXT[28:70]), "small")
+    assert recall(project) == [0, 1]
+    assert project.metrics()["counts"]["unresolved"] == 1
+    if how == "narrowed":
+        project.add_gold("q1", {"doc_id": "ops", "quote": QUOTE})
+    else:
+        load([label("evidence", how, "c0", run="small")], "more")
+    assert recall(project) == (how != "irrelevant")
+
+
+def test_gold_outlives_its_id_and_a_reused_id_does_not_match(project, load):
+    """Field fault 18."""
+    load(run_of("Intro.", TEXT, relevant_chunk_ids=["c1"]))
+    load(run_of("Intro. " + TEXT), "renumbered")
+    load(run_of("Intro.", "Passwords expire."), "reused")
+    assert [recall(project, run) for run in ("base", "renumbered", "reused")] == [1, 1, 0]
+
+
+def test_a_quote_that_is_gone_is_stale_and_no_miss(project, load):
+    """Field fault 18."""
+    load([{"doc_id": "ops", "text": TEXT, "version": "1"}], "corpus")
+    load(run_of(TEXT, evidence=[{"doc_id": "ops", "quote": QUOTE}]))
+    load([{"doc_id": "ops", "text": TEXT.replace("35", "60"), "version": "2"}], "corpus")
+    load(run_of("Restores need an approval first."), "later")
+    assert (recall(project, "base"), recall(project, "later")) == (1, None)
+    assert project.metrics()["counts"]["stale"] == 1
+    [card] = project.upcoming("later", "r1", Filter("gold"))["cards"]
+    assert (card["gold"][0]["state"], card["gold"][0]["version"]) == ("stale", "2")
+    assert "stale_gold" in [finding["check"] for finding in project.audit()["findings"]]
+
+
+def covered(span, rows):
+    return set(range(*span)) <= {place for row in rows for place in range(*row)}
+
+
+@pytest.mark.parametrize("marking", ["selected", "whole chunk"])
+def test_cmrc_under_three_other_chunkings(project, load, public_data, marking):
+    """The truth comes from the character offsets that the data set's annotators marked."""
+    data = json.loads((public_data / "cmrc2018" / "cmrc2018_trial.json").read_text(encoding="utf-8"))["data"]
+    paragraphs = [paragraph for entry in data for paragraph in entry["paragraphs"]]
+    generator, cases = random.Random(3), {}
+
+    def chunks(text, size, step):
+        return [(start, min(start + size, len(text))) for start in range(0, len(text), step)]
+
+    def line(id_, doc, text, rows, name):
+        retrieved = [
+            {"doc_id": doc, "chunk_id": f"{name}{a}", "text": text[a:b]} for a, b in rows if text[a:b].strip()
+        ]
+        return {"id": id_, "question": id_, "retrieved": retrieved}
+
+    for paragraph in paragraphs:
+        text = paragraph["context"]
+        for qa in paragraph["qas"]:
+            start = qa["answers"][0]["answer_start"]
+            answer = start, start + len(qa["answers"][0]["text"])
+            holder = next((c for c in chunks(text, 200, 100) if c[0] <= start and answer[1] <= c[1]), None)
+            if holder and start >= 0:
+                cases[qa["id"]] = paragraph["id"], text, holder, answer
+    with project:
+        load([{"doc_id": p["id"], "text": p["context"]} for p in paragraphs], "corpus")
+        first = [line(id_, doc, text, [holder], "m") for id_, (doc, text, holder, _) in cases.items()]
+        if marking == "selected":
+            for each, (doc, text, (low, high), (a, b)) in zip(first, cases.values(), strict=True):
+                context = {"before": text[max(low, a - 24) : a], "after": text[b : min(high, b + 24)]}
+                each["evidence"] = [{"doc_id": doc, "quote": text[a:b], **context}]
+        load(first)
+        if marking == "whole chunk":
+            load(
+                [label("evidence", "relevant", x["retrieved"][0]["chunk_id"], x["id"]) for x in first],
+                "labels",
+            )
+        for size, step in ((60, 60), (150, 120), (400, 400)):
+            rankings = {}
+            for id_, (_, text, _, _) in cases.items():
+                rows = chunks(text, size, step)
+                rankings[id_] = generator.sample(rows, min(len(rows), generator.randint(1, 5)))
+            load([line(id_, *cases[id_][:2], rows, "n") for id_, rows in rankings.items()], f"size{size}")
+            scores = project.scores(k=[5])["chunk_recall@5"]
+            queued = {
+                id_
+                for (id_,) in project.db.rows(
+                    "SELECT question_id FROM scores.facts WHERE unresolved AND run = ?", [f"size{size}"]
+                )
+            }
+            wrong = []
+            for id_, (_, text, holder, answer) in cases.items():
+                span, rows = answer if marking == "selected" else holder, rankings[id_]
+                is_hit = covered(span, rows + [(i, i + 1) for i in range(*span) if text[i].isspace()])
+                is_open = (
+                    marking != "selected" and not is_hit and any(a < span[1] and b > span[0] for a, b in rows)
+                )
+                if (scores[id_], id_ in queued) != (is_hit, is_open):
+                    wrong.append(id_)
+            assert len(cases) > 950
+            assert len(wrong) <= len(cases) / 100
+            assert set(wrong) <= queued
