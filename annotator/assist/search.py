@@ -16,8 +16,8 @@ from annotator.store.corpus import searchable, searchable_version
 from annotator.store.database import Database
 
 VERSION = "1"
-# A longer passage is cut into pieces, so that a hit is short enough to mark.
-LONGEST, PIECE = 1500, 700
+# A whole document, or a longer chunk, is cut into pieces, so that a hit is short enough to mark.
+LONGEST, PIECE = 1500, 500
 MOST_TERMS = 10
 
 _CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
@@ -53,9 +53,9 @@ def _schema() -> tantivy.Schema:
     return schema.build()
 
 
-def pieces(text: str) -> Iterator[tuple[int, str]]:
+def pieces(text: str, longest: int) -> Iterator[tuple[int, str]]:
     start = 0
-    while len(text) > LONGEST and len(text) - start > PIECE * 1.3:
+    while len(text) > longest and len(text) - start > PIECE * 1.3:
         breaks = list(_BREAK.finditer(text, start + PIECE // 3, start + PIECE))
         best = max(breaks, key=lambda found: (found[0].count("\n"), found.end()), default=None)
         end = best.end() if best else start + PIECE
@@ -96,8 +96,8 @@ class SearchIndex:
         draft = folder.with_name("draft")
         draft.mkdir(mode=0o700)
         writer = self._index_in(draft).writer(60_000_000, 2)
-        for doc_id, chunk_id, title, whole in searchable(self.db):
-            for start, text in pieces(whole):
+        for doc_id, chunk_id, title, whole, is_document in searchable(self.db):
+            for start, text in pieces(whole, PIECE if is_document else LONGEST):
                 document, content = tantivy.Document(), f"{title or ''} {text}"
                 document.add_text("words", content)
                 if not content.isascii():

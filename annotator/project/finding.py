@@ -50,7 +50,7 @@ class Finding(ProjectBase):
                 *(p.text for p in question.answer_points[:5]),
             ):
                 rankings.append(self.search_index.search(words, count) if words else [])
-        retrieved = set()
+        searches, retrieved = len(rankings), set()
         for run in list_runs(self.db):
             for item in load_items(self.db, run, [question_id]):
                 rankings.append(
@@ -59,10 +59,10 @@ class Finding(ProjectBase):
                 retrieved.update(rankings[-1])
         scores: dict[tuple[str | None, str], float] = defaultdict(float)
         hits: dict[tuple[str | None, str], Hit] = {}
-        for ranking in rankings:
+        for place, ranking in enumerate(rankings):
             for rank, hit in enumerate(ranking):
                 hits[hit.doc_id, hit.text] = hit
-                scores[hit.doc_id, hit.text] += 1 / (5 + rank)
+                scores[hit.doc_id, hit.text] += (2 / searches if place < searches else 1) / (1 + rank)
         best = [hits[key] for key in sorted(scores, key=scores.__getitem__, reverse=True)[:count]]
         return [{**hit._asdict(), "retrieved": hit in retrieved} for hit in best]
 

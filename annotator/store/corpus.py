@@ -106,8 +106,10 @@ def searchable_version(db: Database) -> str:
     return corpus_version(db) or str(db.rows("SELECT count(*), bit_xor(id) FROM data.texts"))
 
 
-def searchable(db: Database) -> Iterator[tuple[str | None, str, str | None, str]]:
-    return db.stream(f"SELECT doc_id, chunk_id, title, text FROM {_passages(db)}")
+def searchable(db: Database) -> Iterator[tuple[str | None, str, str | None, str, bool]]:
+    """Each passage, and whether it is a whole document: one that was given no chunk id."""
+    is_document = "regexp_matches(chunk_id, '#[0-9a-f]{10}$')" if corpus_version(db) else "false"
+    return db.stream(f"SELECT doc_id, chunk_id, title, text, {is_document} FROM {_passages(db)}")
 
 
 def document(db: Database, doc_id: str) -> list[Chunk]:

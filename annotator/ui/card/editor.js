@@ -26,6 +26,7 @@ export function mount(root, given) {
   const session = new Session(sharedOutbox());
   session.stayOn(new Sheet(given.card, session.outbox));
   const finder = finderDialog(new Actions(session), () => {});
+  finder.body.querySelector("[autofocus]")?.removeAttribute("autofocus");
   const state = el("p", { class: "hint", "data-testid": "save-state", role: "status" });
   const onkeydown = (/** @type {KeyboardEvent} */ event) => isComposing(event) || finder.onKey?.(event);
   const card = el(
