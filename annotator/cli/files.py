@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Literal
 
 from typer import Argument, Option
 
-from annotator.cli.options import AsJson, Folder, Split, pairs, project_at
+from annotator.cli.options import AsJson, Config, Folder, Split, pairs, project_at
 from annotator.cli.printing import harmless, say, say_json, warn
 from annotator.model.messages import AnnotatorError
 
@@ -30,7 +30,7 @@ def import_files(
     sample: Annotated[
         int | None, Option(metavar="N", min=1, help="Keep a seeded sample of N records.")
     ] = None,
-    config: Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A setting of the run.")] = None,
+    config: Config = None,
     candidates: Annotated[bool, Option("--candidates", help="New questions wait in the inbox.")] = False,
     generated: Annotated[
         bool, Option("--generated", help="Mark the questions as written by a model.")

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from annotator.cli import files, measures, serving, sets
+from annotator.cli import changes, files, measures, runs, serving, sets
 from annotator.cli.printing import warn
 from annotator.model.messages import AnnotatorError
 
@@ -23,8 +23,22 @@ app.command()(serving.serve)
 app.command("import")(files.import_files)
 app.command()(measures.status)
 app.command()(measures.metrics)
-for command in (files.export, sets.audit, sets.split, sets.freeze, sets.versions, sets.diff, sets.search):
+for command in (
+    files.export,
+    sets.audit,
+    sets.split,
+    sets.freeze,
+    sets.versions,
+    sets.diff,
+    sets.search,
+    changes.triage,
+    changes.compare,
+    changes.check,
+    changes.report,
+    runs.record,
+):
     app.command()(command)
+app.add_typer(runs.app, name="run")
 
 
 def run() -> None:

@@ -24,7 +24,9 @@ def status(
     judgements, items = found["judgements"], found["items"]
     say(f"Questions: {found['questions']}")
     for each in found["runs"]:
-        say(f"Run {each['name']}: {each['responses']} responses")
+        about = {"question set": each["question_set"], "commit": each["git_commit"], **each["config"]}
+        details = "".join(f", {name} {value}" for name, value in about.items() if value is not None)
+        say(f"Run {each['name']}: {each['responses']} responses{details}")
     say(f"Items finished: {items['finished']} of {items['total']}")
     say(f"Judgements made: {judgements['done']} of {judgements['needed']} ({judgements['carried']} carried)")
     return None

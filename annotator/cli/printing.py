@@ -35,3 +35,7 @@ def say_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
                 cell + " " * (width - cell_len(cell)) for cell, width in zip(line, widths, strict=True)
             ).rstrip()
         )
+
+
+def some(ids: Sequence[str], most: int = 20) -> str:
+    return (", ".join(ids[:most]) or "none") + (f" and {len(ids) - most} more" if len(ids) > most else "")

@@ -5,9 +5,7 @@ from typing import Annotated
 from typer import Argument, Option
 
 from annotator.cli.options import AsJson, Folder, project_at
-from annotator.cli.printing import say, say_json, say_table
-
-MOST_IDS = 10
+from annotator.cli.printing import say, say_json, say_table, some
 
 
 def audit(as_json: AsJson = False, folder: Folder = None) -> None:
@@ -30,8 +28,7 @@ def audit(as_json: AsJson = False, folder: Folder = None) -> None:
     say_table(("field", "value", "questions", "share", "target"), rows)
     say("" if found["findings"] else "\nNothing needs attention.")
     for finding in found["findings"]:
-        ids = ", ".join(finding["ids"][:MOST_IDS]) + (", …" if len(finding["ids"]) > MOST_IDS else "")
-        say(f"- {finding['message']} {ids}".rstrip())
+        say(f"- {finding['message']} {some(finding['ids']) if finding['ids'] else ''}".rstrip())
     return None
 
 

@@ -29,5 +29,10 @@ class Metric:
     weight: str | None = None
 
     @property
+    def subject(self) -> str:
+        """The name under which the facts list it as pending: ranking metrics share their level's."""
+        return self.group if self.group in ("documents", "chunks") else self.name
+
+    @property
     def expression(self) -> str:
         return self.sql or f'facts."{self.name}"'

@@ -4,8 +4,10 @@ from typing import Any
 
 from annotator.metrics.ranking import RANKING_TYPE, chunk_ranking, document_ranking
 from annotator.metrics.responses import RESPONSE_METRICS
+from annotator.model.runs import Chunk
 from annotator.review.outcomes import correctness, if_settled, outcome
 from annotator.review.reviews import Review, Unsettled
+from annotator.review.triage import diagnose
 
 COLUMNS = {
     "run_id": "INTEGER",
@@ -20,6 +22,13 @@ COLUMNS = {
     "outcome": "VARCHAR",
     "correctness": "VARCHAR",
     "causes": "VARCHAR[]",
+    "derived_cause": "VARCHAR",
+    "outside_access": "BOOLEAN",
+    # Whether the scores fall or rise down the ranking, and the scores of the judged rows.
+    "score_trend": "INTEGER",
+    "judged_scores": "STRUCT(score DOUBLE, relevant BOOLEAN)[]",
+    # The levels at which gold was picked among retrieved chunks, while this response has unjudged ones.
+    "unjudged": "VARCHAR[]",
     "has_answer": "BOOLEAN",
     "failed": "BOOLEAN",
     "tool_scores": "MAP(VARCHAR, DOUBLE)",
@@ -54,6 +63,8 @@ def facts_of(review: Review) -> dict[str, Any]:
         "has_answer": review.has_answer,
         "failed": bool(item.response.error),
         "tool_scores": item.response.tool_scores,
+        "outside_access": bool(item.outside_access),
+        "score_trend": _score_trend(item.chunks),
         "stale": bool(review.stale),
         "row_count": len(item.chunks),
         "looks_up_chunks": bool(item.question.relevant_chunk_ids or item.question.evidence),
@@ -67,6 +78,12 @@ def facts_of(review: Review) -> dict[str, Any]:
             "outcome": if_settled(outcome, review),
             "correctness": if_settled(correctness, review),
             "causes": review.causes,
+            "derived_cause": diagnosis.cause if (diagnosis := diagnose(review)) else None,
+            "judged_scores": [
+                {"score": chunk.score, "relevant": value == "relevant"}
+                for chunk, value in zip(item.chunks, review.values("evidence"), strict=True)
+                if value and chunk.score is not None
+            ],
             "random_sample": any(
                 label.random_sample and label.run == item.run.name for label in review.labels
             ),
@@ -80,6 +97,11 @@ def facts_of(review: Review) -> dict[str, Any]:
         except Unsettled as unsettled:
             facts["disputed" if unsettled.disputed else "pending"].append(metric.name)
     return facts
+
+
+def _score_trend(chunks: list[Chunk]) -> int:
+    first, last = (chunks[0].score, chunks[-1].score) if chunks else (None, None)
+    return 0 if first is None or last is None else (last > first) - (last < first)
 
 
 def _progress(review: Review) -> dict[str, int]:
@@ -107,6 +129,8 @@ def _add_retrieval(review: Review, facts: dict[str, Any]) -> None:
         is_open = any(verdict.value is None for verdict in verdicts) or review.answerable is None
         if facts[level] is None and is_open and not review.stale:
             facts["disputed" if any(verdict.disputed for verdict in verdicts) else "pending"].append(level)
+    if gold.partly_from_runs and any(not verdict.labels for verdict in verdicts):
+        facts["unjudged"] = gold.partly_from_runs
     if gold.documents:
         facts["other_level"] = any(not c.doc_id or c.chunk_id in gold.documents for c in chunks)
     if gold or any(verdict.labels for verdict in verdicts):

@@ -21,7 +21,8 @@ def id_warning(counts: Mapping[str, int]) -> Message | None:
     return None
 
 
-def notes_on(counts: Mapping[str, int]) -> list[Message]:
+def notes_on(counts: Mapping[str, int]) -> dict[str, Message]:
+    """By the name of the count that each is about."""
     notes = {
         "unanswered": Message("Questions with no response in this run: {count}.", count=counts["unanswered"]),
         "errors": Message("Responses that ended in an error: {count}.", count=counts["errors"]),
@@ -48,6 +49,10 @@ def notes_on(counts: Mapping[str, int]) -> list[Message]:
             "Questions with a gold quote that is gone from its document, and is not scored as a miss: {count}.",
             count=counts["stale"],
         ),
+        "outside_access": Message(
+            "Responses with a chunk from outside their question's access group: {count}.",
+            count=counts["outside_access"],
+        ),
         "disputed": Message(
             "Questions left out of some metrics because reviewers disagree: {count}.",
             count=counts["disputed"],
@@ -57,7 +62,9 @@ def notes_on(counts: Mapping[str, int]) -> list[Message]:
         ),
     }
     warning = id_warning(counts)
-    return [*([warning] if warning else []), *(note for name, note in notes.items() if counts[name])]
+    return ({"with_gold": warning} if warning else {}) | {
+        name: note for name, note in notes.items() if counts[name]
+    }
 
 
 def leads_with_hit(counts: Mapping[str, int]) -> bool:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from annotator.metrics.definitions import Metric
 from annotator.metrics.ranking import judged_metrics, ranking_metrics
 from annotator.metrics.responses import RESPONSE_METRICS
-from annotator.model.messages import AnnotatorError
+from annotator.model.messages import AnnotatorError, quoted
 
 DEFAULT_KS = (1, 3, 5, 10)
 
@@ -16,3 +16,17 @@ def all_metrics(ks: Sequence[int] = DEFAULT_KS) -> dict[str, Metric]:
     ks = sorted(set(ks))
     metrics = (*ranking_metrics(ks, "documents"), *ranking_metrics(ks, "chunks"), *judged_metrics(ks))
     return {metric.name: metric for metric in (*metrics, *RESPONSE_METRICS)}
+
+
+def ks_for(names: Sequence[str]) -> list[int]:
+    """The cut-offs that these metrics name, once each is known to exist."""
+    ks = [int(k) for name in names if (k := name.partition("@")[2]).isdecimal()]
+    known = all_metrics([*ks, 5])
+    for name in names:
+        if name not in known:
+            raise AnnotatorError(
+                "There is no metric {name}. The metrics are: {names}.",
+                name=quoted(name),
+                names=", ".join(all_metrics([5])),
+            )
+    return ks

@@ -33,6 +33,7 @@ class RunStatus(TypedDict):
     name: str
     responses: int
     config: dict[str, Any]
+    git_commit: str | None
     question_set: str
 
 
@@ -69,3 +70,86 @@ def interval_text(estimate: Estimate) -> str:
         if estimate["low"] is None
         else f"{number_text(estimate['low'])} – {number_text(estimate['high'])}"
     )
+
+
+class Change(TypedDict):
+    base: float | None
+    new: float | None
+    delta: float | None
+    relative: float | None
+    low: float | None
+    high: float | None
+    p: float | None
+    n: int
+    wins: int
+    ties: int
+    losses: int
+    verdict: Literal["better", "worse", "not significant", "undecided", "none"]
+    p_uncorrected: NotRequired[float]
+    sample: NotRequired[Sample]
+    # With unresolved gold: the least and the most that the change can be.
+    bounds: NotRequired[list[float]]
+    # Questions that the trailing run lost while it has chunks that nobody has judged.
+    unjudged: NotRequired[int]
+
+
+class Comparison(TypedDict):
+    base: str
+    new: str
+    metrics: dict[str, Change]
+    slices: dict[str, dict[str, Change]]
+    # The metric by which questions are fixed or broke.
+    listed_by: str | None
+    fixed: list[str]
+    broke: list[str]
+    skipped: dict[str, list[str]]
+    failed: dict[str, list[str]]
+    config: dict[str, list[Any]]
+    notes: list[str]
+
+
+class Check(TypedDict):
+    metric: str
+    rule: str
+    value: float | None
+    n: int
+    status: Literal["passed", "failed", "undecided"]
+    why: str
+
+
+class Checked(TypedDict):
+    run: str
+    baseline: str | None
+    passed: bool
+    checks: list[Check]
+    # Ids, each with its question if text was asked for.
+    broke: dict[str, str]
+    given_up: list[str]
+
+
+VERDICTS = {
+    "better": Message("better"),
+    "worse": Message("worse"),
+    "not significant": Message("not significant"),
+    "undecided": Message("undecided"),
+}
+
+
+def signed_text(value: float | None) -> str:
+    return ("+" if value and value > 0 else "") + number_text(value)
+
+
+def change_cells(change: Change) -> list[str]:
+    """Before, after, change, relative change, interval, p, and wins, ties and losses."""
+    delta = (
+        " … ".join(map(signed_text, change["bounds"])) if "bounds" in change else signed_text(change["delta"])
+    )
+    return [
+        number_text(change["base"]),
+        number_text(change["new"]),
+        delta,
+        "–" if change["relative"] is None else f"{change['relative']:+.1%}",
+        f"{signed_text(change['low'])} … {signed_text(change['high'])}",
+        "< 0.001" if (change["p"] or 1) < 0.001 else number_text(change["p"]),
+        f"{change['wins']} / {change['ties']} / {change['losses']}",
+    ]

@@ -1,7 +1,7 @@
 """A run's per-question scores as arrays, and the estimates made from them."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -34,8 +34,16 @@ COUNTS = {
     "other_level": "other_level",
     "unresolved": "unresolved",
     "stale": "stale",
+    "outside_access": "outside_access",
     "disputed": "len(disputed) > 0",
     "model_labels": "by_model",
+}
+_FLAGS = {
+    "random_sample": "random_sample",
+    "failed": "failed",
+    "silent": "failed OR NOT has_answer",
+    "from_runs": COUNTS["gold_from_runs"],
+    **{f"unjudged:{level}": f"list_contains(unjudged, '{level}')" for level in LEVELS},
 }
 
 
@@ -45,12 +53,15 @@ class Scoreboard:
         db: Database,
         run: Run,
         metrics: Mapping[str, Metric],
-        by: str | None = None,
+        by: Sequence[str] = (),
         split: str | None = None,
     ) -> None:
         self.metrics = metrics
         self.counts = total(db, run.id, COUNTS, split)
-        expressions = {"question_id": "question_id", "random_sample": "coalesce(random_sample, false)"}
+        self._fields, self._slices = list(by), dict[str, dict[str, Any]]()
+        expressions = {"question_id": "question_id"} | {
+            name: f"coalesce({sql}, false)" for name, sql in _FLAGS.items()
+        }
         for metric in metrics.values():
             expressions |= self._expressions(metric)
         self._arrays = read_scores(db, run.id, expressions, by, split)
@@ -58,7 +69,7 @@ class Scoreboard:
         self.ids: list[str] = self._arrays["question_id"].tolist()
 
     def _expressions(self, metric: Metric) -> dict[str, str]:
-        subject, sql = _subject(metric), metric.expression
+        subject, sql = metric.subject, metric.expression
         no_retrieval = metric.group in LEVELS and not self.counts["with_chunks"]
         if no_retrieval or (metric.group == "documents" and levels_are_mixed(self.counts)):
             sql = "NULL"
@@ -82,15 +93,31 @@ class Scoreboard:
         values: Floats = self._arrays[name]
         return values
 
-    def slices(self) -> dict[str, Any]:
-        """The rows of each value of the field that was asked for."""
-        names, groups = np.unique(self._arrays["slice"].astype(str), return_inverse=True)
-        rows = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
-        return dict(zip(names.tolist(), rows, strict=False))
+    def column(self, name: str, absent: Any) -> Any:
+        """One that only some metrics have."""
+        return self._arrays[name] if name in self._arrays else np.full(len(self.ids), absent)
+
+    def slices(self, field: str) -> dict[str, Any]:
+        """The rows of each value of a field that was asked for."""
+        if field not in self._slices:
+            names, groups = np.unique(self._arrays[f"slice:{self._fields.index(field)}"], return_inverse=True)
+            rows = np.split(np.argsort(groups, kind="stable"), np.cumsum(np.bincount(groups))[:-1])
+            self._slices[field] = dict(zip(names.tolist(), rows, strict=False))
+        return self._slices[field]
+
+    def cases(self, metric: Metric, rows: Any) -> list[tuple[str, float]]:
+        """The questions that count, the worst first."""
+        values, usable = self.values(metric.name), self.sample(metric)[1]
+        counted = [
+            (self.ids[row], float(values[row]))
+            for row in np.arange(len(self.ids))[rows]
+            if usable[row] and not math.isnan(values[row])
+        ]
+        return sorted(counted, key=lambda case: case[1], reverse=not metric.higher_is_better)
 
     def sample(self, metric: Metric) -> tuple[Sample | None, Mask]:
         """The questions that may stand for the run. Those that need no label always do."""
-        subject = _subject(metric)
+        subject = metric.subject
         if subject not in self._samples:
             kind, usable = None, np.ones(len(self.ids), dtype=bool)
             rests = self._arrays.get(f"rests:{subject}")
@@ -120,7 +147,7 @@ class Scoreboard:
                 )
         if sample:
             estimate["sample"] = sample
-        disputed = self._arrays.get(f"disputed:{_subject(metric)}")
+        disputed = self._arrays.get(f"disputed:{metric.subject}")
         if disputed is not None and disputed[rows].any():
             estimate["disputed"] = int(disputed[rows].sum())
         return estimate
@@ -138,11 +165,6 @@ def summarise(metric: Metric, values: Floats, weights: Floats | None = None) -> 
         value, low, high = share_interval(values, weights) if metric.is_share else mean_interval(values)
     known = not math.isnan(high)
     return {"value": value, "n": len(values), "low": low if known else None, "high": high if known else None}
-
-
-def _subject(metric: Metric) -> str:
-    """The name under which the facts list it as pending: ranking metrics share their level's."""
-    return metric.group if metric.group in LEVELS else metric.name
 
 
 def _number(sql: str) -> str:

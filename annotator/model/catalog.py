@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 
+from annotator.model.causes import CauseBook
 from annotator.model.runs import Chunk
 
 
@@ -17,6 +18,9 @@ class Catalog:
     retrieved: dict[str, Chunk] = field(default_factory=dict)
     # The squeezed passages of the documents that gold quotes name.
     texts: dict[str, list[str]] = field(default_factory=dict)
+    causes: CauseBook = field(default_factory=CauseBook)
+    # By name. A preference is keyed by the other run's content, so it survives a rename.
+    run_fingerprints: dict[str, str] = field(default_factory=dict)
 
     def chunk(self, chunk_id: str) -> Chunk | None:
         return self.chunks.get(chunk_id) or self.retrieved.get(chunk_id)

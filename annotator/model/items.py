@@ -49,6 +49,21 @@ class Item:
         """A hash of each row's text. A claim's links are stored as these, since ids and ranks move."""
         return [digest(row.content) for row in self.response.retrieved]
 
+    @cached_property
+    def outside_access(self) -> list[int]:
+        """The rows that were retrieved from outside the question's access group."""
+        groups = (self.question.model_extra or {}).get("access")
+        known = self.catalog.chunks, self.catalog.documents
+        return [
+            row
+            for row, chunk in enumerate(self.chunks if groups else ())
+            if (
+                chunk
+                if chunk.access
+                else known[0].get(chunk.chunk_id) or known[1].get(chunk.document) or chunk
+            ).is_outside(groups)
+        ]
+
     def targets(self, kind: str) -> list[str]:
         if kind == "evidence":
             return [row.chunk_id for row in self.response.retrieved]
@@ -69,7 +84,8 @@ class Item:
         """`subject` is the index of a chunk, point or claim, the id of a cause, or a run's name."""
         question = self.question_key
         if isinstance(subject, str):
-            return key(kind, question, self._answer, *self.contents, subject)
+            named = self.catalog.run_fingerprints.get(subject, "") if kind == "preference" else subject
+            return key(kind, question, self._answer, *self.contents, named)
         match kind:
             case "answerable":
                 return key(kind, question)

@@ -35,6 +35,13 @@ class Chunk(Record):
         """What a judgement of this chunk depends on."""
         return fold(self.text) or self.chunk_id
 
+    def is_outside(self, groups: Any) -> bool:
+        """Whether it is restricted, and to none of these access groups."""
+        own, given = (
+            {*map(str, each)} if isinstance(each, list) else {str(each)} for each in (self.access, groups)
+        )
+        return bool(self.access and groups) and not own & given
+
     def derived_id(self) -> str:
         return f"{self.doc_id or 'chunk'}#{digest(self.doc_id or '', fold(self.text))[:10]}"
 
@@ -64,12 +71,19 @@ class Run:
     name: str
     config: dict[str, Any] = field(default_factory=dict)
     fingerprint: str = ""
+    git_commit: str | None = None
     # Index versions that earlier runs used and this one does not.
     outdated_indexes: frozenset[str] = frozenset()
 
     @property
     def is_log(self) -> bool:
         return self.config.get("source") == "logs"
+
+    @property
+    def top_k(self) -> int | None:
+        """How many of the retrieved rows the generator saw, where the run says so."""
+        given = next((str(self.config[name]) for name in ("k", "top_k", "K") if name in self.config), "")
+        return int(given) if given.isdecimal() else None
 
     @property
     def index_version(self) -> str | None:

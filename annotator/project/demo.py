@@ -15,8 +15,19 @@ def demo_project(language: str, home: Path) -> Project:
     version = digest(*(file.read_text(encoding="utf-8") for file in sorted(source.glob("*.jsonl"))))[:6]
     project = Project(home / f"demo-{language}-{version}")
     with project:
-        if not project.runs():
+        if not project.baseline():  # It is set last.
+            project.import_files([source / "corpus.jsonl", source / "questions.jsonl"])
+            project.freeze("v1")
+            for run in RUNS:
+                config = {
+                    "retriever": "BM25",
+                    "chunk_size": run.removesuffix("-chunks"),
+                    "k": 5,
+                    "git_commit": None,
+                }
+                project.import_files(source / f"{run}.jsonl", config=config)
             project.import_files(
-                [source / f"{name}.jsonl" for name in ("corpus", "questions", *RUNS, "labels")]
+                [source / "labels.jsonl", source / "logs.jsonl"], config={"git_commit": None}
             )
+            project.set_baseline(RUNS[0])
     return project

@@ -1,5 +1,6 @@
 """Importing files."""
 
+import subprocess
 from collections import Counter
 from collections.abc import Callable, Sequence
 from contextlib import closing
@@ -57,11 +58,15 @@ class Importing(Splitting):
                 raise source.problem
         if sample is not None:
             sources = sampled(sources, sample, notes)
+        config = dict(config or {})
+        on_disk = [s.table.file.path for s in sources if s.kind == "run" and s.table.file.data is None]
+        if on_disk and "git_commit" not in config:
+            config["git_commit"] = git_commit_of(on_disk[0].parent)
         masked: Counter[str] = Counter()
         sources = with_masking(sources, masked) if mask else sources
         with (
             importing(self.db, [file.name for file in inputs], dry_run) as current,
-            closing(Intake(self.db, current, run, config or {}, random_sample, candidates)) as intake,
+            closing(Intake(self.db, current, run, config, random_sample, candidates)) as intake,
         ):
             counts, total = [], 0
             for source in sources:
@@ -96,6 +101,17 @@ class Importing(Splitting):
             ],
             "dry_run": dry_run,
         }
+
+
+def git_commit_of(folder: Path) -> str | None:
+    """None outside a repository, or without git."""
+    try:
+        found = subprocess.run(
+            ["git", "rev-parse", "HEAD"], cwd=folder, capture_output=True, text=True, timeout=10
+        )
+    except (OSError, subprocess.TimeoutExpired):
+        return None
+    return None if found.returncode else found.stdout.strip()
 
 
 def _left_out(intake: Intake) -> list[Message]:

@@ -2,19 +2,19 @@
 
 import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import TYPE_CHECKING, Any
 
 from annotator.metrics.notes import notes_on
 from annotator.metrics.refresh import current_facts
 from annotator.metrics.registry import DEFAULT_KS, all_metrics
-from annotator.metrics.reports import Report, RunStatus, Status
+from annotator.metrics.reports import Report, Status
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.runs import Run
-from annotator.project.base import ProjectBase, operation
+from annotator.project.base import operation
+from annotator.project.runs import Runs
 from annotator.store import questions, scores
-from annotator.store.runs import find_run, list_runs, response_counts
-from annotator.store.versions import versions_answered
+from annotator.store.runs import find_run, list_runs
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -30,22 +30,7 @@ _PROGRESS = {
 }
 
 
-class Measuring(ProjectBase):
-    @operation
-    def runs(self) -> list[RunStatus]:
-        """Oldest first."""
-        counts = response_counts(self.db)
-        answered = versions_answered(self.db)
-        return [
-            {
-                "name": r.name,
-                "responses": counts.get(r.id, 0),
-                "config": r.config,
-                "question_set": answered[r.id],
-            }
-            for r in list_runs(self.db)
-        ]
-
+class Measuring(Runs):
     @operation
     def status(self, run: str | None = None, *, split: str | None = None) -> Status:
         """How much of one run, or of all, is judged."""
@@ -76,7 +61,7 @@ class Measuring(ProjectBase):
         found = find_run(self.db, run)
         with current_facts(self.db, found):
             of_tools = scores.tool_scores(self.db, found.id, split)
-            board = self._scoreboard(found, k, by, split)
+            board = self._scoreboard(found, k, [by] if by else (), split)
             estimates = board.estimates()
             outcomes = scores.tally(self.db, found.id, "outcome", split)
             causes = scores.tally(self.db, found.id, "unnest(causes)", split)
@@ -88,12 +73,12 @@ class Measuring(ProjectBase):
         return {
             "run": found.name,
             "metrics": estimates,
-            "tool_scores": {name: summarise_scores(values) for name, values in of_tools.items()},
-            "slices": {name: board.estimates(rows) for name, rows in board.slices().items()} if by else {},
+            "tool_scores": {name: summarise_scores([*values.values()]) for name, values in of_tools.items()},
+            "slices": {name: board.estimates(rows) for name, rows in board.slices(by).items()} if by else {},
             "counts": counts,
             "outcomes": outcomes,
             "causes": causes,
-            "notes": list(notes_on(counts)),
+            "notes": list(notes_on(counts).values()),
         }
 
     @operation
@@ -119,16 +104,24 @@ class Measuring(ProjectBase):
         return {"id": board.ids, **columns}
 
     def _scoreboard(
-        self, run: Run, k: Sequence[int], by: str | None = None, split: str | None = None
+        self,
+        run: Run,
+        k: Sequence[int],
+        by: Sequence[str] = (),
+        split: str | None = None,
+        only: Collection[str] | None = None,
     ) -> "Scoreboard":
         from annotator.metrics.scoreboard import (
             Scoreboard,
         )  # numpy is slow to load, and imports do not need it
 
-        if by and by not in (fields := questions.slice_fields(self.db, run.id)):
+        questions.count_questions(self.db, split)  # refuses a split that does not exist
+        fields = questions.slice_fields(self.db, run.id) if len(by) == 1 else by
+        if by and by[0] not in fields:
             raise AnnotatorError(
                 "No question has a field {field}. The fields are: {fields}.",
-                field=quoted(by),
+                field=quoted(by[0]),
                 fields=", ".join(fields) or "–",
             )
-        return Scoreboard(self.db, run, all_metrics(k), by, split)
+        metrics = {name: metric for name, metric in all_metrics(k).items() if only is None or name in only}
+        return Scoreboard(self.db, run, metrics, by, split)

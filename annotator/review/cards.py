@@ -12,6 +12,7 @@ from annotator.model.runs import Chunk
 from annotator.review.health import is_absent
 from annotator.review.outcomes import derived_correctness, if_settled, outcome
 from annotator.review.reviews import Review
+from annotator.review.triage import diagnose
 
 Card = dict[str, Any]
 
@@ -20,6 +21,7 @@ def card_of(review: Review, viewer: str, flagged: bool, sources: Mapping[str, Ch
     """`sources` gives each document's title, date and version, for chunks that do not."""
     item, sources = review.item, sources or {}
     question, response = item.question, item.response
+    diagnosis = diagnose(review)
     notes = {label.reviewer: label.value for label, _, _ in review.applying() if label.kind == "note"}
     own_keys = {item.key("evidence", row) for row in range(len(item.chunks))}
     gold = _known_gold_rows(Review(item, [label for label in review.history if label.key not in own_keys]))
@@ -43,6 +45,12 @@ def card_of(review: Review, viewer: str, flagged: bool, sources: Mapping[str, Ch
         "points": [{"text": point.text, "importance": point.importance} for point in question.answer_points],
         "judgements": _judgements(review, viewer, gold),
         "causes": review.causes,
+        "diagnosis": diagnosis
+        and {
+            "cause": diagnosis.cause,
+            "reason": diagnosis.reason.template,
+            "values": diagnosis.reason.values,
+        },
         "note": notes.pop(viewer, ""),
         "otherNotes": list(notes.values()),
         "flagged": flagged,
@@ -76,6 +84,7 @@ def _chunks(review: Review, gold: dict[int, str], sources: Mapping[str, Chunk]) 
             "text": chunk.text,
             "rankBefore": chunk.rank_before_rerank,
             "gold": gold.get(row),
+            "isOutsideAccess": row in review.item.outside_access,
         }
         for row, (chunk, own) in enumerate(
             zip(review.item.chunks, review.item.response.retrieved, strict=True)

@@ -65,6 +65,12 @@ def changes_for(
 
     if isinstance(event, Marked):
         label = label_for(item, event, reviewer, time)
+        if event.kind == "cause" and event.value == "no":
+            # It may have been chosen under the id of a cause that was since merged into it.
+            ids = item.catalog.causes.with_merged(event.target or "")
+            return [
+                label_for(item, event.model_copy(update={"target": id_}), reviewer, time) for id_ in ids
+            ], []
         # Marking removed gold relevant again brings it back.
         identity = marked_passage(label).identity if label.value == "relevant" else None
         return [label], edit("evidence", identity, True) if identity in item.question.removed_gold else []

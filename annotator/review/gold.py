@@ -17,6 +17,8 @@ class Gold:
     passages: list[Evidence] = field(default_factory=list)
     # The levels at which all of it was found among retrieved chunks, which flatters recall.
     from_runs: list[str] = field(default_factory=list)
+    # The levels at which some of it was.
+    partly_from_runs: list[str] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return bool(self.documents or self.passages)
@@ -35,7 +37,7 @@ class Gold:
         passages = [passage for passage in self.passages if passage not in gone]
         emptied = {passage.document for passage in gone} - {passage.document for passage in passages}
         documents = {name: grade for name, grade in self.documents.items() if name not in emptied}
-        return Gold(self.grades, documents, passages, self.from_runs)
+        return Gold(self.grades, documents, passages, self.from_runs, self.partly_from_runs)
 
     def entries(self) -> list[Evidence]:
         """The passages, and the documents in which no passage is known."""
@@ -85,13 +87,14 @@ def marked_passage(label: Label) -> Evidence:
 def gather_gold(item: Item, marked: Iterable[Label]) -> Gold:
     question = item.question
     gold = _imported_gold(item)
-    before = {"documents": bool(gold.documents), "chunks": bool(gold.passages)}
+    before = {"documents": len(gold.documents), "chunks": len(gold.passages)}
     for found in (*(e for e in question.evidence if e.from_run), *map(marked_passage, marked)):
         if not (_is_removed(found, item) or any(_same(found, passage) for passage in gold.passages)):
             gold.add(found)
-    after = {"documents": bool(gold.documents), "chunks": bool(gold.passages)}
+    after = {"documents": len(gold.documents), "chunks": len(gold.passages)}
     declared = question.gold_from_runs
     gold.from_runs = [level for level in after if after[level] and (level in declared or not before[level])]
+    gold.partly_from_runs = [level for level in after if after[level] > before[level] or level in declared]
     return gold
 
 

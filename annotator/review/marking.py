@@ -46,12 +46,14 @@ def _subject(item: Item, mark: Mark) -> int | str:
         return 0
     if not mark.target:
         raise AnnotatorError("field target: a label of kind {kind} needs one.", kind=mark.kind)
-    if mark.kind == "cause" and all(cause.id != mark.target for cause in CAUSES):
+    if mark.kind == "cause" and not item.catalog.causes.knows(mark.target):
         raise AnnotatorError(
             "field target: {target} is not a cause. Use one of {causes}.",
             target=quoted(mark.target),
             causes=", ".join(cause.id for cause in CAUSES),
         )
+    if mark.kind == "preference" and mark.target not in item.catalog.run_fingerprints:
+        raise AnnotatorError("There is no run named {name}.", name=quoted(mark.target))
     if mark.kind in ("cause", "preference"):
         return mark.target
     return _index(item, mark.kind, mark.target, mark.occurrence, "target")

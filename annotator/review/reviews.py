@@ -62,7 +62,20 @@ class Review:
 
     @cached_property
     def causes(self) -> list[str]:
-        return [cause for cause, verdict in self.named("cause").items() if verdict.value == "yes"]
+        """Those that a person confirmed."""
+        return self._causes_with("yes")
+
+    @cached_property
+    def denied_causes(self) -> list[str]:
+        return self._causes_with("no")
+
+    def _causes_with(self, value: str) -> list[str]:
+        standing = self.item.catalog.causes.standing
+        return list(
+            dict.fromkeys(
+                standing(id_) for id_, verdict in self.named("cause").items() if verdict.value == value
+            )
+        )
 
     @cached_property
     def marked(self) -> list[Label]:

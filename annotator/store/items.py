@@ -11,6 +11,7 @@ from annotator.model.questions import Question
 from annotator.model.runs import Response, Run
 from annotator.store.corpus import corpus_version, look_up
 from annotator.store.database import Database, json_list, listed
+from annotator.store.settings import cause_book
 
 _NO_CATALOG, _NO_RESPONSE = Catalog(), Response()
 
@@ -86,8 +87,10 @@ def _add_catalog(db: Database, items: list[Item]) -> None:
             names.update(question.relevant_doc_ids, question.grades)
             names.update(e.doc_id for e in question.evidence if e.doc_id)
             for row in item.response.retrieved:
-                if not (row.doc_id and row.text):
+                if not (row.doc_id and row.text) or "access" in (question.model_extra or ()):
                     names.update((row.chunk_id, row.document))
     catalog = look_up(db, version, names | gold_chunks, gold_chunks)
+    catalog.causes = cause_book(db)
+    catalog.run_fingerprints = dict(db.rows("SELECT name, fingerprint FROM data.runs"))
     for item in items:
         item.catalog = catalog

@@ -82,3 +82,24 @@ def flagged(db: Database, run: str, ids: Iterable[str], reviewer: str | None = N
 
 def seconds_spent(db: Database, run: str) -> dict[str, float]:
     return dict(db.rows("SELECT question_id, sum(seconds) FROM time_spent WHERE run = ? GROUP BY ALL", [run]))
+
+
+def with_preference(db: Database, reviewer: str | None, runs: list[str]) -> set[str]:
+    """The questions on which one of two runs has been preferred, or neither."""
+    rows = db.rows(
+        """SELECT question_id FROM labels.label_history
+        WHERE kind = 'preference' AND run IN $runs AND target IN $runs AND ($reviewer IS NULL OR reviewer = $reviewer)
+        GROUP BY question_id, key, reviewer HAVING arg_max_null(value, seq) IS NOT NULL""",
+        {"runs": runs, "reviewer": reviewer},
+    )
+    return {id_ for (id_,) in rows}
+
+
+def rename_run_in_labels(db: Database, old: str, new: str) -> None:
+    """A run's name is only provenance here: no key rests on it."""
+    with db.label_lock, db.transaction():
+        for table in ("label_history", "activity"):
+            db.execute(f"UPDATE labels.{table} SET run = ? WHERE run = ?", [new, old])
+        db.execute(
+            "UPDATE labels.label_history SET target = ? WHERE kind = 'preference' AND target = ?", [new, old]
+        )

@@ -13,6 +13,7 @@ class Filter:
     field: str | None = None
     value: str | None = None
     split: str | None = None
+    ids: list[str] | None = None
 
 
 _FINISHED = "question_id IN (SELECT question_id FROM scores.facts WHERE run_id = $run AND done = needed)"
@@ -24,6 +25,9 @@ def _matching(run: Run, reviewer: str, choice: Filter) -> tuple[str, dict[str, A
     if choice.field:
         sql += " AND slice_value(question, extra, $field) = $value"
         parameters |= {"field": choice.field, "value": choice.value}
+    if choice.ids is not None:
+        sql += f" AND question_id IN {listed('$ids')}"
+        parameters["ids"] = json_list(choice.ids)
     if choice.split:
         sql += " AND in_split(question, $split)"
         parameters["split"] = choice.split
@@ -67,3 +71,14 @@ def find_questions(db: Database, run: Run, words: str, count: int = 12) -> list[
         ORDER BY lower(question_id) != $words, number LIMIT {count:d}""",
         {"run": run.id, "words": words.strip().lower()},
     )
+
+
+def differing(db: Database, base: Run, new: Run, split: str | None) -> list[str]:
+    """The questions that the two runs answer differently, in the seeded order."""
+    rows = db.rows(
+        """SELECT question_id FROM current_responses a JOIN data.responses b USING (question_id)
+        WHERE a.run_id = $base AND b.run_id = $new AND in_split(a.question, $split)
+            AND (a.body ->> 'answer') != (b.body ->> 'answer') ORDER BY a.position""",
+        {"base": base.id, "new": new.id, "split": split},
+    )
+    return [id_ for (id_,) in rows]

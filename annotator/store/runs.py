@@ -17,12 +17,12 @@ def list_runs(db: Database) -> list[Run]:
     """Oldest first."""
     runs: list[Run] = []
     indexes: set[str] = set()
-    for id_, name, stored, fingerprint in db.rows(
-        "SELECT id, name, config, fingerprint FROM data.runs ORDER BY id"
+    for id_, name, stored, fingerprint, commit in db.rows(
+        "SELECT id, name, config, fingerprint, git_commit FROM data.runs ORDER BY id"
     ):
         config = json.loads(stored)
         own = Run(id_, name, config).index_version
-        runs.append(Run(id_, name, config, fingerprint, frozenset(indexes - {own} if own else ())))
+        runs.append(Run(id_, name, config, fingerprint, commit, frozenset(indexes - {own} if own else ())))
         indexes |= {own} if own else set()
     return runs
 
@@ -50,6 +50,16 @@ def set_config(db: Database, run_id: int, config: dict[str, Any]) -> None:
     db.execute(
         "UPDATE data.runs SET config = ? WHERE id = ?", [json.dumps(config, ensure_ascii=False), run_id]
     )
+
+
+def rename_run(db: Database, run_id: int, name: str) -> None:
+    db.execute("UPDATE data.runs SET name = ? WHERE id = ?", [name, run_id])
+
+
+def delete_run(db: Database, run_id: int) -> None:
+    db.execute("DELETE FROM data.responses WHERE run_id = ?", [run_id])
+    db.execute("DELETE FROM data.runs WHERE id = ?", [run_id])
+    db.execute("DELETE FROM data.texts WHERE id NOT IN (SELECT unnest(text_ids) FROM data.responses)")
 
 
 class StoredResponse(NamedTuple):
@@ -100,7 +110,7 @@ class RunWriter:
             }
         )
 
-    def store(self, name: str, config: dict[str, Any]) -> None:
+    def store(self, name: str, config: dict[str, Any], git_commit: str | None) -> None:
         self._texts.load(where="id NOT IN (SELECT id FROM data.texts)")
         self._responses.load()
         row = {
@@ -109,6 +119,7 @@ class RunWriter:
             "time": now(),
             "fingerprint": self.fingerprint,
             "asked": asked_hash(self._db),
+            "git_commit": git_commit,
         }
         self._db.insert("data.runs", [{**row, "config": json.dumps(config, ensure_ascii=False)}])
 

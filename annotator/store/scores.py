@@ -25,7 +25,8 @@ def prepare_scores(db: Database, columns: Mapping[str, str], metrics: Mapping[st
             CREATE OR REPLACE TABLE scores.run_metrics (run VARCHAR, metric VARCHAR, value DOUBLE, n BIGINT,
                 low DOUBLE, high DOUBLE, sample VARCHAR, computed_at TIMESTAMP);
             CREATE OR REPLACE VIEW scores.question_scores AS
-                SELECT run, question_id, answerable, outcome, correctness, causes, {_select(metrics)} FROM facts;
+                SELECT run, question_id, answerable, outcome, correctness, causes, derived_cause,
+                    {_select(metrics)} FROM facts;
             CREATE OR REPLACE TABLE scores.state (rules VARCHAR, revision INTEGER, seq BIGINT)"""
         )
         db.execute("INSERT INTO scores.state VALUES (?, 0, 0)", [stamp])
@@ -88,13 +89,18 @@ _OF_RUN = """FROM scores.facts JOIN current_responses USING (run_id, question_id
 
 
 def read_scores(
-    db: Database, run_id: int, expressions: Mapping[str, str], by: str | None = None, split: str | None = None
+    db: Database,
+    run_id: int,
+    expressions: Mapping[str, str],
+    by: Sequence[str] = (),
+    split: str | None = None,
 ) -> dict[str, Any]:
-    """Arrays in the seeded order. With `by`, one more holds each response's `slice`."""
-    parameters: dict[str, Any] = {"run": run_id, "split": split}
-    if by:
-        expressions = {**expressions, "slice": "coalesce(slice_value(question, extra, $by), '')"}
-        parameters["by"] = by
+    """Arrays in the seeded order. Each field in `by` adds one, `slice:0` and so on."""
+    parameters: dict[str, Any] = {"run": run_id, "split": split} | {
+        f"by{n}": field for n, field in enumerate(by)
+    }
+    slices = {f"slice:{n}": f"coalesce(slice_value(question, extra, $by{n}), '')" for n in range(len(by))}
+    expressions = {**expressions, **slices}
     return db.columns(f"SELECT {_select(expressions)} {_OF_RUN} ORDER BY position", parameters)
 
 
@@ -106,11 +112,27 @@ def total(
     return dict(zip(expressions, row, strict=True))
 
 
-def tally(db: Database, run_id: int, expression: str, split: str | None = None) -> dict[str, int]:
-    """How many responses have each value of an expression, the commonest first."""
-    sql = f"""SELECT name, count(*) AS n FROM (SELECT {expression} AS name {_OF_RUN})
-        WHERE name IS NOT NULL GROUP BY name ORDER BY n DESC, name"""
+def ids_by(db: Database, run_id: int, expression: str, split: str | None = None) -> dict[str, list[str]]:
+    """The questions with each value of an expression, the commonest value first."""
+    sql = f"""SELECT name, list(question_id ORDER BY number)
+        FROM (SELECT {expression} AS name, question_id, number {_OF_RUN})
+        WHERE name IS NOT NULL GROUP BY name ORDER BY count(*) DESC, name"""
     return dict(db.rows(sql, {"run": run_id, "split": split}))
+
+
+def tally(db: Database, run_id: int, expression: str, split: str | None = None) -> dict[str, int]:
+    return {name: len(ids) for name, ids in ids_by(db, run_id, expression, split).items()}
+
+
+def longest_ranking(db: Database, run_id: int) -> int:
+    return int(db.value("SELECT coalesce(max(row_count), 0) FROM scores.facts WHERE run_id = ?", [run_id]))
+
+
+def judged_scores(db: Database, run_id: int, split: str | None) -> list[tuple[float, bool, str | None]]:
+    """Each judged chunk's score, whether it is relevant, and its question's type."""
+    sql = f"""SELECT row.score, row.relevant, type
+        FROM (SELECT unnest(judged_scores) AS row, question ->> 'type' AS type {_OF_RUN})"""
+    return db.rows(sql, {"run": run_id, "split": split})
 
 
 def store_totals(db: Database, run: str, metrics: Sequence[Row]) -> None:
@@ -121,7 +143,7 @@ def store_totals(db: Database, run: str, metrics: Sequence[Row]) -> None:
         db.insert("scores.run_metrics", rows)
 
 
-def tool_scores(db: Database, run_id: int, split: str | None = None) -> dict[str, list[float]]:
-    sql = f"""SELECT entry.key, list(entry.value ORDER BY position) FROM
-        (SELECT unnest(map_entries(tool_scores)) AS entry, position {_OF_RUN}) GROUP BY ALL ORDER BY 1"""
+def tool_scores(db: Database, run_id: int, split: str | None = None) -> dict[str, dict[str, float]]:
+    sql = f"""SELECT entry.key, map_from_entries(list((question_id, entry.value) ORDER BY position)) FROM
+        (SELECT unnest(map_entries(tool_scores)) AS entry, question_id, position {_OF_RUN}) GROUP BY ALL ORDER BY 1"""
     return dict(db.rows(sql, {"run": run_id, "split": split}))

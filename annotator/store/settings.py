@@ -3,6 +3,7 @@
 import json
 from typing import Any
 
+from annotator.model.causes import CauseBook
 from annotator.model.labels import now
 from annotator.store.database import Database
 
@@ -17,3 +18,7 @@ def put_setting(db: Database, name: str, value: Any) -> None:
         db.insert(
             "labels.settings", [{"name": name, "value": json.dumps(value, ensure_ascii=False), "time": now()}]
         )
+
+
+def cause_book(db: Database) -> CauseBook:
+    return CauseBook(**setting(db, "causes", {}))

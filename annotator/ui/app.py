@@ -7,7 +7,19 @@ import streamlit as st
 
 from annotator.model.messages import AnnotatorError
 from annotator.project.api import Project
-from annotator.ui.app_pages import export, health, importing, inbox, questions, results, review
+from annotator.ui.app_pages import (
+    cases,
+    compare,
+    export,
+    health,
+    importing,
+    inbox,
+    questions,
+    results,
+    review,
+    runs,
+    triage,
+)
 from annotator.ui.visit import Visit, literal, t
 
 HERE = Path(__file__).parent
@@ -23,10 +35,20 @@ def show_app(project: Project) -> None:
     visit = Visit(project, reviewer)
 
     pages = st.session_state["pages"] = {
-        path: st.Page(partial(module.show, visit), title=title, url_path=path, default=path == "review")
+        path: st.Page(
+            partial(module.show, visit),
+            title=title,
+            url_path=path,
+            default=path == "review",
+            visibility="hidden" if path == "cases" else "visible",
+        )
         for path, module, title in (
             ("review", review, t("Review")),
             ("results", results, t("Results")),
+            ("triage", triage, t("Triage")),
+            ("compare", compare, t("Compare")),
+            ("runs", runs, t("Runs")),
+            ("cases", cases, t("Questions")),
             ("questions", questions, t("Questions")),
             ("inbox", inbox, t("Inbox")),
             ("health", health, t("Health")),

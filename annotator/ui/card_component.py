@@ -6,7 +6,6 @@ from typing import Any
 
 import streamlit as st
 
-from annotator.model.causes import CAUSES
 from annotator.review.cards import Card
 from annotator.review.expectations import expectation_table
 from annotator.ui.language import translations
@@ -34,12 +33,18 @@ def _component() -> Any:
     )
 
 
-def show_card(visit: Visit, run: str, question_id: str | None) -> None:
+def show_card(visit: Visit, run: str, question_id: str | None, asked: dict[str, Any] | None) -> None:
     runs = [each["name"] for each in visit.project.runs()]
     _mount(
         visit,
         "main",
-        {"run": run, "runs": runs, "splits": list(visit.project.splits()), "startAt": question_id},
+        {
+            "run": run,
+            "runs": runs,
+            "splits": list(visit.project.splits()),
+            "startAt": question_id,
+            "asked": asked,
+        },
     )
 
 
@@ -75,7 +80,8 @@ def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
         "translations": translations(language()),
         "kinds": kinds,
         "causes": [
-            {"id": cause.id, "name": t(cause.name), "stage": t(STAGES[cause.stage])} for cause in CAUSES
+            {"id": cause["id"], "name": t(cause["name"]), "stage": t(STAGES[cause["stage"]])}
+            for cause in visit.project.causes()
         ],
         "outcomes": {id_: {"name": t(name), "tone": tone} for id_, (name, tone) in OUTCOMES.items()},
         "expectations": {case: list(expectation) for case, expectation in expectation_table().items()},

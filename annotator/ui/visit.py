@@ -56,8 +56,18 @@ def show_no_run() -> None:
     st.page_link(page("import"), label=t("Import"), icon=":material/upload:")
 
 
+class Markdown(str):
+    """Markup of our own, which `show_table` leaves as it is."""
+
+
 def show_table(rows: list[dict[str, object]]) -> None:
-    st.table([{name: literal(str(cell)) for name, cell in row.items()} for row in rows], border="horizontal")
+    def cell(value: object) -> str:
+        return value if isinstance(value, Markdown) else literal(" ".join(str(value).split()))
+
+    if rows:
+        st.table(
+            [{literal(name): cell(value) for name, value in row.items()} for row in rows], border="horizontal"
+        )
 
 
 def page(path: str) -> st.Page:

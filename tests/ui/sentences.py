@@ -31,6 +31,8 @@ def sentences():
         found |= {kind.name, kind.ask, *(text for value in kind.values for text in value[2:])}
     found |= {name for name, _ in vocabulary.OUTCOMES.values()}
     found |= {*vocabulary.STAGES.values(), *vocabulary.GROUPS.values()}
-    found |= {cause.name for cause in CAUSES} | {metric.definition for metric in all_metrics().values()}
+    found |= {text for cause in CAUSES for text in (cause.name, cause.remedy)} | {
+        metric.definition for metric in all_metrics().values()
+    }
     found |= set(vocabulary.FIELD_NAMES.values())
     return found | set(CHECKS.values())

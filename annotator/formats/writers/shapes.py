@@ -8,6 +8,7 @@ from annotator.model.items import Item
 from annotator.model.labels import Label, Verdict
 from annotator.review.outcomes import correctness, if_settled, outcome
 from annotator.review.reviews import Review
+from annotator.review.triage import diagnose
 
 
 def gold_line(review: Review) -> Fields:
@@ -83,7 +84,7 @@ def review_line(review: Review, scores: Fields, seconds: float | None, flagged: 
         )
     ]
     points = zip(item.question.answer_points, review.verdicts("coverage"), strict=True)
-    labels = list(review.applying())
+    labels, diagnosis = list(review.applying()), diagnose(review) if review.labels else None
     return {
         "run": item.run.name,
         **line,
@@ -94,6 +95,7 @@ def review_line(review: Review, scores: Fields, seconds: float | None, flagged: 
         "relevancy": _shown(review.verdicts("relevancy")[0]),
         "correctness": if_settled(correctness, review),
         "causes": review.causes,
+        "derived_cause": diagnosis and diagnosis.cause,
         "notes": _notes(label for label, _, _ in labels),
         "finished": all(verdict.labels for verdict in review.needed()),
         "flagged": flagged,

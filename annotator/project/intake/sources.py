@@ -31,7 +31,8 @@ class Intake:
         random_sample: bool,
         candidates: bool,
     ) -> None:
-        self._db, self._import, self._config = db, current, config
+        self._db, self._import, self._config = db, current, dict(config)
+        self._git_commit = self._config.pop("git_commit", None)
         self._run, self._candidates = run, candidates
         self._batches: set[str] = set()
         self._logs: set[str] = set()
@@ -189,7 +190,9 @@ class Intake:
         known = self._known_runs.get(name)
         self.runs[name] = known is None
         if known is None:
-            writer.store(name, self._config | ({"source": "logs"} if name in self._logs else {}))
+            writer.store(
+                name, self._config | ({"source": "logs"} if name in self._logs else {}), self._git_commit
+            )
             self._import.changed = True
         elif known.fingerprint != writer.fingerprint:
             raise AnnotatorError(

@@ -2,41 +2,72 @@
 
 import streamlit as st
 
-from annotator.metrics.notes import leads_with_hit
+from annotator.metrics.notes import leads_with_hit, notes_on
 from annotator.metrics.registry import all_metrics
-from annotator.metrics.reports import SAMPLES, Estimate, Report, interval_text, value_text
+from annotator.metrics.reports import SAMPLES, Estimate, Report, interval_text, number_text, value_text
+from annotator.project.exploring import Insights
+from annotator.ui import charts
+from annotator.ui.cutoffs import show_cutoffs
+from annotator.ui.links import open_cases, to_cases
 from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_no_run, show_table, t
-from annotator.ui.vocabulary import GROUPS
+from annotator.ui.vocabulary import GROUPS, OUTCOMES
+
+MOST_SLICES = 40
 
 
 def show(visit: Visit) -> None:
-    st.title(t("Results"))
-    with st.container(horizontal=True):
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title(t("Results"), width="stretch")
         run = choose_run(visit)
-        if run is None:
-            return show_no_run()
-        k = st.selectbox(t("Top K"), [1, 3, 5, 10, 20], index=2, width=110)
+        k = st.selectbox(t("Top K"), [1, 3, 5, 10, 20], index=2, width=110) if run else 5
         split = choose_split(visit)
-    report = visit.project.metrics(run, k=[k], split=split)
-    counts = report["counts"]
-    st.progress(
-        counts["finished"] / max(1, counts["responses"]),
-        t("{finished} of {total} reviewed", finished=counts["finished"], total=counts["responses"]),
+    if run is None:
+        return show_no_run()
+    overview, slices, cutoffs = st.tabs(
+        [t("Overview"), t("By slice"), t("Score threshold")], on_change="rerun"
     )
-    _show_headlines(report, k)
-    st.caption("  \n".join(literal(t(note)) for note in report["notes"]))
+    if overview.open:
+        with overview:
+            _show_overview(visit, run, k, split)
+    elif slices.open:
+        with slices:
+            _show_slices(visit, run, k, split)
+    else:
+        with cutoffs:
+            show_cutoffs(visit, run, split)
+    return None
+
+
+def _show_overview(visit: Visit, run: str, k: int, split: str | None) -> None:
+    report, insights = (
+        visit.project.metrics(run, k=[k], split=split),
+        visit.project.insights(run, split=split),
+    )
+    _show_headlines(report, k, split)
+    left, right = st.columns(2, gap="large")
+    with left:
+        _show_diagnosis(visit, report, insights, split)
+    if curves := insights["recall_by_k"]:
+        with right:
+            st.subheader(t("Recall against K"))
+            points = [
+                charts.point(f"{name}@{n}", n, name, e)
+                for name, curve in curves.items()
+                for n, e in enumerate(curve, 1)
+            ]
+            if metric := charts.show_estimates(points, "K", "recall"):
+                open_cases(run, metric, split=split)
     for group, title in GROUPS.items():
-        _show_group(report, k, group, t(title))
+        _show_group(report, k, group, t(title), split)
     if report["tool_scores"]:
         st.subheader(t("Other tools' scores"))
         st.caption(
             t("These came with the imported file. They are not labels, and enter none of the metrics above.")
         )
-        show_table([_row(name, estimate) for name, estimate in report["tool_scores"].items()])
-    return None
+        show_table([_row(run, name, estimate, split) for name, estimate in report["tool_scores"].items()])
 
 
-def _show_headlines(report: Report, k: int) -> None:
+def _show_headlines(report: Report, k: int, split: str | None) -> None:
     found = f"hit@{k}" if leads_with_hit(report["counts"]) else f"recall@{k}"
     headlines = {
         found: t("Evidence found"),
@@ -48,22 +79,65 @@ def _show_headlines(report: Report, k: int) -> None:
         estimate = report["metrics"][name]
         with column.container(border=True, gap=None):
             st.metric(title, value_text(estimate))
-            st.caption(literal(f"{name} · {interval_text(estimate)} · n = {estimate['n']}"))
+            is_chosen = estimate.get("sample") == "chosen" and estimate["n"]
+            about = f" · {interval_text(estimate)} · n = {estimate['n']}" + (
+                f" · {t(SAMPLES['chosen'])}" if is_chosen else ""
+            )
+            st.caption(to_cases(name, report["run"], name, split=split) + literal(about))
 
 
-def _row(name: str, estimate: Estimate) -> dict[str, object]:
+def _show_diagnosis(visit: Visit, report: Report, insights: Insights, split: str | None) -> None:
+    run, counts = report["run"], report["counts"]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        st.subheader(t("Diagnosis"), width="stretch")
+        with st.popover(t("Thresholds"), type="tertiary"), st.form("thresholds", border=False):
+            chosen = {
+                name: st.number_input(literal(name), 0.0, 1.0, float(value), 0.05)
+                for name, value in visit.project.thresholds().items()
+            }
+            if st.form_submit_button(t("Save")):
+                visit.project.set_thresholds(chosen)
+                st.rerun()
+    for line in insights["diagnosis"] or [
+        t("There is too little to go by yet. Review some items, or import gold.")
+    ]:
+        st.markdown(literal(t(line)))
+    for weak in insights["weak_slices"]:
+        text = t(
+            "Where {field} is “{value}”, {metric} is {score}, against {rest} elsewhere.",
+            field=weak["field"],
+            value=weak["value"],
+            metric=weak["metric"],
+            score=value_text(weak["estimate"]),
+            rest=number_text(weak["rest"]),
+        )
+        st.markdown(
+            ":material/warning: "
+            + to_cases(text, run, weak["metric"], by=weak["field"], value=weak["value"], split=split)
+        )
+    reviewed = t("{finished} of {total} reviewed", finished=counts["finished"], total=counts["responses"])
+    notes = [
+        literal(t(note))
+        + ("" if name == "unanswered" else " " + to_cases(t("Show them"), run, f"count:{name}", split=split))
+        for name, note in notes_on(counts).items()
+    ]
+    st.caption("  \n".join([reviewed, *notes]))
+
+
+def _row(run: str, name: str, estimate: Estimate, split: str | None) -> dict[str, object]:
+    value = to_cases(value_text(estimate), run, name, split=split)
     return {
         t("Metric"): name,
-        t("Value"): value_text(estimate),
+        t("Value"): value,
         t("95% interval"): interval_text(estimate),
         "n": estimate["n"],
     }
 
 
-def _show_group(report: Report, k: int, group: str, title: str) -> None:
+def _show_group(report: Report, k: int, group: str, title: str, split: str | None) -> None:
     rows = [
         {
-            **_row(name, estimate),
+            **_row(report["run"], name, estimate, split),
             t("Labels from"): t(SAMPLES[estimate["sample"]]) if "sample" in estimate else "",
             t("Meaning"): t(metric.definition),
         }
@@ -73,3 +147,40 @@ def _show_group(report: Report, k: int, group: str, title: str) -> None:
     if rows:
         st.subheader(title)
         show_table(rows)
+    if group == "refusals":
+        outcomes = report["outcomes"].items()
+        st.markdown(
+            " · ".join(
+                to_cases(f"{t(OUTCOMES[o][0])}: {n}", report["run"], f"outcome:{o}", split=split)
+                for o, n in outcomes
+            )
+        )
+
+
+def _show_slices(visit: Visit, run: str, k: int, split: str | None) -> None:
+    with st.container(horizontal=True):
+        field = st.selectbox(t("Slice"), visit.project.slice_fields(run), width=200)
+        if field is None:
+            st.info(t("The questions have no fields to slice by. Tag them on the Questions page."))
+            return
+        usual = [f"recall@{k}", "accuracy", "faithfulness", "refusal_accuracy"]
+        names = st.multiselect(t("Metrics"), list(all_metrics([k])), usual, width="stretch")
+    slices = visit.project.metrics(run, k=[k], by=field, split=split)["slices"]
+    worst_first = sorted(
+        slices,
+        key=lambda value: [2 if not slices[value][n]["n"] else slices[value][n]["value"] for n in names],
+    )
+
+    def cell(value: str, name: str) -> str:
+        estimate = slices[value][name]
+        text = f"{value_text(estimate)} ({interval_text(estimate)}, n = {estimate['n']})"
+        return to_cases(text, run, name, by=field, value=value, split=split) if estimate["n"] else "–"
+
+    show_table(
+        [
+            {t("Slice"): value or "–", **{name: cell(value, name) for name in names}}
+            for value in worst_first[:MOST_SLICES]
+        ]
+    )
+    if len(slices) > MOST_SLICES:
+        st.caption(t("The lowest {shown} of {count}.", shown=MOST_SLICES, count=len(slices)))

@@ -15,4 +15,9 @@ def show(visit: Visit) -> None:
         st.warning(literal(t("There is no run named {name}.", name=quoted(run))))
         st.button(t("Open another run"), on_click=st.query_params.clear)
     else:
-        show_card(visit, run, st.query_params.get("id"))
+        # Another page may ask for its cases, or for the open items whatever the last filter was.
+        ids = st.session_state.pop("cases", None)
+        asked = (
+            {"show": "all", "ids": ids} if ids else {"show": "open"} if "show" in st.query_params else None
+        )
+        show_card(visit, run, st.query_params.get("id"), asked)

@@ -212,6 +212,12 @@ export class Actions {
     this.session.say(t("The quote is now gold."));
   }
 
+  confirmCause() {
+    const { sheet } = this.session;
+    const cause = sheet?.isDerived && sheet.card.diagnosis?.cause;
+    if (cause && !sheet.card.causes.includes(cause)) this.session.change(() => sheet.toggleCause(cause));
+  }
+
   toggleRegression() {
     this.session.change((sheet) => sheet.tag("regression", sheet.card.regression ? null : true));
   }

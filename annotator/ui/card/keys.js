@@ -89,6 +89,7 @@ export function shortcuts() {
       does: t("Choose a failure cause, then press its letter"),
       run: (a) => a.openDialog("causes"),
     },
+    { keys: [";"], does: t("Confirm the derived cause"), run: (a) => a.confirmCause() },
     { keys: ["m"], does: t("Write a note; Esc leaves it, Ctrl+Enter finishes"), run: (a) => a.focusNote() },
     { keys: ["u"], does: t("Undo"), run: (a) => a.session.undo() },
     { keys: ["arrowleft"], shown: "←", does: t("Back"), run: (a) => a.session.back() },
@@ -114,7 +115,7 @@ export function isComposing(event) {
 export function keyName(event) {
   // Some layouts need Shift for a digit, so a typed digit always counts as one.
   const shiftedDigit = event.shiftKey && event.code.startsWith("Digit") && !DIGITS.includes(event.key);
-  return shiftedDigit ? `shift+${event.code.at(-1)}` : event.key.toLowerCase().replace("？", "?");
+  return shiftedDigit ? `shift+${event.code.at(-1)}` : event.key.toLowerCase().normalize("NFKC");
 }
 
 /** @param {Actions} actions @param {HTMLElement} root @returns {(event: KeyboardEvent) => void} */

@@ -57,7 +57,7 @@ function start(root, given) {
 /** A reload should return to where the reviewer is by then. */
 function forgetStartingQuestion() {
   const address = new URL(location.href);
-  if (!address.searchParams.has("id")) return;
-  address.searchParams.delete("id");
+  if (!["id", "show"].some((name) => address.searchParams.has(name))) return;
+  for (const name of ["id", "show"]) address.searchParams.delete(name);
   history.replaceState(history.state, "", address);
 }

@@ -15,11 +15,12 @@ export class Queue {
   // A new split starts the filter afresh, on dev.
   #filterName = `filter/${settings.run}/${settings.splits.toSorted()}`;
   /** @type {Filter} */
-  filter = remembered.get(this.#filterName) ?? {
+  filter = (settings.asked ? null : remembered.get(this.#filterName)) ?? {
     show: "open",
     field: null,
     value: null,
-    split: settings.splits.includes("dev") ? "dev" : null,
+    split: settings.splits.includes("dev") && !settings.asked?.ids ? "dev" : null,
+    ...settings.asked,
   };
   finished = 0;
   total = 0;
@@ -61,7 +62,7 @@ export class Queue {
 
   /** Opens the item asked for, or the one that the reviewer was working on. */
   async start() {
-    const id = settings.startAt ?? (await call("position", { run: settings.run }));
+    const id = settings.startAt ?? (settings.asked ? null : await call("position", { run: settings.run }));
     const sheet = id ? await this.load(id) : null;
     const isOwn = sheet?.card.judgements.some(({ value, by, carriedFrom }) => value && !by && !carriedFrom);
     if (sheet && (settings.startAt || isOwn || sheet.open.length)) this.#show(sheet);

@@ -105,13 +105,13 @@ export class Sheet {
   }
 
   /** @param {string} cause @returns {Undo} */
-  toggleCause(cause) {
+  toggleCause(cause, isUndo = false) {
     const isOn = this.card.causes.includes(cause);
     this.card.causes = isOn
       ? this.card.causes.filter((other) => other !== cause)
       : [...this.card.causes, cause];
-    this.send({ type: "label", kind: "cause", target: cause, value: isOn ? "no" : "yes" });
-    return () => void this.toggleCause(cause);
+    this.send({ type: "label", kind: "cause", target: cause, value: isOn ? (isUndo ? null : "no") : "yes" });
+    return () => void this.toggleCause(cause, true);
   }
 
   /** @returns {Undo} */

@@ -14,6 +14,7 @@ interface Settings {
   run: string;
   runs: string[];
   splits: string[];
+  asked: Partial<Filter> | null;
   startAt: string | null;
   language: string;
   translations: Record<string, string>;
@@ -52,6 +53,7 @@ interface Chunk {
   updatedAt: string | null;
   version: string | null;
   rankBefore: number | null;
+  isOutsideAccess: boolean;
   gold: "passage" | "document" | "part" | null;
 }
 
@@ -122,6 +124,7 @@ interface Card {
   points: Point[];
   judgements: Judgement[];
   causes: string[];
+  diagnosis: { cause: string; reason: string; values: Record<string, unknown> } | null;
   note: string;
   otherNotes: string[];
   flagged: boolean;
@@ -134,6 +137,7 @@ interface Card {
 interface Filter {
   show: "open" | "flagged" | "gold" | "all";
   split: string | null;
+  ids?: string[];
   field: string | null;
   value: string | null;
 }

@@ -30,6 +30,7 @@ CREATE TABLE runs (
     name VARCHAR NOT NULL,
     time TIMESTAMP NOT NULL,
     fingerprint VARCHAR NOT NULL,
+    git_commit VARCHAR,
     -- A hash of the questions that the set held when the run came in.
     asked VARCHAR NOT NULL,
     config VARCHAR NOT NULL

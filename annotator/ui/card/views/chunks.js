@@ -57,7 +57,13 @@ function chunkView(canvas, chunk, index) {
       el("h3", { title: chunk.title ?? chunk.shownId }, chunk.title ?? chunk.shownId),
       canvas.choices("evidence", index),
     ),
-    el("div", { class: "facts" }, chunk.gold && badge(`★ ${gold[chunk.gold]}`, "gold"), facts.join(" · ")),
+    el(
+      "div",
+      { class: "facts" },
+      chunk.isOutsideAccess && badge(`⚠ ${t("Outside the question's access group")}`, "bad"),
+      chunk.gold && badge(`★ ${gold[chunk.gold]}`, "gold"),
+      facts.join(" · "),
+    ),
     chunk.text
       ? quotable({ doc_id: chunk.docId, chunk_id: chunk.id, start: 0, text: chunk.text }, { row: index })
       : el("p", { class: "empty" }, t("The run gives no text for this chunk.")),

@@ -10,7 +10,8 @@ const shows = () => ({
 });
 
 /** @param {Filter} filter */
-export function filterName({ show, field, value, split }) {
+export function filterName({ show, field, value, split, ids }) {
+  if (ids) return t("Chosen cases");
   return [shows()[show], split, field && `${field}: ${value}`].filter(Boolean).join(" · ");
 }
 

@@ -83,8 +83,19 @@ function causesView({ actions, sheet, updates }) {
     });
     list.replaceChildren(...chips);
   });
+  const reason = el("p", { class: "hint" });
+  const confirm = button(" ", ";", () => actions.confirmCause(), { title: t("Confirm the derived cause") });
+  const derived = el("div", { class: "derived", "data-part": "diagnosis" }, confirm, reason);
+  updates.push(() => {
+    const { diagnosis, causes } = sheet.card;
+    derived.hidden = !diagnosis || causes.length > 0;
+    derived.classList.toggle("outdated", !sheet.isDerived);
+    if (!diagnosis) return;
+    setText(confirm.childNodes[0], `${settings.causes.find(({ id }) => id === diagnosis.cause)?.name}?`);
+    setText(reason, t(diagnosis.reason, diagnosis.values));
+  });
   const add = button(t("Add"), "D", () => actions.openDialog("causes"), { class: "action quiet" });
-  return el("div", { class: "field" }, el("h3", {}, t("Failure causes"), add), list);
+  return el("div", { class: "field" }, el("h3", {}, t("Failure causes"), add), list, derived);
 }
 
 /** @param {Canvas} canvas */

@@ -1,0 +1,129 @@
+"""Thresholds and regressions, for CI."""
+
+from collections.abc import Iterator
+from typing import Literal
+
+import numpy as np
+
+from annotator.metrics.comparison import Pairing, correct
+from annotator.metrics.definitions import Metric
+from annotator.metrics.reports import Check, number_text
+from annotator.metrics.scoreboard import Scoreboard, summarise
+
+# What a regression is looked for in when no limit is given.
+WATCHED = (
+    "recall@5",
+    "mrr",
+    "chunk_recall@5",
+    "accuracy",
+    "faithfulness",
+    "point_coverage",
+    "refusal_accuracy",
+)
+# Sums of floats differ in their last digits, which must not decide a limit that is met exactly.
+_SLACK = 1e-9
+
+Status = Literal["passed", "failed", "undecided"]
+
+
+def _status(meets_at_worst: bool, meets_at_best: bool) -> Status:
+    return "passed" if meets_at_worst else "undecided" if meets_at_best else "failed"
+
+
+def _check(
+    metric: Metric, rule: str, value: float | None, count: int, status: Status, why: str, fewest: int
+) -> Check:
+    if count < max(1, fewest):
+        status, why = "failed", f"only {count} questions count, fewer than --min-n {max(1, fewest)}"
+    return {"metric": metric.name, "rule": rule, "value": value, "n": count, "status": status, "why": why}
+
+
+def _range_of(board: Scoreboard, pairing: Pairing | None, metric: Metric) -> tuple[float, float, int]:
+    """The run's value with unresolved gold missed and found. A baseline question that it gave up on scores worst."""
+    counted = board.sample(metric)[1] & ~np.isnan(board.values(metric.name))
+    scores = {
+        board.ids[row]: (value, np.fmax(value, best), weight)
+        for row, value, best, weight in zip(
+            np.flatnonzero(counted),
+            *(
+                board.column(f"{prefix}{metric.name}", absent)[counted]
+                for prefix, absent in (("", np.nan), ("best:", np.nan), ("weight:", 1.0))
+            ),
+            strict=True,
+        )
+    }
+    if pairing:
+        pairs = pairing.pairs(metric)
+        for row in np.flatnonzero(pairs.counted):
+            scores[pairing.base.ids[row]] = (
+                pairs.new[row],
+                pairs.new_best[row],
+                1 if pairs.weights is None else pairs.weights[row],
+            )
+    if not scores:
+        return 0, 0, 0
+    values, best, weights = np.array(list(scores.values()), dtype=float).T
+    return (
+        summarise(metric, values, weights)["value"] or 0,
+        summarise(metric, best, weights)["value"] or 0,
+        len(scores),
+    )
+
+
+def check_limit(
+    board: Scoreboard, pairing: Pairing | None, metric: Metric, limit: float, is_minimum: bool, fewest: int
+) -> Check:
+    least, most, count = _range_of(board, pairing, metric)
+    if is_minimum:
+        status = _status(least >= limit - _SLACK, most >= limit - _SLACK)
+    else:
+        status = _status(most <= limit + _SLACK, least <= limit + _SLACK)
+    why = f"between {number_text(least)} and {number_text(most)} until the unresolved gold is judged" * (
+        status == "undecided"
+    )
+    if board.sample(metric)[0] == "chosen":
+        why = why or "describes the chosen items only"
+    return _check(
+        metric,
+        f"at {'least' if is_minimum else 'most'} {limit:g}",
+        least if count else None,
+        count,
+        status,
+        why,
+        fewest,
+    )
+
+
+def check_drop(pairing: Pairing, metric: Metric, limit: float, fewest: int) -> Check:
+    change = pairing.change(metric)
+    sign = -1 if metric.higher_is_better else 1
+    smallest, largest = sorted(sign * delta for delta in change.get("bounds", (change["delta"] or 0,) * 2))
+    status = _status(largest <= limit + _SLACK, smallest <= limit + _SLACK)
+    why = f"{number_text(change['base'])} → {number_text(change['new'])}"
+    if status == "undecided":
+        why += "; the rest depends on unresolved gold"
+    elif status == "failed" and change.get("unjudged"):
+        status, why = (
+            "undecided",
+            f"{why}; the gold came from another run, and {change['unjudged']} questions have unjudged chunks",
+        )
+    return _check(metric, f"worsens by at most {limit:g}", change["new"], change["n"], status, why, fewest)
+
+
+def check_regressions(pairing: Pairing, fewest: int) -> Iterator[Check]:
+    metrics = [pairing.base.metrics[name] for name in WATCHED]
+    changes = [
+        (change, metric) for metric in metrics if (change := pairing.change(metric))["n"] >= max(1, fewest)
+    ]
+    correct(changes)
+    for change, metric in changes or [
+        max(((pairing.change(m), m) for m in metrics), key=lambda pair: pair[0]["n"])
+    ]:
+        may_be_worse = (
+            change["verdict"] == "undecided" and min(change.get("bounds", [change["delta"] or 0])) < 0
+        )
+        status: Status = (
+            "failed" if change["verdict"] == "worse" else "undecided" if may_be_worse else "passed"
+        )
+        why = f"{number_text(change['base'])} → {number_text(change['new'])}, p = {number_text(change['p'])}"
+        yield _check(metric, "not significantly worse", change["new"], change["n"], status, why, fewest)

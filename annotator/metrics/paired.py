@@ -1,0 +1,53 @@
+"""The difference between two runs on the same questions. Every test is seeded."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+
+from annotator.metrics.intervals import Floats, Z
+
+DRAWS = 10_000
+RESAMPLES = 500
+
+
+def difference_interval(differences: Floats) -> tuple[float, float]:
+    """Agresti and Min's interval: half an imagined win, half a loss and one tie keep it from collapsing."""
+    changed = differences[differences != 0]
+    size = float((changed**2).mean()) if len(changed) else 1.0
+    count = len(differences) + 2
+    centre = float(differences.sum()) / count
+    half = Z * math.sqrt(max(0.0, (float((differences**2).sum()) + size) / count - centre**2) / count)
+    mean = float(differences.mean())
+    return min(mean, centre - half), max(mean, centre + half)
+
+
+def sign_flip_p(differences: Floats) -> float:
+    """How often the two runs' scores, swapped at random, differ by as much."""
+    sizes, counts = np.unique(np.abs(differences[differences != 0]).round(9), return_counts=True)
+    observed = abs(float(differences.sum()))
+    if len(sizes) > 60:  # With so many different sizes, their sum is normal.
+        return math.erfc(observed / math.sqrt(2 * float((differences**2).sum())))
+    flipped = (2 * np.random.default_rng(0).binomial(counts, 0.5, (DRAWS, len(sizes))) - counts) @ sizes
+    return (1 + int((np.abs(flipped) >= observed - 1e-6).sum())) / (1 + DRAWS)
+
+
+def quantile_difference(base: Floats, new: Floats, quantile: float) -> tuple[float, float, float]:
+    """The interval and the p-value, by resampling the questions."""
+    generator = np.random.default_rng(0)
+    draws = (generator.integers(len(base), size=len(base)) for _ in range(RESAMPLES))
+    changes = np.array(
+        [np.quantile(new[rows], quantile) - np.quantile(base[rows], quantile) for rows in draws]
+    )
+    low, high = np.quantile(changes, [0.025, 0.975])
+    p = 2 * (1 + min(int((changes <= 0).sum()), int((changes >= 0).sum()))) / (1 + RESAMPLES)
+    # A few questions resample into too narrow a range to tell anything.
+    return float(low), float(high), min(1.0, p) if len(base) * (1 - quantile) >= 5 else 1.0
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Corrected so that the chance of any false alarm among them stays at the nominal level."""
+    corrected, highest = [1.0] * len(p_values), 0.0
+    for place, index in enumerate(sorted(range(len(p_values)), key=p_values.__getitem__)):
+        highest = corrected[index] = min(1.0, max(highest, p_values[index] * (len(p_values) - place)))
+    return corrected

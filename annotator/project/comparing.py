@@ -1,0 +1,194 @@
+"""Whether a change helped, and the gate for CI."""
+
+import math
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+from annotator.metrics.refresh import current_facts
+from annotator.metrics.registry import DEFAULT_KS, all_metrics, ks_for
+from annotator.metrics.reports import Change, Checked, Comparison
+from annotator.model.items import NO_RUN
+from annotator.model.messages import AnnotatorError, Message, quoted
+from annotator.model.runs import Run
+from annotator.project.base import operation
+from annotator.project.measuring import Measuring
+from annotator.store.items import load_items
+from annotator.store.runs import find_run
+
+if TYPE_CHECKING:
+    from annotator.metrics.comparison import Pairing
+
+# The first of these that enough questions count for says which ones were fixed or broke.
+_LISTING = ("accuracy", "recall@5", "mrr", "chunk_mrr", "faithfulness", "keyword_coverage")
+
+
+class Comparing(Measuring):
+    @operation
+    def compare(
+        self,
+        base: str,
+        new: str,
+        *,
+        k: Sequence[int] = DEFAULT_KS,
+        by: str | None = None,
+        split: str | None = None,
+        listed_by: str | None = None,
+    ) -> Comparison:
+        """Both runs on the same questions and the same gold."""
+        first, second = find_run(self.db, base), find_run(self.db, new)
+        pairing = self._pairing(first, second, [*k, *ks_for([listed_by] if listed_by else [])], by, split)
+        metrics = pairing.base.metrics
+        changes = {name: pairing.change(metric) for name, metric in metrics.items()}
+        refuses_more = any(
+            changes[name]["verdict"] == "worse" for name in ("over_refusal_rate", "refusal_accuracy")
+        )
+        for name in ("false_answer_rate", "faithfulness", "support_rate") if refuses_more else ():
+            if changes[name]["verdict"] == "better":
+                changes[name]["verdict"] = "undecided"
+        counts = {name: changes[name]["n"] for name in _LISTING if name in changes and changes[name]["n"]}
+        listed_by = listed_by or next((n for n in counts if counts[n] >= min(20, max(counts.values()))), None)
+        gains = pairing.gains(metrics[listed_by]) if listed_by else None
+        config = {
+            name: [first.config.get(name), second.config.get(name)]
+            for name in first.config | second.config
+            if str(first.config.get(name)) != str(second.config.get(name))
+        }
+        only_new = sorted(set(pairing.new.ids) - set(pairing.base.ids))
+        found: Comparison = {
+            "base": first.name,
+            "new": second.name,
+            "metrics": changes,
+            "slices": pairing.changes_by_slice(by) if by else {},
+            "listed_by": listed_by,
+            "fixed": [] if gains is None else pairing.ids(gains > 0),
+            "broke": [] if gains is None else pairing.ids(gains < 0),
+            "skipped": {"base": only_new, "new": pairing.ids(pairing.skipped)},
+            "failed": {
+                "base": pairing.ids(pairing.base.column("failed", False)),
+                "new": pairing.ids(pairing.of_new("failed", False)),
+            },
+            "config": config,
+            "notes": [],
+        }
+        found["notes"] = [*_notes(found, refuses_more), *_gold_notes(pairing, changes, first, second)]
+        return found
+
+    @operation
+    def check(
+        self,
+        run: str,
+        *,
+        baseline: str | None = None,
+        at_least: dict[str, float] | None = None,
+        at_most: dict[str, float] | None = None,
+        max_drop: dict[str, float] | None = None,
+        min_n: int = 20,
+        split: str | None = None,
+        with_text: bool = False,
+    ) -> Checked:
+        """With a baseline and no `max_drop`, a significant worsening of a main metric fails."""
+        from annotator.metrics import gate
+
+        at_least, at_most, max_drop = at_least or {}, at_most or {}, max_drop or {}
+        if not all(
+            math.isfinite(limit) for limits in (at_least, at_most, max_drop) for limit in limits.values()
+        ):
+            raise AnnotatorError("A limit must be a number.")
+        found, ks = find_run(self.db, run), [5, *ks_for([*at_least, *at_most, *max_drop])]
+        baseline = baseline or (self.baseline() if max_drop or not (at_least or at_most) else None)
+        if not baseline and (max_drop or not (at_least or at_most)):
+            raise AnnotatorError(
+                "There is no baseline to compare with. Give --baseline, or a limit with --min or --max."
+            )
+        metrics = all_metrics(ks)
+        pairing = self._pairing(find_run(self.db, baseline), found, ks, None, split) if baseline else None
+        with current_facts(self.db, found):
+            board = pairing.new if pairing else self._scoreboard(found, ks, (), split)
+        checks = [
+            gate.check_limit(board, pairing, metrics[n], limit, True, min_n) for n, limit in at_least.items()
+        ]
+        checks += [
+            gate.check_limit(board, pairing, metrics[n], limit, False, min_n) for n, limit in at_most.items()
+        ]
+        broke: list[str] = []
+        if pairing:
+            drops = [
+                gate.check_drop(pairing, metrics[name], limit, min_n) for name, limit in max_drop.items()
+            ]
+            checks += drops or gate.check_regressions(pairing, min_n)
+            failing = [metrics[check["metric"]] for check in checks if check["status"] != "passed"]
+            broke = list(
+                dict.fromkeys(id_ for metric in failing for id_ in pairing.ids(pairing.gains(metric) < 0))
+            )
+        texts = self._question_texts(broke) if with_text else {}
+        return {
+            "run": found.name,
+            "baseline": baseline,
+            "passed": all(check["status"] == "passed" for check in checks),
+            "checks": checks,
+            "broke": {id_: texts.get(id_, "") for id_ in broke},
+            "given_up": pairing.ids(pairing.of_new("failed", True)) if pairing else [],
+        }
+
+    def _pairing(self, base: Run, new: Run, k: Sequence[int], by: str | None, split: str | None) -> "Pairing":
+        from annotator.metrics.comparison import Pairing
+
+        with current_facts(self.db, base, new):
+            return Pairing(
+                self._scoreboard(base, k, [by] if by else (), split), self._scoreboard(new, k, (), split)
+            )
+
+    def _question_texts(self, ids: Sequence[str]) -> dict[str, str]:
+        return {item.question.id: item.question.question for item in load_items(self.db, NO_RUN, ids)}
+
+
+def _notes(found: Comparison, refuses_more: bool) -> Iterator[Message]:
+    if len(found["config"]) > 1:
+        yield Message(
+            "More than one setting changed ({names}), so the result cannot be put down to any one.",
+            names=", ".join(found["config"]),
+        )
+    if given_up := len(found["skipped"]["new"]) + len(found["failed"]["new"]):
+        yield Message(
+            "Questions that {run} skipped or failed on, which take the worst score: {count}.",
+            run=quoted(found["new"]),
+            count=given_up,
+        )
+    if failed := len(found["failed"]["base"]):
+        yield Message(
+            "Questions that {run} skipped or failed on, which take the worst score: {count}.",
+            run=quoted(found["base"]),
+            count=failed,
+        )
+    if only_new := len(found["skipped"]["base"]):
+        yield Message(
+            "Questions that only {run} has, which are left out: {count}.",
+            run=quoted(found["new"]),
+            count=only_new,
+        )
+    if refuses_more:
+        yield Message(
+            "The new run refuses more than it should, which flatters its faithfulness and its false answer rate."
+        )
+    if any(change.get("sample") == "chosen" and change["n"] for change in found["metrics"].values()):
+        yield Message(
+            "Some metrics rest on too few items reviewed in order in both runs, so they get no verdict."
+        )
+
+
+def _gold_notes(pairing: "Pairing", changes: dict[str, Change], *runs: Run) -> Iterator[Message]:
+    for run in runs:
+        masks = [
+            pairing.unjudged(pairing.base.metrics[name], run is runs[1]) for name in ("mrr", "chunk_mrr")
+        ]
+        if count := int((masks[0] | masks[1]).sum()):
+            yield Message(
+                "Some gold came from reviewing retrieved chunks, and {run} has chunks that nobody has judged on "
+                "{count} questions. Until they are judged, its retrieval is not called worse.",
+                run=quoted(run.name),
+                count=count,
+            )
+    if any("bounds" in change for change in changes.values()):
+        yield Message(
+            "Some gold is only partly covered by one run's chunks, so chunk metrics change by a range."
+        )

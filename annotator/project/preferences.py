@@ -1,0 +1,128 @@
+"""Two runs' answers side by side, and the blind choice between them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import Literal, TypedDict
+
+from annotator.metrics.reports import Estimate
+from annotator.model.items import Item
+from annotator.model.labels import OWNER, Mark, now
+from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.text import fold, number_of
+from annotator.project.base import ProjectBase, operation
+from annotator.review.loading import load_reviews
+from annotator.review.marking import label_for
+from annotator.review.reviews import Review
+from annotator.store import labels, queue
+from annotator.store.items import load_items
+from annotator.store.runs import find_run
+
+_OPPOSITE = {"better": "worse", "worse": "better", "tie": "tie"}
+
+
+class Side(TypedDict):
+    answer: str
+    chunks: list[str]
+
+
+class Pair(TypedDict):
+    id: str
+    question: str
+    reference: str | None
+    sides: list[Side]
+
+
+class Preference(TypedDict):
+    # For the new run. A tie counts as half.
+    share: Estimate
+    counts: dict[str, int]
+
+
+class Preferences(ProjectBase):
+    @operation
+    def side_by_side(self, base: str, new: str, question_id: str) -> Pair:
+        items = [
+            next(iter(load_items(self.db, find_run(self.db, name), [question_id])), None)
+            for name in (base, new)
+        ]
+        known = next(filter(None, items), None)
+        if known is None:
+            raise AnnotatorError("There is no question {id}.", id=quoted(question_id))
+        question = known.question
+        return {
+            "id": question_id,
+            "question": question.question,
+            "reference": question.ground_truth_answer,
+            "sides": list(map(_side, items)),
+        }
+
+    @operation
+    def blind_pair(
+        self, base: str, new: str, *, reviewer: str = OWNER, split: str | None = None
+    ) -> Pair | None:
+        """The next question, in the seeded order, whose answers differ. Nothing says which side is which run."""
+        judged = labels.with_preference(self.db, reviewer, [base, new])
+        ids = [
+            id_
+            for id_ in queue.differing(self.db, find_run(self.db, base), find_run(self.db, new), split)
+            if id_ not in judged
+        ]
+        for id_ in ids:
+            pair = self.side_by_side(base, new, id_)
+            if len({fold(side["answer"]) for side in pair["sides"]}) > 1:
+                return {
+                    **pair,
+                    "sides": pair["sides"][:: -1 if self._is_new_on_the_left(new, id_, reviewer) else 1],
+                }
+        return None
+
+    @operation
+    def prefer(
+        self,
+        base: str,
+        new: str,
+        question_id: str,
+        side: Literal["left", "tie", "right"] | None,
+        *,
+        reviewer: str = OWNER,
+    ) -> None:
+        """Records the choice on a blind pair. None takes it back."""
+        won = (side == "left") == self._is_new_on_the_left(new, question_id, reviewer)
+        mark = Mark(
+            id=question_id,
+            kind="preference",
+            target=base,
+            value=side and ("tie" if side == "tie" else "better" if won else "worse"),
+        )
+        items = load_items(self.db, find_run(self.db, new), [question_id])
+        labels.append(self.db, [label_for(item, mark, reviewer, now()) for item in items])
+
+    @operation
+    def preference(self, base: str, new: str) -> Preference:
+        from annotator.metrics.scoreboard import summarise_scores
+
+        ids = sorted(labels.with_preference(self.db, None, [base, new]))
+        choices = {id_: _OPPOSITE[value] for id_, value in self._choices(base, new, ids)} | dict(
+            self._choices(new, base, ids)
+        )
+        counts = Counter(choices.values())
+        scores = [{"better": 1.0, "tie": 0.5, "worse": 0.0}[value] for value in choices.values()]
+        return {
+            "share": summarise_scores(scores),
+            "counts": {value: counts[value] for value in ("better", "tie", "worse")},
+        }
+
+    def _choices(self, run: str, other: str, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
+        reviews: Iterator[Review] = load_reviews(self.db, find_run(self.db, run), ids)
+        for review in reviews:
+            if (verdict := review.named("preference").get(other)) and verdict.value:
+                yield review.item.question.id, verdict.value
+
+    def _is_new_on_the_left(self, new: str, question_id: str, reviewer: str) -> bool:
+        return number_of(f"side:{find_run(self.db, new).fingerprint}:{reviewer}:{question_id}") % 2 == 1
+
+
+def _side(item: Item | None) -> Side:
+    if item is None:
+        return {"answer": "", "chunks": []}
+    return {"answer": item.response.answer, "chunks": [chunk.text or chunk.document for chunk in item.chunks]}

@@ -1,0 +1,115 @@
+"""Making a run by calling the team's own RAG function."""
+
+import asyncio
+import inspect
+import json
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from typing import Any
+
+from pydantic_core import to_jsonable_python
+
+from annotator.formats.names import ITEM_NAMES
+from annotator.formats.records import RESPONSE_FIELDS, response_in, response_of
+from annotator.formats.rows import Fields
+from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.text import digest
+from annotator.project.exporting import Exporting
+from annotator.project.folder import write_private
+from annotator.project.importing import Importing, git_commit_of
+from annotator.project.summaries import ImportSummary
+
+Ask = Callable[..., Any]
+
+
+class Recording(Importing, Exporting):
+    def record(
+        self,
+        name: str,
+        ask: Ask,
+        *,
+        config: dict[str, Any] | None = None,
+        split: str | None = None,
+        progress: bool = True,
+    ) -> ImportSummary:
+        """Calls `ask(question)` on each accepted question, with `history=` too if it takes that.
+
+        It returns the answer, `(answer, chunks)`, or a dict shaped like a run's line. An exception is kept as that
+        question's result. After an interruption, the same call goes on where it stopped.
+        """
+        from rich.console import Console
+        from rich.progress import track
+
+        if any(run["name"] == name for run in self.runs()):
+            raise AnnotatorError("A run needs a name of its own, and {name} is not one.", name=quoted(name))
+        questions, config = self._questions_to_ask(split), to_jsonable_python(config or {})
+        # Another configuration is another recording, so it never resumes this one.
+        journal = self.path / f"recording-{digest(name, json.dumps(config, sort_keys=True))}.jsonl"
+        done = _resume(journal)
+        waiting = [question for question in questions if question["id"] not in done]
+        with journal.open("a", encoding="utf-8") as file:
+            for question in track(
+                waiting,
+                "Recording",
+                len(questions),
+                len(questions) - len(waiting),
+                console=Console(stderr=True),
+                disable=not progress,
+            ):
+                file.write(json.dumps(_result(ask, question), ensure_ascii=False) + "\n")
+                file.flush()
+        commit = git_commit_of(Path.cwd())
+        summary = self.import_files(
+            journal, run=name, kind="run", config={**({"git_commit": commit} if commit else {}), **config}
+        )
+        journal.unlink()
+        return summary
+
+    def _questions_to_ask(self, split: str | None) -> list[Fields]:
+        with tempfile.TemporaryDirectory(dir=self.path) as folder:
+            if not self.export("gold", path := Path(folder, "gold"), split=split):
+                raise AnnotatorError("This project has no questions yet.")
+            with path.open(encoding="utf-8") as file:
+                return [
+                    {name: line.get(name, []) for name in ("id", "question", "history")}
+                    for line in map(json.loads, file)
+                ]
+
+
+def _resume(journal: Path) -> set[str]:
+    """The ids recorded so far. A line that an interruption cut short is dropped."""
+    stored = journal.read_bytes() if journal.exists() else b""
+    lines = [line.decode() for line in stored.split(b"\n")[:-1]]
+    write_private(journal, "".join(f"{line}\n" for line in lines))
+    return {json.loads(line)["id"] for line in lines}
+
+
+def _result(ask: Ask, question: Fields) -> Fields:
+    options = {"history": question["history"]} if "history" in inspect.signature(ask).parameters else {}
+    start = time.perf_counter()
+    try:
+        reply = ask(question["question"], **options)
+        if inspect.iscoroutine(reply):
+            with ThreadPoolExecutor(1) as pool:  # A notebook's own thread already runs a loop.
+                reply = pool.submit(asyncio.run, reply).result()
+        latency = round(1000 * (time.perf_counter() - start), 1)
+        fields = {"latency_ms": latency, **_as_line(reply)}
+    except Exception as error:  # noqa: BLE001 (whatever the team's code raises is a result)
+        fields = {"error": f"{type(error).__name__}: {error}".encode(errors="replace").decode()}
+    return {"retrieved": [], **fields, "id": question["id"]}
+
+
+def _as_line(reply: Any) -> Fields:
+    if isinstance(reply, tuple) and len(reply) == 2:
+        reply = {"answer": reply[0], "retrieved": reply[1]}
+    given = to_jsonable_python({"answer": reply} if isinstance(reply, str) else reply, fallback=vars)
+    if not isinstance(given, dict):
+        raise TypeError("the function must return text, (answer, chunks) or a dict")
+    known = ITEM_NAMES.assign(list(given))
+    fields = {name: value for name, value in given.items() if name not in known.values()}
+    fields |= {name: given[column] for name, column in known.items() if name in RESPONSE_FIELDS}
+    line: Fields = json.loads(response_of(response_in(fields)).model_dump_json(exclude_none=True))
+    return line

@@ -1,0 +1,73 @@
+"""The questions behind a number."""
+
+import math
+
+import streamlit as st
+
+from annotator.metrics.reports import number_text
+from annotator.ui.links import open_on_card
+from annotator.ui.visit import Visit, literal, page, t
+
+PAGE = 25
+
+
+def show(visit: Visit) -> None:
+    asked = st.query_params.to_dict()
+    if "run" not in asked or "metric" not in asked:
+        st.switch_page(page("results"))
+    run, metric = asked["run"], asked["metric"]
+    scores = visit.project.cases(
+        run, metric, by=asked.get("by"), value=asked.get("value", ""), split=asked.get("split")
+    )
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title(literal(metric.removeprefix("count:").removeprefix("outcome:")), width="stretch")
+        st.page_link(
+            page("results"), label=t("Results"), icon=":material/arrow_back:", query_params={"run": run}
+        )
+    where = [run, asked.get("split"), f"{asked['by']}: {asked.get('value', '')}" if "by" in asked else None]
+    st.caption(
+        literal(
+            " · ".join([*filter(None, where), t("Questions: {count}, the worst first.", count=len(scores))])
+        )
+    )
+    show_cases(
+        visit,
+        run,
+        list(scores),
+        {id_: number_text(score) for id_, score in scores.items() if score is not None},
+    )
+
+
+def show_cases(
+    visit: Visit, run: str, ids: list[str], badges: dict[str, str], selectable: bool = False
+) -> list[str]:
+    """Each with its reason and notes, and a way to the card. Returns those that were ticked."""
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button(t("Open them on the card"), disabled=not ids):
+            open_on_card(run, ids)
+        number = (
+            st.pagination(math.ceil(len(ids) / PAGE), key=f"page {hash(tuple(ids))}")
+            if len(ids) > PAGE
+            else 1
+        )
+    ticked = []
+    for case in visit.project.failures(run, ids[(number - 1) * PAGE : number * PAGE]):
+        id_ = case["id"]
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            if selectable and st.checkbox(
+                literal(id_), key=f"tick {run} {id_}", label_visibility="collapsed"
+            ):
+                ticked.append(id_)
+            badge = f":gray-badge[{literal(badges[id_])}] " if id_ in badges else ""
+            details = [
+                literal(t(case["reason"])),
+                *(f"“{literal(' '.join(note.split()))}”" for note in case["notes"]),
+            ]
+            below = f"  \n:small[{' '.join(details).strip()}]" if any(details) else ""
+            st.markdown(
+                badge + literal(" ".join(f"{id_} · {case['question'][:300]}".split())) + below,
+                width="stretch",
+            )
+            if st.button(t("Open"), key=f"open {id_}", type="tertiary"):
+                open_on_card(run, ids, id_)
+    return ticked

@@ -1,0 +1,171 @@
+"""Whether a change helped."""
+
+import streamlit as st
+
+from annotator.metrics.registry import all_metrics
+from annotator.metrics.reports import VERDICTS, Change, Comparison, change_cells
+from annotator.ui.blind import show_blind, show_preference, show_question
+from annotator.ui.differences import marked
+from annotator.ui.links import open_on_card, to_cases
+from annotator.ui.visit import Markdown, Visit, choose_split, literal, page, show_table, t
+
+K = 5
+_HEADLINES = (
+    f"recall@{K}",
+    "mrr",
+    f"chunk_recall@{K}",
+    "accuracy",
+    "faithfulness",
+    "point_coverage",
+    "refusal_accuracy",
+)
+_BADGES = {"better": ":green-badge[▲ {}]", "worse": ":red-badge[▼ {}]"}
+
+
+def show(visit: Visit) -> None:
+    if "blind" in st.session_state:
+        return show_blind(visit, *st.session_state["blind"])
+    runs = [run["name"] for run in visit.project.runs()]
+    if len(runs) < 2:
+        st.title(t("Compare"))
+        st.info(t("Comparing needs two runs."))
+        return None
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title(t("Compare"), width="stretch")
+        base = st.selectbox(t("Before"), runs, runs.index(visit.project.baseline() or runs[-2]), width=220)
+        others = [run for run in runs if run != base]
+        new = st.selectbox(t("After"), others, len(others) - 1, width=220)
+        split = choose_split(visit)
+    _offer_review(visit, base, new, split)
+    tabs = st.tabs([t("Metrics"), t("Fixed and broke"), t("By slice")], on_change="rerun")
+    for tab, show_tab in zip(tabs, (_show_metrics, _show_questions, _show_slices), strict=True):
+        if tab.open:
+            with tab:
+                show_tab(visit, base, new, split)
+    return None
+
+
+def _offer_review(visit: Visit, base: str, new: str, split: str | None) -> None:
+    counts = visit.project.status(new, split=split)["judgements"]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        if st.button(t("Review what changed"), type="primary", disabled=counts["done"] == counts["needed"]):
+            st.switch_page(page("review"), query_params={"run": new, "show": "open"})
+        if st.button(t("Compare blind")):
+            st.session_state["blind"] = base, new, split
+            st.rerun()
+        st.caption(
+            t(
+                "Judgements: {carried} carried over, {open} open.",
+                carried=counts["carried"],
+                open=counts["needed"] - counts["done"],
+            )
+        )
+
+
+def _change_row(
+    change: Change, link: dict[str, str | None], found: Comparison, metric: str
+) -> dict[str, object]:
+    before, after, *rest = change_cells(change)
+    cells = [
+        to_cases(before, found["base"], metric, **link),
+        to_cases(after, found["new"], metric, **link),
+        *rest,
+    ]
+    titles = (
+        t("Before"),
+        t("After"),
+        t("Change"),
+        t("Relative"),
+        t("95% interval"),
+        "p",
+        t("Wins / ties / losses"),
+    )
+    verdict = Markdown(_BADGES.get(change["verdict"], "{}").format(t(VERDICTS[change["verdict"]])))
+    return {**dict(zip(titles, cells, strict=True)), t("Verdict"): verdict}
+
+
+def _show_metrics(visit: Visit, base: str, new: str, split: str | None) -> None:
+    found = visit.project.compare(base, new, k=[K], split=split)
+    if found["notes"]:
+        st.warning("  \n".join(literal(t(note)) for note in found["notes"]))
+    counted = {name: change for name, change in found["metrics"].items() if change["n"]}
+    shown = (
+        counted
+        if st.toggle(t("Every metric"))
+        else {n: c for n, c in counted.items() if n in _HEADLINES} or counted
+    )
+    if shown:
+        show_table(
+            [
+                {t("Metric"): name, **_change_row(change, {"split": split}, found, name)}
+                for name, change in shown.items()
+            ]
+        )
+    else:
+        st.info(t("There is too little to go by yet. Review some items, or import gold."))
+    show_preference(visit, base, new)
+    if found["config"]:
+        st.subheader(t("What changed"))
+        show_table(
+            [
+                {t("Setting"): name, t("Before"): a or "–", t("After"): b or "–"}
+                for name, (a, b) in found["config"].items()
+            ]
+        )
+    for run, side in ((base, "base"), (new, "new")):
+        if given_up := [*found["skipped"][side], *found["failed"][side]]:
+            with st.expander(literal(t("Questions that {run} skipped or failed on", run=run))):
+                st.text(", ".join(given_up[:2000]))
+
+
+def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> None:
+    found = visit.project.compare(base, new, k=[K], split=split)
+    names = [name for name, change in found["metrics"].items() if change["n"]]
+    if not names:
+        st.info(t("There is too little to go by yet. Review some items, or import gold."))
+        return
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        metric = st.selectbox(t("Metric"), names, names.index(found["listed_by"] or names[0]), width=220)
+        if metric != found["listed_by"]:
+            found = visit.project.compare(base, new, k=[K], split=split, listed_by=metric)
+        lists = {
+            t("Broke: {count}", count=len(found["broke"])): found["broke"],
+            t("Fixed: {count}", count=len(found["fixed"])): found["fixed"],
+        }
+        ids = lists[st.segmented_control(t("Show"), list(lists), default=next(iter(lists)), required=True)]
+        if st.button(t("Open them on the card"), disabled=not ids):
+            open_on_card(new, ids)
+    first = (
+        10 * (st.pagination(-(-len(ids) // 10), key=f"page {hash(tuple(ids))}") - 1) if len(ids) > 10 else 0
+    )
+    for id_ in ids[first : first + 10]:
+        pair = visit.project.side_by_side(base, new, id_)
+        with st.container(border=True):
+            show_question(pair)
+            for column, run, answer in zip(
+                st.columns(2), (base, new), marked(*(s["answer"] for s in pair["sides"])), strict=True
+            ):
+                column.caption(literal(run))
+                column.html(answer)
+
+
+def _show_slices(visit: Visit, base: str, new: str, split: str | None) -> None:
+    with st.container(horizontal=True):
+        field = st.selectbox(t("Slice"), visit.project.slice_fields(base), width=200)
+        metric = st.selectbox(t("Metric"), list(all_metrics([K])), width=220)
+    if field is None:
+        st.info(t("The questions have no fields to slice by. Tag them on the Questions page."))
+        return
+    found = visit.project.compare(base, new, k=[K], by=field, split=split)
+    changes = {value: each[metric] for value, each in found["slices"].items() if each[metric]["n"]}
+    ordered = sorted(changes, key=lambda value: changes[value]["p"] or 1)[:40]
+    show_table(
+        [
+            {
+                t("Slice"): v or "–",
+                **_change_row(changes[v], {"by": field, "value": v, "split": split}, found, metric),
+            }
+            for v in ordered
+        ]
+    )
+    st.caption(t("The p-values are corrected for the number of slices."))

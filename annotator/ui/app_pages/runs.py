@@ -1,0 +1,80 @@
+"""The runs: how each metric has moved, and each run's name and settings."""
+
+import streamlit as st
+
+from annotator.metrics.registry import all_metrics
+from annotator.metrics.reports import RunStatus
+from annotator.ui import charts
+from annotator.ui.links import open_cases
+from annotator.ui.visit import Visit, choose_split, literal, show_no_run, show_table, t
+
+USUAL_SETTINGS = (
+    "index_version",
+    "embedding_model",
+    "chunk_size",
+    "chunk_overlap",
+    "k",
+    "reranker",
+    "prompt_version",
+    "model",
+)
+
+
+def show(visit: Visit) -> None:
+    runs, metrics = visit.project.runs(), all_metrics()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title(t("Runs"), width="stretch")
+        name = st.selectbox(t("Metric"), list(metrics), list(metrics).index("recall@5"), width=220)
+        split = choose_split(visit)
+    if not runs:
+        return show_no_run()
+    points = [
+        charts.point(run, run, name, e) for run, e in visit.project.trend(name, split=split).items() if e["n"]
+    ]
+    if points and (picked := charts.show_estimates(points, t("Run"), "trend", metrics[name].is_share)):
+        open_cases(picked, name, split=split)
+    baseline = visit.project.baseline()
+    show_table(
+        [
+            {
+                t("Run"): run["name"] + (f" ({t('baseline')})" if run["name"] == baseline else ""),
+                t("Responses"): run["responses"],
+                t("Question set"): run["question_set"],
+                t("Commit"): (run["git_commit"] or "–")[:10],
+                t("Settings"): ", ".join(f"{key} = {value}" for key, value in run["config"].items()) or "–",
+            }
+            for run in runs
+        ]
+    )
+    with st.expander(t("Change a run")):
+        names = [run["name"] for run in runs]
+        _edit(visit, runs[names.index(st.selectbox(t("Run"), names, len(names) - 1, width=260))])
+    return None
+
+
+def _edit(visit: Visit, run: RunStatus) -> None:
+    project, name = visit.project, run["name"]
+    with st.form(f"run {name}", border=False):
+        new_name = st.text_input(t("Name of the run"), name, width=260).strip()
+        settings = dict.fromkeys(USUAL_SETTINGS, "") | run["config"]
+        with st.container(horizontal=True):
+            typed = {
+                key: st.text_input(literal(key), str(value), width=160).strip()
+                for key, value in settings.items()
+            }
+        if st.form_submit_button(t("Save"), type="primary"):
+            config = {
+                key: settings[key] if text == str(settings[key]) else text
+                for key, text in typed.items()
+                if text
+            }
+            if config != run["config"]:
+                project.configure_run(name, config)
+            if new_name != name:
+                project.rename_run(name, new_name)
+            st.rerun()
+    with st.container(horizontal=True):
+        st.button(t("Make it the baseline"), on_click=project.set_baseline, args=[name])
+        with st.popover(t("Delete")):
+            st.text(t("Its responses will be gone. Its labels stay."))
+            st.button(t("Delete this run"), on_click=project.delete_run, args=[name], type="primary")

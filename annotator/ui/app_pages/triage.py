@@ -1,0 +1,99 @@
+"""Why responses fail, and what to try."""
+
+import streamlit as st
+
+from annotator.project.triaging import CauseCount
+from annotator.ui import charts
+from annotator.ui.app_pages.cases import show_cases
+from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_no_run, t
+from annotator.ui.vocabulary import STAGES
+
+
+def show(visit: Visit) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title(t("Triage"), width="stretch")
+        run, split = choose_run(visit), choose_split(visit)
+    if run is None:
+        return show_no_run()
+    names = {cause["id"]: t(cause["name"]) for cause in visit.project.causes()}
+    counts = {count["id"]: count for count in visit.project.triage(run, split=split)}
+    names |= {id_: t(count["name"]) for id_, count in counts.items()}
+    left, right = st.columns([2, 3], gap="large")
+    with left:
+        chosen = _choose_cause(counts, names, run) if counts else None
+        if not counts:
+            st.info(t("No failure has been labelled in this run yet."))
+        with st.expander(t("Edit the list of causes")):
+            _edit_causes(visit, names)
+    if chosen:
+        with right:
+            _show_cause(visit, run, counts[chosen], names)
+    return None
+
+
+def _choose_cause(counts: dict[str, CauseCount], names: dict[str, str], run: str) -> str:
+    rows = [
+        {"id": id_, "name": names[id_], "series": series, "count": len(ids)}
+        for id_, count in counts.items()
+        for series, ids in (
+            (t("Confirmed by a reviewer"), count["confirmed"]),
+            (t("Derived from the labels"), count["derived"]),
+        )
+    ]
+    picked = charts.show_ranking(rows, f"causes {run}")
+    start = list(counts).index(picked) if picked in counts else 0
+    return st.selectbox(t("Cause"), list(counts), start, names.__getitem__, key=f"cause {run} {picked}")
+
+
+def _show_cause(visit: Visit, run: str, count: CauseCount, names: dict[str, str]) -> None:
+    st.subheader(literal(f"{t(STAGES[count['stage']])}: {names[count['id']]}"))
+    if count["remedy"]:
+        st.info(t("What to try: {remedy}", remedy=t(count["remedy"])))
+    badges = dict.fromkeys(count["confirmed"], t("confirmed")) | dict.fromkeys(count["derived"], t("derived"))
+    ids = show_cases(visit, run, list(badges), badges, selectable=True) or list(badges)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        new = st.selectbox(
+            t("Their cause is"),
+            list(names),
+            list(names).index(count["id"]),
+            names.__getitem__,
+            key=f"new {count['id']}",
+        )
+        title = (
+            t("Confirm these {count}", count=len(ids))
+            if new == count["id"]
+            else t("Relabel these {count}", count=len(ids))
+        )
+        if st.button(title, type="primary"):
+            visit.project.relabel(run, ids, count["id"], new, reviewer=visit.reviewer)
+            st.rerun()
+
+
+def _edit_causes(visit: Visit, names: dict[str, str]) -> None:
+    project = visit.project
+    with (
+        st.form("add", border=False, clear_on_submit=True),
+        st.container(horizontal=True, vertical_alignment="bottom"),
+    ):
+        name = st.text_input(t("New cause"))
+        stage = st.selectbox(t("Stage"), list(STAGES), 2, lambda stage: t(STAGES[stage]))
+        if st.form_submit_button(t("Add")):
+            project.add_cause(name, stage)
+            st.rerun()
+    cause = st.selectbox(t("Cause to change"), list(names), format_func=names.__getitem__)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input(t("New name"), key=f"name {cause}")
+        if st.button(t("Rename"), disabled=not name.strip()):
+            project.rename_cause(cause, name)
+            st.rerun()
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        into = st.selectbox(
+            t("Merge it into"),
+            [id_ for id_ in names if id_ != cause],
+            None,
+            names.__getitem__,
+            placeholder="–",
+        )
+        if st.button(t("Merge"), disabled=not into) and into:
+            project.merge_causes(cause, into)
+            st.rerun()

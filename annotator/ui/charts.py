@@ -1,0 +1,135 @@
+"""Vega-Lite specs. Labels are drawn as text, so users' words stay words."""
+
+from typing import Any
+
+import streamlit as st
+
+from annotator.metrics.reports import Estimate
+from annotator.ui.visit import t
+
+Rows = list[dict[str, Any]]
+
+_PICK = {"name": "pick", "select": {"type": "point", "fields": ["id"]}}
+
+
+def _picked(rows: Rows, spec: dict[str, Any], key: str) -> str | None:
+    """Draws the chart, and returns the `id` of the mark that was clicked."""
+    event: Any = st.vega_lite_chart(
+        rows, spec, on_select="rerun", selection_mode="pick", key=key, width="stretch"
+    )
+    return next((str(mark["id"]) for mark in event.selection.get("pick") or ()), None)
+
+
+def point(id_: str, x: object, series: str, estimate: Estimate) -> dict[str, Any]:
+    return {
+        "id": id_,
+        "x": x,
+        "series": series,
+        **{name: estimate.get(name) for name in ("value", "low", "high", "n")},
+    }
+
+
+def show_estimates(rows: Rows, x_title: str, key: str, is_share: bool = True) -> str | None:
+    """Lines through estimates, with their intervals."""
+    scale = {"domain": [0, 1]} if is_share else {}
+    tips = [
+        {"field": "id", "title": " "},
+        *(
+            {"field": name, "type": "quantitative", "format": ".3~f"}
+            for name in ("value", "low", "high", "n")
+        ),
+    ]
+    legend = {"title": None, "orient": "bottom"}
+    spec = {
+        "height": 260,
+        "encoding": {
+            "x": {"field": "x", "type": "ordinal", "title": x_title, "sort": None, "axis": {"labelAngle": 0}},
+            "color": {"field": "series", "type": "nominal", "legend": legend, "sort": None},
+        },
+        "layer": [
+            {
+                "mark": {"type": "rule", "opacity": 0.3, "strokeWidth": 5},
+                "encoding": {"y": {"field": "low", "type": "quantitative"}, "y2": {"field": "high"}},
+            },
+            {
+                "mark": "line",
+                "encoding": {"y": {"field": "value", "type": "quantitative", "title": None, "scale": scale}},
+            },
+            {
+                "params": [_PICK],
+                "mark": {"type": "point", "filled": True, "size": 110, "opacity": 1, "cursor": "pointer"},
+                "encoding": {
+                    "y": {"field": "value", "type": "quantitative"},
+                    "shape": {"field": "series", "legend": legend, "sort": None},
+                    "tooltip": tips,
+                },
+            },
+        ],
+    }
+    return _picked(rows, spec, key)
+
+
+def show_ranking(rows: Rows, key: str) -> str | None:
+    """Stacked bars of `count` for each `name`, in the order given."""
+    spec = {
+        "height": 34 * len({row["id"] for row in rows}) + 70,
+        "params": [_PICK],
+        "mark": {"type": "bar", "cursor": "pointer"},
+        "encoding": {
+            "y": {
+                "field": "name",
+                "type": "nominal",
+                "sort": None,
+                "title": None,
+                "axis": {"labelLimit": 260},
+            },
+            "x": {
+                "field": "count",
+                "type": "quantitative",
+                "title": None,
+                "axis": {"tickMinStep": 1, "format": "d"},
+            },
+            "color": {
+                "field": "series",
+                "type": "nominal",
+                "sort": None,
+                "legend": {"title": None, "orient": "bottom"},
+            },
+            "opacity": {"condition": {"param": "pick", "value": 1}, "value": 0.4},
+            "tooltip": [{"field": "series", "title": " "}, {"field": "count", "title": t("Questions")}],
+        },
+    }
+    return _picked(rows, spec, key)
+
+
+def show_by_score(rows: Rows, as_bars: bool) -> None:
+    """`value` against `score`, one colour for each `series`."""
+    spec = {
+        "height": 240,
+        "mark": {"type": "area", "interpolate": "step-after", "opacity": 0.6}
+        if as_bars
+        else {"type": "line"},
+        "encoding": {
+            "x": {"field": "score", "type": "quantitative", "title": t("Score"), "scale": {"zero": False}},
+            "y": {"field": "value", "type": "quantitative", "title": None, "stack": None},
+            "color": {
+                "field": "series",
+                "type": "nominal",
+                "sort": None,
+                "legend": {"title": None, "orient": "bottom"},
+            },
+            **(
+                {}
+                if as_bars
+                else {
+                    "strokeDash": {
+                        "field": "series",
+                        "type": "nominal",
+                        "sort": None,
+                        "legend": {"title": None, "orient": "bottom"},
+                    }
+                }
+            ),
+        },
+    }
+    st.vega_lite_chart(rows, spec, width="stretch")
