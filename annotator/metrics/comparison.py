@@ -116,6 +116,7 @@ class Pairing:
             before, after = float(base.mean()), float(new.mean())
             (low, high), p = difference_interval(new - base), sign_flip_p(new - base)
         delta = after - before
+        low, high = (max(-1.0, low), min(1.0, high)) if metric.is_share else (low, high)
         change.update({"base": before, "new": after, "delta": delta, "low": low, "high": high, "p": p})
         change["relative"] = delta / before if before else None
         least, most = (

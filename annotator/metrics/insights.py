@@ -75,7 +75,7 @@ def diagnosis(board: Scoreboard, thresholds: Mapping[str, float]) -> list[Messag
     return found
 
 
-def weak_slices(board: Scoreboard, fields: list[str], most: int = 5) -> list[WeakSlice]:
+def weak_slices(board: Scoreboard, fields: list[str], most: int = 3) -> list[WeakSlice]:
     """Slices whose whole interval lies under the other questions' value, the largest gap first."""
     found = sorted(
         _weak_slices(board, fields), key=lambda weak: (weak["estimate"]["value"] or 0) - weak["rest"]

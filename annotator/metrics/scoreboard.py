@@ -33,6 +33,7 @@ COUNTS = {
     "chunk_gold_from_runs": "list_contains(gold_from_runs, 'chunks')",
     "other_level": "other_level",
     "unresolved": "unresolved",
+    "refusals": "outcome LIKE '%refusal%'",
     "stale": "stale",
     "outside_access": "outside_access",
     "disputed": "len(disputed) > 0",

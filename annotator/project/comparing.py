@@ -39,7 +39,7 @@ class Comparing(Measuring):
         pairing = self._pairing(first, second, [*k, *ks_for([listed_by] if listed_by else [])], by, split)
         metrics = pairing.base.metrics
         changes = {name: pairing.change(metric) for name, metric in metrics.items()}
-        refuses_more = any(
+        refuses_more = pairing.new.counts["refusals"] > pairing.base.counts["refusals"] and any(
             changes[name]["verdict"] == "worse" for name in ("over_refusal_rate", "refusal_accuracy")
         )
         for name in ("false_answer_rate", "faithfulness", "support_rate") if refuses_more else ():
@@ -188,6 +188,8 @@ def _gold_notes(pairing: "Pairing", changes: dict[str, Change], *runs: Run) -> I
                 run=quoted(run.name),
                 count=count,
             )
+    if by_model := pairing.base.counts["model_labels"] + pairing.new.counts["model_labels"]:
+        yield Message("Judgements that are model-labelled, not made by a person: {count}.", count=by_model)
     if any("bounds" in change for change in changes.values()):
         yield Message(
             "Some gold is only partly covered by one run's chunks, so chunk metrics change by a range."

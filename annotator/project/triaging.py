@@ -62,6 +62,12 @@ class Triaging(ProjectBase):
         )
 
     @operation
+    def model_labels(self, run: str) -> int:
+        found = find_run(self.db, run)
+        with current_facts(self.db, found, only_labelled=True):
+            return scores.total(self.db, found.id, {"count": "by_model"})["count"]
+
+    @operation
     def failures(self, run: str, ids: Sequence[str]) -> list[Failure]:
         found: list[Failure] = []
         for review in load_reviews(self.db, find_run(self.db, run), ids):

@@ -39,9 +39,9 @@ def show_estimates(rows: Rows, x_title: str, key: str, is_share: bool = True) ->
             for name in ("value", "low", "high", "n")
         ),
     ]
-    legend = {"title": None, "orient": "bottom"}
+    legend = {"title": None, "orient": "top"}
     spec = {
-        "height": 260,
+        "height": 330,
         "encoding": {
             "x": {"field": "x", "type": "ordinal", "title": x_title, "sort": None, "axis": {"labelAngle": 0}},
             "color": {"field": "series", "type": "nominal", "legend": legend, "sort": None},
@@ -72,7 +72,7 @@ def show_estimates(rows: Rows, x_title: str, key: str, is_share: bool = True) ->
 def show_ranking(rows: Rows, key: str) -> str | None:
     """Stacked bars of `count` for each `name`, in the order given."""
     spec = {
-        "height": 34 * len({row["id"] for row in rows}) + 70,
+        "height": 34 * len({row["id"] for row in rows}) + 90,
         "params": [_PICK],
         "mark": {"type": "bar", "cursor": "pointer"},
         "encoding": {
@@ -93,7 +93,7 @@ def show_ranking(rows: Rows, key: str) -> str | None:
                 "field": "series",
                 "type": "nominal",
                 "sort": None,
-                "legend": {"title": None, "orient": "bottom"},
+                "legend": {"title": None, "orient": "top"},
             },
             "opacity": {"condition": {"param": "pick", "value": 1}, "value": 0.4},
             "tooltip": [{"field": "series", "title": " "}, {"field": "count", "title": t("Questions")}],
@@ -105,7 +105,7 @@ def show_ranking(rows: Rows, key: str) -> str | None:
 def show_by_score(rows: Rows, as_bars: bool) -> None:
     """`value` against `score`, one colour for each `series`."""
     spec = {
-        "height": 240,
+        "height": 300,
         "mark": {"type": "area", "interpolate": "step-after", "opacity": 0.6}
         if as_bars
         else {"type": "line"},
@@ -116,7 +116,7 @@ def show_by_score(rows: Rows, as_bars: bool) -> None:
                 "field": "series",
                 "type": "nominal",
                 "sort": None,
-                "legend": {"title": None, "orient": "bottom"},
+                "legend": {"title": None, "orient": "top"},
             },
             **(
                 {}
@@ -126,7 +126,7 @@ def show_by_score(rows: Rows, as_bars: bool) -> None:
                         "field": "series",
                         "type": "nominal",
                         "sort": None,
-                        "legend": {"title": None, "orient": "bottom"},
+                        "legend": {"title": None, "orient": "top"},
                     }
                 }
             ),

@@ -11,13 +11,13 @@ def test_from_a_bar_to_its_cases_and_confirming_on_the_card(load, serve, visit, 
     load([response(f"q{n}") for n in range(3)])
     labels = [*full_labels("q0", False), *full_labels("q1", False), *full_labels("q2")]
     load(
-        [*labels, label("coverage", "missing", "35 days", "q2"), label("note", "too short", id_="q2")],
+        [*labels, label("coverage", "partial", "35 days", "q2"), label("note", "too short", id_="q2")],
         "labels",
     )
     server = serve()
     page = visit(server.link.replace("/?", "/triage?"))
     expect(page.get_by_role("heading", name="Went beyond the evidence")).to_be_visible()
-    page.locator('[aria-roledescription="bar"][aria-label*="Incomplete"][aria-label*="Derived"]').click()
+    page.locator('[aria-roledescription="bar"][aria-label*="Incomplete"][aria-label*="derived"]').click()
     expect(page.get_by_text("too short")).to_be_visible()
     page.get_by_role("button", name="Open them on the card").click()
     card = Card(page, server).ready()

@@ -25,7 +25,10 @@ _BADGES = {"better": ":green-badge[▲ {}]", "worse": ":red-badge[▼ {}]"}
 def show(visit: Visit) -> None:
     if "blind" in st.session_state:
         return show_blind(visit, *st.session_state["blind"])
-    runs = [run["name"] for run in visit.project.runs()]
+    runs = [
+        run["name"]
+        for run in sorted(visit.project.runs(), key=lambda run: run["config"].get("source") != "logs")
+    ]
     if len(runs) < 2:
         st.title(t("Compare"))
         st.info(t("Comparing needs two runs."))

@@ -23,6 +23,10 @@ def show(visit: Visit) -> None:
         chosen = _choose_cause(counts, names, run) if counts else None
         if not counts:
             st.info(t("No failure has been labelled in this run yet."))
+        if by_model := visit.project.model_labels(run):
+            st.caption(
+                t("Judgements that are model-labelled, not made by a person: {count}.", count=by_model)
+            )
         with st.expander(t("Edit the list of causes")):
             _edit_causes(visit, names)
     if chosen:
@@ -36,8 +40,8 @@ def _choose_cause(counts: dict[str, CauseCount], names: dict[str, str], run: str
         {"id": id_, "name": names[id_], "series": series, "count": len(ids)}
         for id_, count in counts.items()
         for series, ids in (
-            (t("Confirmed by a reviewer"), count["confirmed"]),
-            (t("Derived from the labels"), count["derived"]),
+            (t("confirmed"), count["confirmed"]),
+            (t("derived"), count["derived"]),
         )
     ]
     picked = charts.show_ranking(rows, f"causes {run}")
