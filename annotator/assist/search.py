@@ -4,7 +4,7 @@ import json
 import re
 import shutil
 import threading
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from importlib.metadata import version
 from pathlib import Path
 from typing import NamedTuple
@@ -48,7 +48,8 @@ def _schema() -> tantivy.Schema:
     schema = tantivy.SchemaBuilder()
     for name in ("words", "cjk"):
         schema.add_text_field(name, tokenizer_name=name, index_option="freq")
-    schema.add_text_field("ids", tokenizer_name="raw", index_option="basic")
+    for name in ("ids", "owner"):
+        schema.add_text_field(name, tokenizer_name="raw", index_option="basic")
     schema.add_bytes_field("hit", stored=True)
     return schema.build()
 
@@ -102,6 +103,7 @@ class SearchIndex:
                 document.add_text("words", content)
                 if not content.isascii():
                     document.add_text("cjk", " ".join(_CJK_RUN.findall(content)))
+                document.add_text("owner", doc_id or chunk_id)
                 for name in {doc_id or "", chunk_id}:
                     document.add_text("ids", name.lower())
                 document.add_bytes(
@@ -118,7 +120,12 @@ class SearchIndex:
         return list(dict.fromkeys([*(("words", word) for word in words), *(("cjk", pair) for pair in pairs)]))
 
     def search(
-        self, words: str, count: int, index: tantivy.Index | None = None, every_term: bool = False
+        self,
+        words: str,
+        count: int,
+        index: tantivy.Index | None = None,
+        every_term: bool = False,
+        without: Collection[str] = (),
     ) -> list[Hit]:
         index = index or self.current()
         searcher, schema = index.searcher(), index.schema
@@ -131,6 +138,11 @@ class SearchIndex:
         )
 
         def top(query: tantivy.Query, limit: int) -> list[Hit]:
+            if without:
+                hidden = tantivy.Query.term_set_query(schema, "owner", list(without))
+                query = tantivy.Query.boolean_query(
+                    [(tantivy.Occur.Must, query), (tantivy.Occur.MustNot, hidden)]
+                )
             found = searcher.search(query, limit, count=False).hits
             return [Hit(*json.loads(searcher.doc(address)["hit"][0])) for _, address in found]
 

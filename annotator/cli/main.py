@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from annotator.cli import changes, files, measures, runs, serving, sets
+from annotator.cli import changes, files, measures, runs, serving, sets, team
 from annotator.cli.printing import warn
 from annotator.model.messages import AnnotatorError
 
@@ -36,9 +36,14 @@ for command in (
     changes.check,
     changes.report,
     runs.record,
+    team.agreement,
+    team.backup,
+    team.restore,
+    team.purge,
 ):
     app.command()(command)
 app.add_typer(runs.app, name="run")
+app.add_typer(team.users, name="user")
 
 
 def run() -> None:

@@ -1,13 +1,13 @@
 """Commands that start the app."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 from typer import Argument, Option, get_app_dir
 
 from annotator.cli.files import show_summary
 from annotator.cli.options import Folder, project_at
-from annotator.cli.printing import say
+from annotator.cli.printing import say, warn
 
 if TYPE_CHECKING:
     from annotator.project.api import Project
@@ -26,13 +26,21 @@ def demo(
     """Open the app on a demo, in a project of its own."""
     from annotator.project.demo import demo_project
 
-    _start(demo_project(lang, Path(get_app_dir("rag-annotator"))), "127.0.0.1", port, no_browser)
+    _start(demo_project(lang, Path(get_app_dir("rag-annotator"))), no_browser, port=port)
 
 
 def serve(
     files: Annotated[list[Path] | None, Argument(metavar="[FILE...]", help="Import these first.")] = None,
     host: Annotated[str, Option(metavar="H", help="The address to listen on.")] = "127.0.0.1",
     port: Port = None,
+    url: Annotated[
+        str | None, Option(help="The address that people open, such as https://example.com/review.")
+    ] = None,
+    certificate: Annotated[Path | None, Option("--tls-cert", metavar="FILE")] = None,
+    key: Annotated[Path | None, Option("--tls-key", metavar="FILE")] = None,
+    oidc: Annotated[
+        Path | None, Option(metavar="FILE", help="A TOML file with the company sign-in's [auth].")
+    ] = None,
     no_browser: NoBrowser = False,
     folder: Folder = None,
 ) -> None:
@@ -41,11 +49,20 @@ def serve(
     with project:
         if files:
             show_summary(project.import_files(files))
-        _start(project, host, port, no_browser)
+        _start(
+            project, no_browser, host=host, port=port, url=url, certificate=certificate, key=key, oidc=oidc
+        )
 
 
-def _start(project: "Project", host: str, port: int | None, no_browser: bool) -> None:
+def _start(project: "Project", no_browser: bool, **where: Any) -> None:
     from annotator.server.launch import launch
+    from annotator.server.site import LOOPBACK, Site
+
+    site = Site(**where)
+    if site.host not in LOOPBACK and not site.is_secure:
+        warn(
+            "Others can reach this over plain HTTP. Outside a trusted network, use --tls-cert or a proxy with TLS."
+        )
 
     def ready(link: str) -> None:
         say(
@@ -56,4 +73,4 @@ def _start(project: "Project", host: str, port: int | None, no_browser: bool) ->
 
             webbrowser.open(link)
 
-    launch(project, host, port, ready)
+    launch(project, site, ready)

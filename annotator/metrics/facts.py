@@ -1,5 +1,6 @@
 """The row of derived facts that is stored for each response."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from annotator.metrics.ranking import RANKING_TYPE, chunk_ranking, document_ranking
@@ -22,6 +23,10 @@ COLUMNS = {
     "outcome": "VARCHAR",
     "correctness": "VARCHAR",
     "causes": "VARCHAR[]",
+    # Who has finished it on their own labels alone, and the oldest guidelines among those.
+    "finished_by": "STRUCT(reviewer VARCHAR, guideline INTEGER)[]",
+    "has_dispute": "BOOLEAN",
+    "reviewers_differ": "BOOLEAN",
     "derived_cause": "VARCHAR",
     "outside_access": "BOOLEAN",
     # Whether the scores fall or rise down the ranking, and the scores of the judged rows.
@@ -74,10 +79,14 @@ def facts_of(review: Review) -> dict[str, Any]:
         **_progress(review),
     }
     if review.labels:
+        differing = review.differing()
         facts |= {
             "outcome": if_settled(outcome, review),
             "correctness": if_settled(correctness, review),
             "causes": review.causes,
+            "finished_by": list(_finishers(review)),
+            "has_dispute": any(review.verdicts(kind)[index].disputed for kind, index in differing),
+            "reviewers_differ": bool(differing),
             "derived_cause": diagnosis.cause if (diagnosis := diagnose(review)) else None,
             "judged_scores": [
                 {"score": chunk.score, "relevant": value == "relevant"}
@@ -97,6 +106,14 @@ def facts_of(review: Review) -> dict[str, Any]:
         except Unsettled as unsettled:
             facts["disputed" if unsettled.disputed else "pending"].append(metric.name)
     return facts
+
+
+def _finishers(review: Review) -> Iterator[dict[str, Any]]:
+    for reviewer in dict.fromkeys(label.reviewer for label in review.labels if not label.adjudication):
+        own = [label for label in review.labels if label.reviewer == reviewer and not label.adjudication]
+        needed = (review if len(own) == len(review.labels) else Review(review.item, own)).needed()
+        if all(verdict.labels for verdict in needed):
+            yield {"reviewer": reviewer, "guideline": min((v.labels[0].guideline for v in needed), default=0)}
 
 
 def _score_trend(chunks: list[Chunk]) -> int:

@@ -153,3 +153,10 @@ def change_cells(change: Change) -> list[str]:
         "< 0.001" if (change["p"] or 1) < 0.001 else number_text(change["p"]),
         f"{change['wins']} / {change['ties']} / {change['losses']}",
     ]
+
+
+def alpha_text(figures: dict[str, Any], name: str) -> Message:
+    if figures[name] is None:
+        return Message("undefined: {reason}", reason=figures["undefined"][name])
+    interval = " … ".join(map(number_text, figures["intervals"].get(name, ())))
+    return Message("{cause}", cause=number_text(figures[name]) + (f" ({interval})" if interval else ""))

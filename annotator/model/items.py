@@ -9,7 +9,7 @@ from annotator.model.citations import Citation, find_citations
 from annotator.model.claims import locate
 from annotator.model.keys import evidence_key, key, unordered
 from annotator.model.questions import Question
-from annotator.model.runs import Chunk, Response, Run
+from annotator.model.runs import Chunk, Response, Run, is_outside
 from annotator.model.text import digest, fold
 
 NO_RUN = Run(0, "")
@@ -53,16 +53,13 @@ class Item:
     def outside_access(self) -> list[int]:
         """The rows that were retrieved from outside the question's access group."""
         groups = (self.question.model_extra or {}).get("access")
-        known = self.catalog.chunks, self.catalog.documents
-        return [
-            row
-            for row, chunk in enumerate(self.chunks if groups else ())
-            if (
-                chunk
-                if chunk.access
-                else known[0].get(chunk.chunk_id) or known[1].get(chunk.document) or chunk
-            ).is_outside(groups)
-        ]
+        sources = (
+            chunk
+            if chunk.access
+            else self.catalog.chunks.get(chunk.chunk_id) or self.catalog.documents.get(chunk.document)
+            for chunk in (self.chunks if groups else ())
+        )
+        return [row for row, source in enumerate(sources) if source and is_outside(source.access, groups)]
 
     def targets(self, kind: str) -> list[str]:
         if kind == "evidence":

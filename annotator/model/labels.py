@@ -58,6 +58,7 @@ class Mark(Record):
     value: str | None
     links: list[str] = Field(default_factory=list)
     bulk: bool = False
+    guideline: int = Field(default=0, ge=0, lt=2**31)
 
 
 class LabelRecord(Mark):
@@ -93,6 +94,8 @@ class Label(NamedTuple):
     corpus_version: str | None = None
     index_version: str | None = None
     import_id: str | None = None
+    # The version of the team's guidelines that it was made under.
+    guideline: int = 0
 
 
 @dataclass(frozen=True, slots=True)

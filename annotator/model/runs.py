@@ -35,13 +35,6 @@ class Chunk(Record):
         """What a judgement of this chunk depends on."""
         return fold(self.text) or self.chunk_id
 
-    def is_outside(self, groups: Any) -> bool:
-        """Whether it is restricted, and to none of these access groups."""
-        own, given = (
-            {*map(str, each)} if isinstance(each, list) else {str(each)} for each in (self.access, groups)
-        )
-        return bool(self.access and groups) and not own & given
-
     def derived_id(self) -> str:
         return f"{self.doc_id or 'chunk'}#{digest(self.doc_id or '', fold(self.text))[:10]}"
 
@@ -89,6 +82,12 @@ class Run:
     def index_version(self) -> str | None:
         version = self.config.get("index_version")
         return None if version is None else str(version)
+
+
+def is_outside(access: Any, groups: Any) -> bool:
+    """Whether something is restricted, and to none of these groups. Either may be one name or a list."""
+    own, given = ({*map(str, each)} if isinstance(each, list) else {str(each)} for each in (access, groups))
+    return bool(access) and not own & given
 
 
 def review_position(question_id: str) -> int:

@@ -2,15 +2,16 @@
 
 from annotator.project.access import Access
 from annotator.project.auditing import Auditing
+from annotator.project.custody import Custody
 from annotator.project.editing import Editing
 from annotator.project.inbox import Inbox
 from annotator.project.preferences import Preferences
 from annotator.project.recording import Recording
 from annotator.project.reporting import Reporting
-from annotator.project.reviewing import Reviewing
+from annotator.project.saving import Saving
 
 
-class Project(Recording, Reporting, Preferences, Reviewing, Editing, Inbox, Auditing, Access):
+class Project(Recording, Reporting, Preferences, Saving, Custody, Editing, Inbox, Auditing, Access):
     """A folder of questions, runs and labels: `path`, else ANNOTATOR_PROJECT, else ./annotator-project.
 
     Every method works whether or not the app is running. Bad input raises `AnnotatorError`.

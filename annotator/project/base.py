@@ -12,11 +12,18 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 from filelock import Timeout
 
 from annotator.metrics.refresh import prepare
+from annotator.model.labels import OWNER
 from annotator.model.messages import AnnotatorError
+from annotator.model.people import Person
 from annotator.project.folder import Folder, ServerAddress
 from annotator.project.forwarding import forward
+from annotator.project.permissions import ALLOWED, AUDITED
+from annotator.project.turns import Turns
 from annotator.store.database import STORAGE_FAULTS, Database
 from annotator.store.imports import undo_unfinished_imports
+from annotator.store.people import record
+from annotator.store.restrictions import Hidden, hidden_from, hiding
+from annotator.store.rewriting import finish_rewrite
 
 WAIT_SECONDS = 120
 
@@ -35,6 +42,40 @@ class ProjectBase:
         self._users = 0
         self._opening = threading.Lock()
         self._held: list[bool] = []
+        self._turns = Turns()
+        # None is whoever has the folder itself: a command, or a Python program.
+        self.actor: Person | None = None
+
+    @property
+    def actor_name(self) -> str:
+        return self.actor.name if self.actor else OWNER
+
+    @property
+    def is_owner(self) -> bool:
+        return self.actor is None or self.actor.role == "owner"
+
+    @property
+    def hidden(self) -> Hidden:
+        return hidden_from(self.db, self.actor.groups) if self.actor and not self.is_owner else Hidden()
+
+    def _run_here(self, method: Callable[..., R], args: tuple[Any, ...], kwargs: dict[str, Any]) -> R:
+        name = method.__name__
+        if self._turns.is_inside:
+            return method(self, *args, **kwargs)
+        if self.actor and not self.is_owner and name not in ALLOWED[self.actor.role]:
+            raise AnnotatorError("Your role does not allow this.")
+        with self._turns.shared(), hiding(self.db, self.hidden):
+            result = method(self, *args, **kwargs)
+            if name in AUDITED and not kwargs.get("dry_run"):
+                action, shown = AUDITED[name]
+                given = inspect.signature(method).bind(self, *args, **kwargs).arguments
+                record(
+                    self.db,
+                    self.actor_name,
+                    action,
+                    " ".join(_short(given[each]) for each in shown if given.get(each)),
+                )
+            return result
 
     @property
     def path(self) -> Path:
@@ -82,6 +123,7 @@ class ProjectBase:
         try:
             self.folder.announce(None)
             self._db = Database(self.path)
+            finish_rewrite(self._db)
             prepare(self._db)
             undo_unfinished_imports(self._db)
         except BaseException:
@@ -110,6 +152,12 @@ class ProjectBase:
             raise AnnotatorError("A file could not be written or read: {cause}", cause=error) from error
 
 
+def _short(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_short, value[:20]))
+    return str(getattr(value, "name", None) or Path(value).name)
+
+
 def operation(method: Callable[Concatenate[S, P], R]) -> Callable[Concatenate[S, P], R]:
     """Runs the method with the files open, in this process or in the server. Its result must be plain JSON."""
     OPERATIONS[method.__name__] = method
@@ -117,13 +165,15 @@ def operation(method: Callable[Concatenate[S, P], R]) -> Callable[Concatenate[S,
     @wraps(method)
     def run(self: S, /, *args: P.args, **kwargs: P.kwargs) -> R:
         with self._storage_faults():
-            if address := self._acquire(create=method.__name__ in ("import_files", "add_question")):
+            if address := self._acquire(
+                create=method.__name__ in ("import_files", "add_question", "add_user")
+            ):
                 arguments = dict(inspect.signature(method).bind(self, *args, **kwargs).arguments)
                 del arguments["self"]
                 result: R = forward(address, method.__name__, arguments)
                 return result
             try:
-                return method(self, *args, **kwargs)
+                return self._run_here(method, args, kwargs)
             finally:
                 self._release()
 

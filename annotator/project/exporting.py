@@ -15,6 +15,7 @@ from annotator.model.messages import AnnotatorError
 from annotator.model.runs import Run
 from annotator.model.splits import DEV
 from annotator.project.base import operation
+from annotator.project.folder import check_writable
 from annotator.project.measuring import Measuring
 from annotator.project.versions import Versions
 from annotator.review.loading import load_reviews
@@ -41,14 +42,7 @@ class Exporting(Measuring, Versions):
         """Writes the file whole or not at all, and returns the number of records."""
         output = Path(output)
         is_folder = format == "beir" and output.suffix != ".zip"
-        if (output.is_dir() and not is_folder) or not output.parent.is_dir():
-            raise AnnotatorError("Cannot write {file}: name a file in a folder that exists.", file=output)
-        if (
-            output.resolve().parent == self.path
-            and output.exists()
-            and output.suffix in (".duckdb", ".key", "")
-        ):
-            raise AnnotatorError("{file} is part of the project. Choose another name.", file=output)
+        check_writable(output, self.path, is_folder)
         if version and what != "gold":
             raise AnnotatorError("Only the gold has versions.")
         if what == "duckdb":

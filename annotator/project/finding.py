@@ -11,7 +11,7 @@ from annotator.store.items import load_items
 from annotator.store.runs import list_runs
 
 if TYPE_CHECKING:
-    from annotator.assist.search import SearchIndex
+    from annotator.assist.search import Hit, SearchIndex
 
 Passage = dict[str, Any]
 
@@ -20,21 +20,22 @@ AROUND = 20_000
 
 
 class Finding(ProjectBase):
-    _search_index: "SearchIndex | None" = None
-
     @property
     def search_index(self) -> "SearchIndex":
         from annotator.assist.search import SearchIndex
 
-        with self._opening:
-            if self._search_index is None or self._search_index.db is not self.db:
-                self._search_index = SearchIndex(self.db)
-            return self._search_index
+        index: SearchIndex = self.db.kept.get("search") or self.db.kept.setdefault(
+            "search", SearchIndex(self.db)
+        )
+        return index
+
+    def _hits(self, words: str, count: int) -> "list[Hit]":
+        return self.search_index.search(words, count, without=self.hidden.names)
 
     @operation
     def search(self, words: str, *, count: int = 20) -> list[Passage]:
         """Passages by their words or their id, best first."""
-        return [hit._asdict() for hit in self.search_index.search(words, max(1, min(count, 200)))]
+        return [hit._asdict() for hit in self._hits(words, max(1, min(count, 200)))]
 
     @operation
     def likely_evidence(self, question_id: str, *, count: int = 20) -> list[Passage]:
@@ -49,7 +50,7 @@ class Finding(ProjectBase):
                 question.ground_truth_answer,
                 *(p.text for p in question.answer_points[:5]),
             ):
-                rankings.append(self.search_index.search(words, count) if words else [])
+                rankings.append(self._hits(words, count) if words else [])
         searches, retrieved = len(rankings), set()
         for run in list_runs(self.db):
             for item in load_items(self.db, run, [question_id]):
@@ -69,7 +70,7 @@ class Finding(ProjectBase):
     @operation
     def read_around(self, doc_id: str | None, chunk_id: str, text: str) -> list[Passage]:
         """The passages of a hit's document near it. One has `hit`, the span of `text` in it."""
-        passages = corpus.document(self.db, doc_id) if doc_id else []
+        passages = corpus.document(self.db, doc_id) if doc_id and doc_id not in self.hidden.names else []
         holding = [place for place, passage in enumerate(passages) if text in passage.text]
         if not holding:
             passages, holding = [Chunk(doc_id=doc_id, chunk_id=chunk_id, text=text), *passages], [0]

@@ -17,6 +17,8 @@ class ServerAddress:
     host: str
     port: int
     secret: str
+    base: str = ""
+    has_tls: bool = False
 
 
 def write_private(path: Path, text: str) -> None:
@@ -28,6 +30,15 @@ def write_private(path: Path, text: str) -> None:
         file.flush()
         os.fsync(file.fileno())
     draft.replace(path)
+
+
+def check_writable(output: Path, project: Path, may_be_folder: bool = False) -> None:
+    if (output.is_dir() and not may_be_folder) or not output.parent.is_dir():
+        raise AnnotatorError("Cannot write {file}: name a file in a folder that exists.", file=output)
+    if output.resolve() in (
+        project / name for name in ("data.duckdb", "labels.duckdb", "scores.duckdb", "lock", "server.json")
+    ):
+        raise AnnotatorError("{file} is part of the project. Choose another name.", file=output)
 
 
 class Folder:

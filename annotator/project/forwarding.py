@@ -14,16 +14,24 @@ _PATH_ARGUMENTS = ("files", "output")
 
 
 def forward(address: ServerAddress, method: str, arguments: dict[str, Any]) -> Any:
-    from http.client import HTTPConnection, HTTPException
+    import ssl
+    from http.client import HTTPConnection, HTTPException, HTTPSConnection
 
     arguments = {
         name: _absolute(value) if name in _PATH_ARGUMENTS else value for name, value in arguments.items()
     }
     arguments.pop("progress", None)
     connection = HTTPConnection(address.host, address.port)
+    if address.has_tls:
+        # The call never leaves this machine, and the certificate is for the name that others use.
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+        context.check_hostname, context.verify_mode = False, ssl.CERT_NONE
+        connection = HTTPSConnection(address.host, address.port, context=context)
     try:
         body = to_json({"method": method, "arguments": arguments})
-        connection.request("POST", CALL_ROUTE, body, {"Authorization": f"Bearer {address.secret}"})
+        connection.request(
+            "POST", address.base + CALL_ROUTE, body, {"Authorization": f"Bearer {address.secret}"}
+        )
         reply = json.loads(connection.getresponse().read())
     except (OSError, HTTPException, ValueError) as error:
         raise AnnotatorError(

@@ -65,7 +65,7 @@ class Measuring(Runs):
             estimates = board.estimates()
             outcomes = scores.tally(self.db, found.id, "outcome", split)
             causes = scores.tally(self.db, found.id, "unnest(causes)", split)
-            if not split and tuple(k) == DEFAULT_KS:
+            if self.is_owner and not split and tuple(k) == DEFAULT_KS:
                 scores.store_totals(self.db, found.name, [{"metric": n, **e} for n, e in estimates.items()])
         counts = board.counts | {
             "unanswered": questions.count_questions(self.db, split) - board.counts["responses"]

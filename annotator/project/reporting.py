@@ -7,11 +7,10 @@ from annotator.metrics.registry import all_metrics
 from annotator.metrics.reports import SAMPLES, change_cells, interval_text, number_text, value_text
 from annotator.model.causes import CUSTOM, CauseBook
 from annotator.model.labels import now
-from annotator.model.messages import AnnotatorError
 from annotator.project.base import operation
 from annotator.project.comparing import Comparing
 from annotator.project.exploring import Exploring
-from annotator.project.folder import write_private
+from annotator.project.folder import check_writable, write_private
 from annotator.project.triaging import Triaging
 
 MOST_CASES = 20
@@ -31,8 +30,7 @@ class Reporting(Comparing, Exploring, Triaging):
         """Without `with_text` it holds numbers and ids only: no question, note, slice value or setting."""
         from jinja2 import Environment, FileSystemLoader, StrictUndefined
 
-        if Path(output).is_dir() or not Path(output).parent.is_dir():
-            raise AnnotatorError("Cannot write {file}: name a file in a folder that exists.", file=output)
+        check_writable(Path(output), self.path)
         numbers = self.metrics(run, k=[5], split=split)
         name, baseline = numbers["run"], baseline or self.baseline()
         comparison = (

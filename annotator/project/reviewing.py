@@ -1,28 +1,24 @@
-"""What the card asks for and what it saves."""
+"""What the card asks for."""
 
 from collections.abc import Sequence
-from datetime import datetime, timedelta
-from functools import cached_property
-from typing import Any, TypedDict
-
-from pydantic import TypeAdapter, ValidationError
+from typing import TypedDict
 
 from annotator.metrics.refresh import current_facts
-from annotator.model.edits import edited
-from annotator.model.items import NO_RUN, Item
-from annotator.model.labels import now
+from annotator.model.items import NO_RUN
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.runs import Run
-from annotator.project.base import ProjectBase, operation
-from annotator.review.cards import Card, card_of
-from annotator.review.events import Acted, CardEvent, changes_for
+from annotator.model.people import DISPUTES, QUEUE
+from annotator.project.base import operation
+from annotator.project.teamwork import Teamwork
+from annotator.review.cards import Card, card_of, for_adjudication
+from annotator.review.leases import Leases
 from annotator.review.loading import load_reviews
-from annotator.store import labels, questions, queue
+from annotator.review.tasks import Task
+from annotator.store import labels, people, questions, queue
 from annotator.store.corpus import source_details
-from annotator.store.items import load_items
 from annotator.store.runs import find_run, list_runs
 
-TICK = timedelta(microseconds=1)
+# Few, since nobody else can have an item while it is in someone's hand.
+MOST_IN_HAND = 3
 
 
 class Upcoming(TypedDict):
@@ -31,36 +27,112 @@ class Upcoming(TypedDict):
     total: int
 
 
-class Saved(TypedDict):
-    acknowledged: int
-    refused: list[str]
+class Reviewing(Teamwork):
+    """`run` is a run's name, or names a queue or a run's disputes."""
 
+    def _task(self, run: str, reviewer: str, for_saving: bool = False) -> Task:
+        """Labels made before a queue was opened or closed must still be saved, so saving is more lenient."""
+        given = people.queues(self.db).get(run.removeprefix(QUEUE)) if run.startswith(QUEUE) else None
+        is_allowed = (
+            (given is None or reviewer in given.reviewers) if for_saving else run in self.work(reviewer)
+        )
+        if not (self.is_owner or (is_allowed and run and not run.startswith(DISPUTES))):
+            raise AnnotatorError("{name} is not among your work.", name=quoted(run))
+        if run.startswith(DISPUTES):
+            return Task(find_run(self.db, run.removeprefix(DISPUTES)), reviewer, is_adjudication=True)
+        name = given.run if given else run
+        if not self.is_owner and all(known.name != name for known in list_runs(self.db)):
+            raise AnnotatorError("{name} is not among your work.", name=quoted(run))
+        # The question editor has a card too, with no run.
+        return Task(
+            find_run(self.db, name) if name else NO_RUN,
+            reviewer,
+            given,
+            is_blind=bool(given) or not self.is_owner,
+        )
 
-class Reviewing(ProjectBase):
     @operation
     def cards(self, run: str, ids: Sequence[str], reviewer: str) -> list[Card]:
-        flagged = labels.flagged(self.db, run, ids, reviewer)
-        reviews = list(load_reviews(self.db, self._run(run), ids, reviewer))
+        task = self._task(run, reviewer)
+        if task.queue:
+            ids = self._claim(task, list(ids))
+        return self._cards(task, ids)
+
+    def _cards(self, task: Task, ids: Sequence[str]) -> list[Card]:
+        if not ids:
+            return []
+        flagged = labels.flagged(self.db, task.run.name, ids, task.reviewer)
+        reviews = list(load_reviews(self.db, task.run, ids, task))
         named = {chunk.doc_id for review in reviews for chunk in review.item.chunks}
         named |= {name for review in reviews for name in review.full_gold.documents}
         sources = source_details(self.db, named) if reviews and reviews[0].item.catalog.corpus_version else {}
-        return [card_of(review, reviewer, review.item.question.id in flagged, sources) for review in reviews]
+        cards = [
+            card_of(review, task.reviewer, review.item.question.id in flagged, sources) for review in reviews
+        ]
+        if task.is_adjudication:
+            return list(map(for_adjudication, cards, reviews))
+        for judgement in (
+            (j for card in cards for j in card["judgements"]) if task.queue and task.queue.hide_run else ()
+        ):
+            judgement["carriedFrom"] = judgement["carriedFrom"] and "…"
+        return cards
 
     @operation
     def upcoming(
         self, run: str, reviewer: str, choice: queue.Filter, passed: Sequence[str] = (), count: int = 10
     ) -> Upcoming:
         """The next cards in the seeded order, apart from those already `passed`."""
-        found = find_run(self.db, run)
-        with current_facts(self.db, found, only_labelled=choice.show != "gold"):
-            ids = queue.upcoming(self.db, found, reviewer, choice, list(passed), count)
-            finished, total = queue.progress(self.db, found, reviewer, choice)
-        return {"cards": self.cards(run, ids, reviewer) if ids else [], "finished": finished, "total": total}
+        task = self._task(run, reviewer)
+        if task.is_blind and choice.show == "gold":
+            raise AnnotatorError("{name} is not among your work.", name=quoted(choice.show))
+        with current_facts(self.db, task.run, only_labelled=choice.show != "gold"):
+            selection = queue.Selection(
+                task.run, reviewer, choice, task.queue, task.is_blind, task.is_adjudication
+            )
+            if task.queue:
+                with self._leases(task).lock:
+                    offered = queue.upcoming(
+                        self.db, selection, list(passed), count and count + len(self._leases(task))
+                    )
+                    ids = self._claim(task, offered, min(count, MOST_IN_HAND))
+            else:
+                ids = queue.upcoming(self.db, selection, list(passed), min(count, 100))
+            finished, total = queue.progress(self.db, selection)
+        return {"cards": self._cards(task, ids), "finished": finished, "total": total}
+
+    @operation
+    def hold(self, run: str, reviewer: str, ids: Sequence[str]) -> list[str]:
+        """Renews the reviewer's hold on a queue's items, and returns those that are still theirs."""
+        task = self._task(run, reviewer)
+        return self._claim(task, list(ids)) if task.queue else list(ids)
+
+    def _leases(self, task: Task) -> Leases:
+        leases: Leases = self.db.kept.setdefault(("leases", task.queue and task.queue.name), Leases())
+        return leases
+
+    def _claim(self, task: Task, ids: list[str], most: int | None = None) -> list[str]:
+        """Those of the ids that the reviewer has finished, or can take without exceeding the overlap."""
+        if not (task.queue and ids):
+            return []
+        claimed: list[str] = []
+        with current_facts(self.db, task.run, only_labelled=True), (leases := self._leases(task)).lock:
+            finished = queue.finished_by(self.db, task.run, task.queue.since_guideline, ids)
+            quotas = queue.quotas(self.db, task.run, task.queue, ids)
+            for id_ in ids:
+                by = finished.get(id_, {}).keys() & set(task.queue.reviewers)
+                if (
+                    id_ in quotas
+                    and len(claimed) != most
+                    and (task.reviewer in by or leases.claim(id_, task.reviewer, by, quotas[id_]))
+                ):
+                    claimed.append(id_)
+        return claimed
 
     @operation
     def position(self, run: str, reviewer: str) -> str | None:
         """The question that the reviewer had open."""
-        opened = labels.last_opened(self.db, reviewer, run)
+        task = self._task(run, reviewer)
+        opened = None if task.is_adjudication else labels.last_opened(self.db, reviewer, task.run.name)
         return (opened[1] or None) if opened else None
 
     @operation
@@ -71,64 +143,15 @@ class Reviewing(ProjectBase):
         return opened[0] if opened and opened[0] in names else names[-1] if names else None
 
     @operation
-    def find_responses(self, run: str, words: str) -> list[dict[str, str]]:
-        found = queue.find_questions(self.db, find_run(self.db, run), words)
-        return [{"id": id_, "question": text} for id_, text in found]
+    def find_responses(self, run: str, reviewer: str, words: str) -> list[dict[str, str]]:
+        task = self._task(run, reviewer)
+        return [
+            {"id": id_, "question": text}
+            for id_, text in queue.find_questions(self.db, task.run, words, task.queue)
+        ]
 
     @operation
-    def slice_values(self, run: str) -> dict[str, list[str]]:
-        return questions.slice_values(self.db, find_run(self.db, run).id)
-
-    @operation
-    def save(self, reviewer: str, client: str, events: Sequence[dict[str, Any]]) -> Saved:
-        """Commits a tab's events in order, each at most once. One that cannot be stored blocks no other."""
-        refused: list[str] = []
-        rows: list[labels.Event] = []
-        items: dict[tuple[str, str], Item] = {}
-        with self.db.label_lock:
-            receipt = first = labels.last_receipt(self.db, reviewer, client)
-            arrived = now()
-            for event in self._parsed(events):
-                if event.sequence > receipt.sequence:
-                    time = max(arrived - timedelta(seconds=event.age), receipt.time + TICK)
-                    receipt = receipt._replace(sequence=event.sequence, time=time)
-                    try:
-                        rows += self._rows(event, reviewer, time, items)
-                    except AnnotatorError as error:
-                        refused.append(error.message)
-            if receipt != first:
-                labels.append(self.db, [*rows, receipt])
-        return {"acknowledged": receipt.sequence, "refused": refused}
-
-    @cached_property
-    def _events(self) -> TypeAdapter[list[CardEvent]]:
-        return TypeAdapter(list[CardEvent])
-
-    def _parsed(self, events: Sequence[dict[str, Any]]) -> list[CardEvent]:
-        try:
-            return self._events.validate_python(events)
-        except ValidationError as error:
-            raise AnnotatorError(
-                "These events are malformed: {cause}", cause=error.errors()[0]["msg"]
-            ) from error
-
-    def _rows(
-        self, event: CardEvent, reviewer: str, time: datetime, items: dict[tuple[str, str], Item]
-    ) -> list[labels.Event]:
-        if isinstance(event, Acted):
-            return [labels.Activity(reviewer, event.run, event.id, event.type, event.seconds, time)]
-        place = event.run or "", event.id
-        item = items[place] = items.get(place) or self._item(*place)
-        made, edits = changes_for(item, event, reviewer, time)
-        if edits:
-            items[place] = edited(item, edits)
-        return [*made, *edits]
-
-    def _run(self, name: str) -> Run:
-        """The question editor has a card too, with no run."""
-        return find_run(self.db, name) if name else NO_RUN
-
-    def _item(self, run: str, question_id: str) -> Item:
-        for item in load_items(self.db, self._run(run), [question_id]):
-            return item
-        raise AnnotatorError("field id: the run has no response to a question {id}.", id=quoted(question_id))
+    def slice_values(self, run: str, reviewer: str) -> dict[str, list[str]]:
+        """A response's own fields, such as its model, could give a hidden run away, so a queue has none."""
+        task = self._task(run, reviewer)
+        return {} if task.queue else questions.slice_values(self.db, task.run.id)

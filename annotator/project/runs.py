@@ -1,13 +1,16 @@
 """Naming, describing and deleting runs."""
 
+from dataclasses import replace
 from typing import Any
 
 from annotator.metrics.reports import RunStatus
 from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.people import DISPUTES, QUEUE
 from annotator.project.base import ProjectBase, operation
 from annotator.store import runs
 from annotator.store.imports import importing
 from annotator.store.labels import rename_run_in_labels
+from annotator.store.people import put_queues, queues
 from annotator.store.settings import put_setting, setting
 from annotator.store.versions import versions_answered
 
@@ -46,13 +49,21 @@ class Runs(ProjectBase):
 
     @operation
     def rename_run(self, run: str, name: str) -> None:
-        if not name.strip() or any(known.name == name for known in runs.list_runs(self.db)):
+        if (
+            not name.strip()
+            or name.startswith((QUEUE, DISPUTES))
+            or any(known.name == name for known in runs.list_runs(self.db))
+        ):
             raise AnnotatorError("A run needs a name of its own, and {name} is not one.", name=quoted(name))
         was_baseline = self.baseline() == run
         with importing(self.db, [], dry_run=False) as current:
             runs.rename_run(self.db, runs.find_run(self.db, run).id, name)
             rename_run_in_labels(self.db, run, name)
             current.changed = current.affects_all = True
+        with self.db.label_lock:
+            put_queues(
+                self.db, (replace(q, run=name) if q.run == run else q for q in queues(self.db).values())
+            )
         if was_baseline:
             self.set_baseline(name)
 

@@ -61,6 +61,19 @@ def card_of(review: Review, viewer: str, flagged: bool, sources: Mapping[str, Ch
     }
 
 
+def for_adjudication(card: Card, review: Review) -> Card:
+    """With the reviewers' choices where they differ, and nobody's name."""
+    differing = review.differing()
+    for judgement in card["judgements"]:
+        judgement |= {
+            "votes": differing.get((judgement["kind"], judgement["index"])),
+            "by": None,
+            "bulk": False,
+            "carriedFrom": None,
+        }
+    return card | {"otherNotes": sorted(card["otherNotes"])}
+
+
 def _known_gold_rows(review: Review) -> dict[int, str]:
     """Given a review without the rows' own labels: why each row is gold."""
     located = {passage.document for passage in review.gold.passages}

@@ -2,22 +2,39 @@
 
 from collections.abc import Iterator, Sequence
 
+from annotator.model.edits import Edit
 from annotator.model.items import Item
 from annotator.model.runs import Run
 from annotator.review.reviews import Review
+from annotator.review.tasks import Task
 from annotator.store.corpus import squeezed_documents
 from annotator.store.database import Database
 from annotator.store.items import load_items
 from annotator.store.labels import current_labels, labelled_keys
+from annotator.store.people import people
 
 BATCH = 1000
 
 
 def load_reviews(
-    db: Database, run: Run, ids: Sequence[str], viewer: str | None = None, all_texts: bool = True
+    db: Database, run: Run, ids: Sequence[str], task: Task | None = None, all_texts: bool = True
 ) -> Iterator[Review]:
     """Without `all_texts`, chunk texts are read only where a label or a quote depends on them."""
     labelled = None if all_texts or len(ids) <= BATCH else labelled_keys(db)
+
+    viewer = task.reviewer if task and not task.is_adjudication else None
+    owners = {p.name for p in people(db).values() if p.role == "owner"} if task and task.is_blind else None
+
+    def shows_edit(edit: Edit) -> bool:
+        """Blind review hides the gold that others found while reviewing, but not the owners' test set."""
+        if (
+            owners is None
+            or edit.author == viewer
+            or edit.field not in ("evidence", "searched_in_vain", "regression")
+        ):
+            return True
+        is_from_review = isinstance(edit.value, dict) and edit.value.get("from_run")
+        return edit.field == "evidence" and edit.author in owners and not is_from_review
 
     def is_labelled(item: Item) -> bool:
         return labelled is None or item.question_key in labelled
@@ -27,7 +44,7 @@ def load_reviews(
         return is_labelled(item) or bool(item.question.evidence or item.question.chunk_texts) or anonymous
 
     for start in range(0, len(ids), BATCH):
-        items = load_items(db, run, ids[start : start + BATCH], needs_text)
+        items = load_items(db, run, ids[start : start + BATCH], needs_text, shows_edit)
         keys = {item.question_key for item in items if is_labelled(item)}
         labels = current_labels(db, keys) if keys else {}
         if items and items[0].catalog.corpus_version:
@@ -37,4 +54,5 @@ def load_reviews(
             }
             items[0].catalog.texts = squeezed_documents(db, marked | quoted)  # The batch shares its catalog.
         for item in items:
-            yield Review(item, labels.get(item.question_key, ()), viewer)
+            own = labels.get(item.question_key, [])
+            yield Review(item, filter(task.shows, own) if task else own, viewer)

@@ -161,6 +161,21 @@ class Review:
                 if kind != "citation" or self.item.citations[index]:
                     yield kind, index
 
+    def differing(self) -> dict[tuple[str, int], list[str]]:
+        """The judgements with no majority among their reviewers, decided since or not, and the values chosen."""
+        votes = [label for label in self.labels if not label.adjudication]
+        if len({label.reviewer for label in votes}) < 2:
+            return {}
+        alone, optional = Review(self.item, votes), [("correctness", 0), ("task_completed", 0)]
+        verdicts = {(kind, index): alone.verdicts(kind)[index] for kind, index in (*self.asked(), *optional)}
+        if self.marked:  # A relevant chunk has settled it.
+            del verdicts["answerable", 0]
+        return {
+            place: sorted(label.value or "" for label in v.labels)
+            for place, v in verdicts.items()
+            if v.disputed
+        }
+
     def needed(self) -> list[Verdict]:
         """The judgements that it needs, given those made so far."""
         refusal, answerable = self.value("refusal"), self.answerable

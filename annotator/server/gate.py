@@ -1,5 +1,6 @@
 """The one door: every request, Streamlit's included, needs the sign-in."""
 
+import asyncio
 import html
 import re
 import secrets
@@ -9,17 +10,22 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import streamlit
+from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
 from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
+from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
+from annotator.project.access import link_credential
 from annotator.project.api import Project
-from annotator.project.forwarding import CALL_ROUTE
+from annotator.server.rules import ROLES, rule_for
+from annotator.server.signing_in import cookie_name, credential_of
+from annotator.server.site import Site
+from annotator.ui.app import CREDENTIAL_HEADER
 from annotator.ui.language import language_of, translate
 
-LOOPBACK = ("127.0.0.1", "localhost", "::1")
 YEAR = 365 * 24 * 3600
 
 
@@ -44,9 +50,9 @@ HOST_CONFIG = {"allowedOrigins": [], "useExternalAuthToken": False, "blockErrorD
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, project: Project, host: str, call_secret: str) -> None:
-        self._app, self._project, self._call_secret = app, project, call_secret
-        self._only_loopback = host in LOOPBACK
+    def __init__(self, app: ASGIApp, project: Project, site: Site, call_secret: str) -> None:
+        self._app, self._project, self._site, self._call_secret = app, project, site, call_secret
+        self._seen: set[str] = set()
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -57,55 +63,93 @@ class Gate:
                 MutableHeaders(scope=message).update(HEADERS)
             await send(message)
 
-        answer = self._intercept(HTTPConnection(scope))
-        if answer and scope["type"] == "websocket":
+        request = HTTPConnection(scope)
+        answer = await self._intercept(request)
+        if scope["type"] == "http":
+            return await (answer or self._app)(scope, receive, send_with_headers)
+        if answer:
             return await WebSocketClose(1008)(scope, receive, send)
-        return await (answer or self._app)(scope, receive, send_with_headers)
+        return await self._serve_socket(request, receive, send)
 
-    def _intercept(self, request: HTTPConnection) -> Response | None:
+    async def _serve_socket(self, request: HTTPConnection, receive: Receive, send: Send) -> None:
+        """Until its person's access changes. The page then reconnects as who they are now, or cannot."""
+        serving = asyncio.ensure_future(self._app(request.scope, receive, send))
+        while not (await asyncio.wait([serving], timeout=0.5))[0]:
+            person, before = self._project.identify(request.state.credential), request.state.person
+            if (person and (person.role, person.groups)) != (before and (before.role, before.groups)):
+                await send({"type": "websocket.close", "code": 1008})
+                break
+        await serving
+
+    async def _intercept(self, request: HTTPConnection) -> Response | None:
         """None lets the request through."""
+        base, path = self._site.base, request.scope["path"]
         if self._is_foreign(request):
             return JSONResponse({"error": "This request came from another site."}, 403)
-        if request.scope["path"] == CALL_ROUTE:
+        rule = rule_for(path.removeprefix(base) or "/") if f"{path}/".startswith(f"{base}/") else None
+        if rule == "command":
             given = request.headers.get("authorization", "").removeprefix("Bearer ")
             is_allowed = secrets.compare_digest(given.encode(), self._call_secret.encode())
             return None if is_allowed else _sign_in_first(request)
-        if token := request.query_params.get("token"):
-            return self._sign_in(request, token)
-        reviewer = self._project.identify(request.cookies.get(self._project.cookie_name))
-        request.state.reviewer = reviewer
-        if not reviewer:
+        if rule == "entry" and (token := request.query_params.get("token")):
+            return await self._sign_in(request, token)
+        credential = request.state.credential = credential_of(request, self._project, bool(self._site.oidc))
+        person = request.state.person = self._project.identify(credential)
+        # The pages learn who it is from this header, whatever the browser put in it.
+        MutableHeaders(scope=request.scope)[CREDENTIAL_HEADER] = credential or ""
+        if not person and not (self._site.oidc and rule == "entry"):
             return _sign_in_first(request)
-        return JSONResponse(HOST_CONFIG) if request.scope["path"] == "/_stcore/host-config" else None
+        if person and person.role not in ROLES.get(rule or "nobody", ()):
+            return JSONResponse(
+                {"error": translate("Your role does not allow this.", _language(request))}, 403
+            )
+        if person and credential and credential.startswith("email:"):
+            await self._note_company_sign_in(request, person.name)
+        return JSONResponse(HOST_CONFIG) if path == f"{base}/_stcore/host-config" else None
+
+    async def _note_company_sign_in(self, request: HTTPConnection, name: str) -> None:
+        # Each sign-in gets a cookie of its own.
+        if (mark := f"{name} {hash(request.cookies.get(USER_COOKIE_NAME))}") not in self._seen:
+            self._seen.add(mark)
+            await run_in_threadpool(self._project.note_sign_in, name, "OpenID Connect")
 
     def _is_foreign(self, request: HTTPConnection) -> bool:
         """Also keeps Streamlit from looking up this machine's public address for an unknown origin."""
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         try:
-            if self._only_loopback and urlsplit(f"//{host}").hostname not in LOOPBACK:
+            if not self._site.answers_to(urlsplit(f"//{host}").hostname):
                 return True
-            return origin is not None and urlsplit(origin).netloc != host
+            sender = host if origin is None else urlsplit(origin).netloc
         except ValueError:
             return True
+        if self._site.url and sender == urlsplit(self._site.url).netloc:
+            MutableHeaders(scope=request.scope)["host"] = host = sender  # A proxy may have replaced it.
+        return sender != host
 
-    def _sign_in(self, request: HTTPConnection, token: str) -> Response:
-        if not self._project.identify(token):
+    async def _sign_in(self, request: HTTPConnection, token: str) -> Response:
+        person = self._project.identify(link_credential(token))
+        if not person:
             return _sign_in_first(request)
+        await run_in_threadpool(self._project.note_sign_in, person.name, "link")
         rest = request.url.remove_query_params("token")
         response = RedirectResponse(
             "/" + rest.path.lstrip("/\\") + (f"?{rest.query}" if rest.query else ""), 303
         )
-        secure = request.url.scheme == "https"
+        name, path = cookie_name(self._project), self._site.base or "/"
         response.set_cookie(
-            self._project.cookie_name, token, YEAR, httponly=True, samesite="lax", secure=secure
+            name, token, YEAR, path=path, httponly=True, samesite="lax", secure=self._site.is_secure
         )
         return response
 
 
+def _language(request: HTTPConnection) -> str:
+    return language_of(request.headers.get("accept-language"))
+
+
 def _sign_in_first(request: HTTPConnection) -> Response:
-    language = language_of(request.headers.get("accept-language"))
+    language = _language(request)
     text = translate("Open your sign-in link. The owner's is printed when the app starts.", language)
-    if request.scope["path"].startswith("/api/"):
+    if "/api/" in request.scope["path"]:
         return JSONResponse({"error": text}, 401)
     page = f"""<!doctype html><html lang="{language}"><meta charset="utf-8"><title>rag-annotator</title>
         <meta name="color-scheme" content="light dark">

@@ -3,6 +3,7 @@
 import os
 import secrets
 import socket
+import sys
 import threading
 import tomllib
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -20,45 +21,62 @@ from annotator.project.api import Project
 from annotator.project.folder import ServerAddress
 from annotator.server.gate import Gate
 from annotator.server.routes import routes
+from annotator.server.site import WILDCARDS, Site
 from annotator.ui.app import show_app
 
 DEFAULT_PORTS = range(8501, 8601)
-_WILDCARDS = {"0.0.0.0": "127.0.0.1", "::": "::1"}
 
 
-def launch(project: Project, host: str, port: int | None, ready: Callable[[str], None]) -> None:
+def launch(project: Project, site: Site, ready: Callable[[str], None]) -> None:
     """Serves until stopped. `ready` gets the owner's sign-in link."""
     with project:
         if not project.is_open_here:
-            running = project.folder.server()
-            link = _link(running, project) if running else ""
-            raise AnnotatorError("This project is already being served. Open it at {link}", link=link)
-        address = ServerAddress(_WILDCARDS.get(host, host), _free_port(host, port), secrets.token_urlsafe(32))
+            raise AnnotatorError(
+                "This project is already being served. Open it at {link}", link=project.new_link()
+            )
+        port = _free_port(site.host, site.port)
+        address = ServerAddress(
+            WILDCARDS.get(site.host, site.host),
+            port,
+            secrets.token_urlsafe(32),
+            site.base,
+            bool(site.certificate),
+        )
+        project.set_address(site.address(port))
+        link = project.new_link()
 
         @asynccontextmanager
         async def lifespan(_: object) -> AsyncIterator[None]:
             project.folder.announce(address)
-            threading.Thread(target=ready, args=[_link(address, project)], daemon=True).start()
+            threading.Thread(target=ready, args=[link], daemon=True).start()
             yield
             project.folder.announce(None)
 
-        gate = Middleware(Gate, project=project, host=host, call_secret=address.secret)
-        app = st.App(partial(show_app, project), routes=routes(project), middleware=[gate], lifespan=lifespan)
-        settings = dict(_flattened(tomllib.loads(SETTINGS_FILE.read_text(encoding="utf-8"))))
+        gate = Middleware(Gate, project=project, site=site, call_secret=address.secret)
+        pages = partial(show_app, project, bool(site.oidc))
+        app = st.App(
+            pages,
+            secrets=site.secrets(),
+            routes=routes(project, site.base),
+            middleware=[gate],
+            lifespan=lifespan,
+        )
+        # A save hands the interpreter back and forth several times, and must not wait 5 ms for it during an import.
+        sys.setswitchinterval(0.0005)
         with suppress(KeyboardInterrupt):
-            app.run(
-                config={
-                    **settings,
-                    "server.maxUploadSize": UPLOAD_MEGABYTES,
-                    "server.address": host,
-                    "server.port": address.port,
-                }
-            )
+            app.run(config=_settings(site, port))
 
 
-def _link(address: ServerAddress, project: Project) -> str:
-    host = f"[{address.host}]" if ":" in address.host else address.host
-    return f"http://{host}:{address.port}/?token={project.owner_token}"
+def _settings(site: Site, port: int) -> dict[str, Any]:
+    settings = dict(_flattened(tomllib.loads(SETTINGS_FILE.read_text(encoding="utf-8"))))
+    settings |= {
+        "server.address": site.host,
+        "server.port": port,
+        "server.baseUrlPath": site.base.lstrip("/"),
+    }
+    if site.certificate:
+        settings |= {"server.sslCertFile": str(site.certificate), "server.sslKeyFile": str(site.key)}
+    return settings | {"server.maxUploadSize": UPLOAD_MEGABYTES}
 
 
 def _free_port(host: str, wanted: int | None) -> int:

@@ -20,21 +20,9 @@ from annotator.model.messages import AnnotatorError
 from annotator.project.api import Project
 from annotator.project.base import OPERATIONS
 from annotator.project.forwarding import CALL_ROUTE
+from annotator.project.permissions import OF_THE_CARD
 from annotator.ui.card_component import CARD_FOLDER
 from annotator.ui.language import language_of, translate
-
-# What a signed-in browser may call. The server fills in `reviewer`, whatever the browser sends.
-CARD_CALLS = (
-    "save",
-    "cards",
-    "upcoming",
-    "position",
-    "find_responses",
-    "slice_values",
-    "search",
-    "likely_evidence",
-    "read_around",
-)
 
 
 class _FreshFiles(StaticFiles):
@@ -46,15 +34,16 @@ class _FreshFiles(StaticFiles):
         return response
 
 
-def routes(project: Project) -> list[BaseRoute]:
-    @cache
-    def checked(name: str) -> Callable[..., Any]:
-        method: Callable[..., Any] = getattr(project, name)
-        return validate_call(method)
+@cache
+def _checked(name: str) -> Callable[..., Any]:
+    method: Callable[..., Any] = getattr(Project, name)
+    return validate_call(method)
 
-    async def answer(request: Request, name: str, arguments: dict[str, Any]) -> Response:
+
+def routes(project: Project, base: str = "") -> list[BaseRoute]:
+    async def answer(request: Request, acting: Project, name: str, arguments: dict[str, Any]) -> Response:
         try:
-            result = await run_in_threadpool(lambda: checked(name)(**arguments))
+            result = await run_in_threadpool(lambda: _checked(name)(acting, **arguments))
         except ValidationError as error:
             problem = error.errors()[0]
             return JSONResponse({"error": f"{problem['loc']}: {problem['msg']}"}, 400)
@@ -68,29 +57,30 @@ def routes(project: Project) -> list[BaseRoute]:
         body = await _json_object(request)
         if body.get("method") not in OPERATIONS:
             return JSONResponse({"error": "The running app does not know this call. Restart it."}, 400)
-        return await answer(request, body["method"], body.get("arguments", {}))
+        return await answer(request, project, body["method"], body.get("arguments", {}))
 
     async def card_call(request: Request) -> Response:
         name, reviewer, arguments = (
             request.path_params["name"],
-            request.state.reviewer,
+            request.state.person.name,
             await _json_object(request),
         )
-        if name not in CARD_CALLS:
+        if name not in OF_THE_CARD:
             return JSONResponse({"error": "There is no such call."}, 404)
         # A tab left open may now face another project on the same port, or another person's sign-in.
         if arguments.pop("scope", None) != f"{project.id}/{reviewer}":
             return JSONResponse({"error": "This tab belongs to another project or person."}, 409)
+        # Who it is comes from the sign-in, whatever the browser sends.
         if "reviewer" in OPERATIONS[name].__annotations__:
             arguments["reviewer"] = reviewer
-        return await answer(request, name, arguments)
+        return await answer(request, project.acting_as(request.state.person), name, arguments)
 
     def download(request: Request) -> Response:
         what, format_ = request.path_params["what"], request.query_params.get("format", "jsonl")
         folder = tempfile.TemporaryDirectory(dir=project.db.scratch)
         output = Path(folder.name, file_name(what, format_))
         try:
-            project.export(
+            project.acting_as(request.state.person).export(
                 what,
                 output,
                 run=request.query_params.get("run"),
@@ -106,10 +96,10 @@ def routes(project: Project) -> list[BaseRoute]:
         )
 
     return [
-        Route(CALL_ROUTE, call, methods=["POST"]),
-        Route("/api/card/{name}", card_call, methods=["POST"]),
-        Route("/api/export/{what}", download),
-        Mount("/card", _FreshFiles(directory=CARD_FOLDER)),
+        Route(base + CALL_ROUTE, call, methods=["POST"]),
+        Route(base + "/api/card/{name}", card_call, methods=["POST"]),
+        Route(base + "/api/export/{what}", download),
+        Mount(base + "/card", _FreshFiles(directory=CARD_FOLDER)),
     ]
 
 

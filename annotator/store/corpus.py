@@ -18,8 +18,8 @@ def corpus_version(db: Database) -> str | None:
 class CorpusWriter:
     """Replaces the documents that it is given, and keeps the others."""
 
-    def __init__(self, db: Database) -> None:
-        self._db, self._spool = db, Spool(db, "data.corpus")
+    def __init__(self, db: Database, revision: int) -> None:
+        self._db, self._spool, self._revision = db, Spool(db, "data.corpus"), revision
 
     def add(self, passage: Chunk) -> None:
         self._spool.add(
@@ -27,6 +27,7 @@ class CorpusWriter:
                 "doc_id": passage.doc_id,
                 "chunk_id": passage.chunk_id,
                 "number": self._spool.count,
+                "revision": self._revision,
                 "hash": number_of(f"{passage.doc_id}\0{passage.chunk_id}\0{fold(passage.text)}"),
                 "details": passage.model_dump_json(exclude_none=True, exclude={"text"}),
                 "text": passage.text,

@@ -55,6 +55,11 @@ class Database:
         self.label_lock = threading.RLock()
         self.import_lock = threading.RLock()
         self.score_lock = threading.RLock()
+        # Grows whenever questions, runs or settings change, which outdates what is `kept` in memory.
+        self.generation = 0
+        self.kept: dict[object, Any] = {}
+        self.settings: dict[str, str] | None = None
+        self.unwritten: list[Any] = []
         self._threads = threading.local()
         self._types: dict[str, dict[str, str]] = {}
         self._connection = duckdb.connect(config={**SETTINGS, "temp_directory": str(self.scratch)})

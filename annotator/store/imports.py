@@ -45,6 +45,7 @@ def importing(db: Database, files: list[str], dry_run: bool) -> Iterator[Import]
         except _NothingToKeep:
             pass
         finally:
+            db.generation += 1
             current.labels.discard()
             undo_unfinished_imports(db)
 

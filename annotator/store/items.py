@@ -17,7 +17,11 @@ _NO_CATALOG, _NO_RESPONSE = Catalog(), Response()
 
 
 def load_items(
-    db: Database, run: Run, ids: Sequence[str], needs_text: Callable[[Item], bool] = lambda _: True
+    db: Database,
+    run: Run,
+    ids: Sequence[str],
+    needs_text: Callable[[Item], bool] = lambda _: True,
+    shows_edit: Callable[[Edit], bool] = lambda _: True,
 ) -> list[Item]:
     """In the order of `ids`, without those that the run did not answer. NO_RUN gives the questions alone."""
     wanted = json_list(ids)
@@ -31,12 +35,13 @@ def load_items(
             "candidate" if batch else "accepted",
         )
         for id_, key, body, batch in db.rows(
-            f"SELECT id, key, body, batch FROM data.questions WHERE id IN {listed()}", [wanted]
+            f"SELECT id, key, body, batch FROM data.questions WHERE id IN {listed()} AND is_visible(id)",
+            [wanted],
         )
     }
     for id_, edits in edits_of(db, ids).items():
         if id_ in items:
-            items[id_] = edited(items[id_], edits)
+            items[id_] = edited(items[id_], filter(shows_edit, edits))
     if run is not NO_RUN:
         _add_responses(db, run, items, wanted, needs_text)
     found = [items[id_] for id_ in ids if id_ in items and items[id_].run is run]

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
@@ -43,13 +44,38 @@ def labelled_keys(db: Database) -> set[str]:
     return {key for (key,) in db.rows("SELECT DISTINCT question_key FROM labels.label_history")}
 
 
+@dataclass(eq=False)
+class _Write:
+    events: Sequence[Event]
+    is_done: bool = False
+
+
 def append(db: Database, events: Sequence[Event]) -> None:
-    """Returns once all of them are committed."""
-    with db.label_lock, db.transaction():
+    """Returns once all of them are committed. Whoever gets the lock commits for everyone who is waiting."""
+    own = _Write(events)
+    db.unwritten.append(own)
+    with db.label_lock:
+        if own.is_done:
+            return
+        writes = db.unwritten[:]
+        try:
+            _commit(db, [event for write in writes for event in write.events])
+        except BaseException:
+            db.unwritten.remove(own)  # The others try again for themselves.
+            raise
+        for write in writes:
+            write.is_done = True
+            db.unwritten.remove(write)
+
+
+def _commit(db: Database, events: Sequence[Event]) -> None:
+    with db.transaction():
         for kind, table in _TABLES.items():
             rows = [event._asdict() for event in events if type(event) is kind]
             for start in range(0, len(rows), 5000):
                 db.insert(f"labels.{table}", rows[start : start + 5000])
+    if any(type(event) is Edit for event in events):
+        db.generation += 1
 
 
 def last_receipt(db: Database, reviewer: str, client: str) -> Receipt:
@@ -103,3 +129,30 @@ def rename_run_in_labels(db: Database, old: str, new: str) -> None:
         db.execute(
             "UPDATE labels.label_history SET target = ? WHERE kind = 'preference' AND target = ?", [new, old]
         )
+
+
+def seconds_by_reviewer(db: Database, run: str) -> dict[tuple[str, str], float]:
+    rows = db.rows("SELECT reviewer, question_id, seconds FROM time_spent WHERE run = ?", [run])
+    return {(reviewer, id_): seconds for reviewer, id_, seconds in rows}
+
+
+def bulk_shares(db: Database, run: str) -> dict[str, float]:
+    sql = """SELECT reviewer, avg(bulk::INTEGER)
+        FROM (SELECT reviewer, arg_max(bulk, seq) AS bulk FROM labels.label_history
+        WHERE run = ? AND kind NOT IN ('note', 'cause') AND NOT adjudication
+        GROUP BY reviewer, key HAVING arg_max_null(value, seq) IS NOT NULL) GROUP BY reviewer"""
+    return dict(db.rows(sql, [run]))
+
+
+def agreement_with(db: Database, reviewer: str, answers: dict[str, str]) -> float | None:
+    """The share of the reviewer's labels on these keys that have the settled value."""
+    sql = f"""SELECT key, arg_max_null(value, seq) FROM labels.label_history
+        WHERE reviewer = ? AND NOT adjudication AND key IN {listed()} GROUP BY key"""
+    same = [answers[key] == value for key, value in db.rows(sql, [reviewer, json_list(answers)]) if value]
+    return sum(same) / len(same) if same else None
+
+
+def with_several_reviewers(db: Database, fewest: int = 2) -> set[str]:
+    sql = """SELECT id FROM current_questions WHERE key IN
+        (SELECT question_key FROM labels.label_history GROUP BY ALL HAVING count(DISTINCT reviewer) >= ?)"""
+    return {id_ for (id_,) in db.rows(sql, [fewest])}

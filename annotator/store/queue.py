@@ -1,8 +1,9 @@
 """Which responses of a run come next."""
 
 from dataclasses import dataclass
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
+from annotator.model.people import Queue
 from annotator.model.runs import Run
 from annotator.store.database import Database, json_list, listed
 
@@ -16,60 +17,128 @@ class Filter:
     ids: list[str] | None = None
 
 
-_FINISHED = "question_id IN (SELECT question_id FROM scores.facts WHERE run_id = $run AND done = needed)"
+class Selection(NamedTuple):
+    run: Run
+    reviewer: str
+    choice: Filter
+    queue: Queue | None = None
+    # Only the reviewer's own labels finish an item.
+    is_blind: bool = False
+    is_adjudication: bool = False
 
 
-def _matching(run: Run, reviewer: str, choice: Filter) -> tuple[str, dict[str, Any]]:
-    sql = "FROM current_responses WHERE run_id = $run"
-    parameters: dict[str, Any] = {"run": run.id}
-    if choice.field:
-        sql += " AND slice_value(question, extra, $field) = $value"
-        parameters |= {"field": choice.field, "value": choice.value}
-    if choice.ids is not None:
-        sql += f" AND question_id IN {listed('$ids')}"
-        parameters["ids"] = json_list(choice.ids)
-    if choice.split:
-        sql += " AND in_split(question, $split)"
-        parameters["split"] = choice.split
-    if choice.show == "gold":
-        sql += " AND question_id IN (SELECT question_id FROM scores.facts WHERE run_id = $run"
-        sql += " AND (stale OR unresolved))"
-    if choice.show == "flagged":
-        sql += (
-            " AND question_id IN (SELECT question_id FROM flags WHERE run = $name AND reviewer = $reviewer)"
-        )
-        parameters |= {"name": run.name, "reviewer": reviewer}
-    return sql, parameters
+def _where(condition: str) -> str:
+    return f"question_id IN (SELECT question_id FROM scores.facts WHERE run_id = $run AND ({condition}))"
 
 
-def upcoming(
-    db: Database, run: Run, reviewer: str, choice: Filter, passed: list[str], count: int
-) -> list[str]:
+def _finishers(among: str) -> str:
+    return f"len(list_filter(finished_by, lambda f: list_contains({among}, f.reviewer) AND f.guideline >= $since))"
+
+
+# What others in the queue have left to do.
+_HAS_ROOM = f"""question_id IN (
+    SELECT question_id FROM labels.assignments LEFT JOIN (FROM scores.facts WHERE run_id = $run) USING (question_id)
+    WHERE queue = $queue AND coalesce({_finishers("$team::VARCHAR[]")}, 0) < quota)"""
+
+
+def _finished(selection: Selection) -> str:
+    if selection.is_adjudication:
+        return f"NOT {_where('has_dispute')}"
+    return _where(f"{_finishers('[$reviewer::VARCHAR]')} > 0" if selection.is_blind else "done = needed")
+
+
+def _query(db: Database, select: str, selection: Selection, more: str = "", **given: Any) -> list[Any]:
+    run, reviewer, choice, queue = selection[:4]
+    conditions = {
+        "slice_value(question, extra, $field) = $value": choice.field,
+        f"question_id IN {listed('$ids')}": choice.ids is not None,
+        "in_split(question, $split)": choice.split and not queue,
+        _where("stale OR unresolved"): choice.show == "gold",
+        "question_id IN (SELECT question_id FROM flags WHERE run = $name AND reviewer = $reviewer)": choice.show
+        == "flagged",
+        _where("reviewers_differ"): selection.is_adjudication,
+        f"""question_id IN (SELECT question_id FROM labels.assignments WHERE queue = $queue)
+            AND ({_finished(selection)} OR {_HAS_ROOM})""": queue,
+    }
+    where = "".join(f" AND {condition}" for condition, applies in conditions.items() if applies)
+    sql = f"SELECT {select} FROM current_responses WHERE run_id = $run{where} {more}"
+    parameters = {
+        "run": run.id,
+        "name": run.name,
+        "reviewer": reviewer,
+        "ids": json_list(choice.ids or ()),
+        "field": choice.field,
+        "value": choice.value,
+        "split": choice.split,
+        "queue": queue and queue.name,
+        "team": queue and queue.reviewers,
+        "since": queue.since_guideline if queue else 0,
+        **given,
+    }
+    return db.rows(sql, {name: value for name, value in parameters.items() if f"${name}" in sql})
+
+
+def upcoming(db: Database, selection: Selection, passed: list[str], count: int) -> list[str]:
     """The first in the seeded order that match, apart from those already `passed`."""
-    sql, parameters = _matching(run, reviewer, choice)
-    if choice.show == "open":
-        sql += f" AND NOT {_FINISHED}"
-    rows = db.rows(
-        f"SELECT question_id {sql} AND question_id NOT IN {listed('$passed')} ORDER BY position LIMIT {count:d}",
-        {**parameters, "passed": json_list(passed)},
+    unfinished = f"AND NOT ({_finished(selection)})" if selection.choice.show == "open" else ""
+    more = (
+        f"{unfinished} AND question_id NOT IN {listed('$passed')} ORDER BY position LIMIT {max(0, count):d}"
     )
-    return [id_ for (id_,) in rows]
+    return [id_ for (id_,) in _query(db, "question_id", selection, more, passed=json_list(passed))]
 
 
-def progress(db: Database, run: Run, reviewer: str, choice: Filter) -> tuple[int, int]:
+def progress(db: Database, selection: Selection) -> tuple[int, int]:
     """How many of those that match are finished, and how many there are."""
-    sql, parameters = _matching(run, reviewer, choice)
-    [(finished, count)] = db.rows(f"SELECT count(*) FILTER ({_FINISHED}), count(*) {sql}", parameters)
+    [(finished, count)] = _query(db, f"count(*) FILTER ({_finished(selection)}), count(*)", selection)
     return finished, count
 
 
-def find_questions(db: Database, run: Run, words: str, count: int = 12) -> list[tuple[str, str]]:
+def matching_ids(db: Database, run: Run, choice: Filter) -> list[str]:
+    return [id_ for (id_,) in _query(db, "question_id", Selection(run, "", choice), "ORDER BY position")]
+
+
+def count_disputed(db: Database, run: Run) -> int:
+    finished, count = progress(db, Selection(run, "", Filter(), is_adjudication=True))
+    return count - finished
+
+
+_AMONG = f"($ids IS NULL OR question_id IN {listed('$ids')})"
+
+
+def finished_by(
+    db: Database, run: Run, since: int = 0, ids: list[str] | None = None
+) -> dict[str, dict[str, int]]:
+    """For each question, who has finished it alone, and under which version of the guidelines."""
+    sql = f"SELECT question_id, finished_by FROM scores.facts WHERE run_id = $run AND len(finished_by) > 0 AND {_AMONG}"
+    rows = db.rows(sql, {"run": run.id, "ids": None if ids is None else json_list(ids)})
+    return {
+        id_: {f["reviewer"]: f["guideline"] for f in found if f["guideline"] >= since} for id_, found in rows
+    }
+
+
+def quotas(db: Database, run: Run, queue: Queue | None, ids: list[str] | None = None) -> dict[str, int]:
+    """How many people are to see each item."""
+    sql = f"""SELECT question_id, coalesce(quota, 1) FROM current_responses
+        LEFT JOIN (FROM labels.assignments WHERE queue = $queue) USING (question_id)
+        WHERE run_id = $run AND ($queue IS NULL OR quota IS NOT NULL) AND {_AMONG}"""
+    return dict(
+        db.rows(
+            sql,
+            {"run": run.id, "queue": queue and queue.name, "ids": None if ids is None else json_list(ids)},
+        )
+    )
+
+
+def find_questions(
+    db: Database, run: Run, words: str, queue: Queue | None, count: int = 12
+) -> list[tuple[str, str]]:
     """By id or by a piece of the text. An exact id comes first."""
     return db.rows(
         f"""SELECT question_id, question ->> 'question' AS text FROM current_responses
         WHERE run_id = $run AND (contains(lower(question_id), $words) OR contains(lower(text), $words))
+            AND ($queue IS NULL OR question_id IN (SELECT question_id FROM labels.assignments WHERE queue = $queue))
         ORDER BY lower(question_id) != $words, number LIMIT {count:d}""",
-        {"run": run.id, "words": words.strip().lower()},
+        {"run": run.id, "words": words.strip().lower(), "queue": queue and queue.name},
     )
 
 

@@ -6,6 +6,9 @@ SELECT * FROM labels.label_history
 WHERE question_key IN (SELECT unnest(from_json(question_keys, '["VARCHAR"]')))
 QUALIFY row_number() OVER (PARTITION BY question_key, key, reviewer, adjudication ORDER BY time DESC, seq DESC) = 1;
 
+-- `hidden` is set on the cursor of a person who is outside some access group.
+CREATE MACRO is_visible(id) AS id NOT IN (SELECT unnest(coalesce(getvariable('hidden'), []::VARCHAR[])));
+
 -- For lists and slices. Points and gold are edited member by member, which `model.edits` does.
 CREATE VIEW all_questions AS
 WITH fields AS (
@@ -23,7 +26,8 @@ SELECT q.* REPLACE (
         CASE WHEN patch IS NULL THEN body ELSE json_merge_patch(body, patch)::VARCHAR END AS body
     ),
     coalesce(status, if(batch IS NULL, 'accepted', 'candidate')) AS status
-FROM data.questions q LEFT JOIN patches USING (id) LEFT JOIN states USING (id);
+FROM data.questions q LEFT JOIN patches USING (id) LEFT JOIN states USING (id)
+WHERE is_visible(q.id);
 
 CREATE VIEW current_questions AS
 SELECT * FROM all_questions WHERE status = 'accepted';

@@ -8,57 +8,86 @@ import streamlit as st
 from annotator.model.messages import AnnotatorError
 from annotator.project.api import Project
 from annotator.ui.app_pages import (
+    agreement,
     cases,
     compare,
     export,
     health,
     importing,
     inbox,
+    progress,
     questions,
     results,
     review,
     runs,
+    team,
     triage,
 )
 from annotator.ui.visit import Visit, literal, t
 
 HERE = Path(__file__).parent
+# Set by the gate on every request, from the sign-in.
+CREDENTIAL_HEADER = "x-annotator-credential"
+# An owner has every page. The first of a role's is where it starts.
+PAGES_OF = {"reviewer": ("review", "progress"), "viewer": ("results", "triage", "compare", "runs", "cases")}
 
 
-def show_app(project: Project) -> None:
+def show_app(project: Project, has_oidc: bool) -> None:
     logo = (HERE / "logo.svg").read_text(encoding="utf-8")
     st.set_page_config(page_title="rag-annotator", page_icon=logo, layout="wide")
-    reviewer = project.identify(st.context.cookies.get(project.cookie_name))
-    if reviewer is None:
-        st.error(t("Open your sign-in link. The owner's is printed when the app starts."))
-        return
-    visit = Visit(project, reviewer)
-
+    person = project.identify(st.context.headers.get(CREDENTIAL_HEADER))
+    if person is None:
+        return _show_sign_in(has_oidc)
+    visit = Visit(project.acting_as(person), person.name)
+    every = {
+        "review": (review, t("Review")),
+        "results": (results, t("Results")),
+        "triage": (triage, t("Triage")),
+        "compare": (compare, t("Compare")),
+        "runs": (runs, t("Runs")),
+        "cases": (cases, t("Questions")),
+        "questions": (questions, t("Questions")),
+        "inbox": (inbox, t("Inbox")),
+        "health": (health, t("Health")),
+        "team": (team, t("Team")),
+        "progress": (progress, t("Progress")),
+        "agreement": (agreement, t("Agreement")),
+        "import": (importing, t("Import")),
+        "export": (export, t("Export")),
+    }
+    paths = PAGES_OF.get(person.role, tuple(every))
     pages = st.session_state["pages"] = {
         path: st.Page(
-            partial(module.show, visit),
-            title=title,
+            partial(every[path][0].show, visit),
+            title=every[path][1],
             url_path=path,
-            default=path == "review",
+            default=path == paths[0],
             visibility="hidden" if path == "cases" else "visible",
         )
-        for path, module, title in (
-            ("review", review, t("Review")),
-            ("results", results, t("Results")),
-            ("triage", triage, t("Triage")),
-            ("compare", compare, t("Compare")),
-            ("runs", runs, t("Runs")),
-            ("cases", cases, t("Questions")),
-            ("questions", questions, t("Questions")),
-            ("inbox", inbox, t("Inbox")),
-            ("health", health, t("Health")),
-            ("import", importing, t("Import")),
-            ("export", export, t("Export")),
-        )
+        for path in paths
     }
+    signing_out = (
+        [st.Page(st.logout, title=t("Sign out"), url_path="sign-out")] if _has_company_sign_in() else []
+    )
     st.logo(logo)
     st.html(HERE / "pages.css")
     try:
-        st.navigation(list(pages.values()), position="top").run()
+        st.navigation([*pages.values(), *signing_out], position="top").run()
     except AnnotatorError as error:
         st.error(literal(t(error.message)))
+    return None
+
+
+def _has_company_sign_in() -> bool:
+    return bool(st.user.get("is_logged_in"))
+
+
+def _show_sign_in(has_oidc: bool) -> None:
+    st.title("rag-annotator")
+    if _has_company_sign_in():
+        st.error(literal(t("{name} has not been invited. Ask the owner.", name=st.user.get("email") or "–")))
+        st.button(t("Sign out"), on_click=st.logout)
+    elif has_oidc:
+        st.button(t("Sign in"), on_click=st.login, type="primary")
+    else:
+        st.error(t("Open your sign-in link. The owner's is printed when the app starts."))

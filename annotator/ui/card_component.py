@@ -6,10 +6,11 @@ from typing import Any
 
 import streamlit as st
 
+from annotator.model.people import DISPUTES, QUEUE
 from annotator.review.cards import Card
 from annotator.review.expectations import expectation_table
 from annotator.ui.language import translations
-from annotator.ui.visit import Visit, language, t
+from annotator.ui.visit import Visit, language, t, task_name
 from annotator.ui.vocabulary import KINDS, OUTCOMES, STAGES
 
 CARD_FOLDER = Path(__file__).parent / "card"
@@ -34,14 +35,19 @@ def _component() -> Any:
 
 
 def show_card(visit: Visit, run: str, question_id: str | None, asked: dict[str, Any] | None) -> None:
-    runs = [each["name"] for each in visit.project.runs()]
+    is_queue = run.startswith(QUEUE)
     _mount(
         visit,
         "main",
         {
             "run": run,
-            "runs": runs,
-            "splits": list(visit.project.splits()),
+            "runs": [
+                [task, task_name(task)] for task in dict.fromkeys([*visit.project.work(visit.reviewer), run])
+            ],
+            "isQueue": is_queue,
+            "isBlind": is_queue or not visit.project.is_owner,
+            "isAdjudication": run.startswith(DISPUTES),
+            "splits": [] if is_queue or run.startswith(DISPUTES) else list(visit.project.splits()),
             "startAt": question_id,
             "asked": asked,
         },
@@ -72,7 +78,8 @@ def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
         for kind, words in KINDS.items()
     }
     settings = {
-        "base": "/",
+        "base": "/" + "".join(f"{part}/" for part in st.get_option("server.baseUrlPath").split("/") if part),
+        "guidelines": visit.project.guidelines(),
         "scope": f"{visit.project.id}/{visit.reviewer}",
         "module": module,
         "splits": [],

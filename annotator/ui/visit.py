@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import streamlit as st
 
 from annotator.model.messages import Message
+from annotator.model.people import DISPUTES, QUEUE
 from annotator.model.splits import DEV
 from annotator.project.api import Project
 from annotator.ui.language import language_of, translate
@@ -53,7 +54,8 @@ def choose_split(visit: Visit) -> str | None:
 
 def show_no_run() -> None:
     st.info(t("This project has no run yet."))
-    st.page_link(page("import"), label=t("Import"), icon=":material/upload:")
+    if has_page("import"):
+        st.page_link(page("import"), label=t("Import"), icon=":material/upload:")
 
 
 class Markdown(str):
@@ -68,6 +70,16 @@ def show_table(rows: list[dict[str, object]]) -> None:
         st.table(
             [{literal(name): cell(value) for name, value in row.items()} for row in rows], border="horizontal"
         )
+
+
+def has_page(path: str) -> bool:
+    return path in st.session_state["pages"]
+
+
+def task_name(task: str) -> str:
+    if task.startswith(DISPUTES):
+        return t("Disputes in {run}", run=task.removeprefix(DISPUTES))
+    return task.removeprefix(QUEUE)
 
 
 def page(path: str) -> st.Page:

@@ -47,7 +47,20 @@ def test_a_blind_comparison(project, load, serve, visit):
     assert project.preference("newrun", "oldrun")["share"]["value"] == 0
 
 
-PAGES = ("results", "triage", "compare", "runs", "questions", "inbox", "health", "import", "export")
+PAGES = (
+    "results",
+    "triage",
+    "compare",
+    "runs",
+    "questions",
+    "inbox",
+    "health",
+    "team",
+    "progress",
+    "agreement",
+    "import",
+    "export",
+)
 
 
 def walk(page):
@@ -82,6 +95,9 @@ def test_every_page_opens(project, tmp_path, load, serve, visit, state):
             )
         load([label("refusal", "refused", run="second"), label("note", HOSTILE, run="second")], "labels")
         project.freeze(HOSTILE)
+        project.add_user(HOSTILE, groups=[HOSTILE])
+        project.add_queue(HOSTILE, "second", [HOSTILE])
+        load([label("refusal", "answered", run="second", reviewer=HOSTILE)], "more")
     folder = demo_project("zh", tmp_path).path if state == "demo" else project.path
     page = visit(
         serve(folder=folder).link.replace("/?", "/export?"), locale="zh-CN" if state == "demo" else "en-US"

@@ -51,6 +51,7 @@ def label_line(review: Review, label: Label, target: str | None, occurrence: int
         "occurrence": occurrence,
         "links": [chunks[row].chunk_id for row in review.linked_rows([label])],
         "bulk": label.bulk,
+        "guideline": label.guideline,
         "adjudication": label.adjudication,
         "labelled_by": label.labelled_by if label.labelled_by != "human" else None,
         "random_sample": label.random_sample and label.run == review.item.run.name,

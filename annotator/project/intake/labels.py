@@ -84,6 +84,7 @@ class LabelIntake:
             adjudication=record.adjudication,
             labelled_by=record.labelled_by,
             random_sample=record.random_sample or self._random_sample,
+            guideline=record.guideline,
             import_id=self._import.id,
         )
 

@@ -11,6 +11,7 @@ from annotator.formats.inputs import InputFile
 from annotator.formats.rows import Fields, Row
 from annotator.formats.sources import Source
 from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.people import DISPUTES, QUEUE
 from annotator.model.questions import Question
 from annotator.project.intake.labels import LabelIntake
 from annotator.project.intake.questions import QuestionIntake
@@ -40,7 +41,7 @@ class Intake:
         self._last_questions: dict[str, tuple[str, int]] = {}
         self.questions = QuestionIntake(db)
         self.labels = LabelIntake(db, current, run, random_sample)
-        self._corpus = CorpusWriter(db)
+        self._corpus = CorpusWriter(db, current.revision)
         self._known_runs = {known.name: known for known in list_runs(db)}
         self._writers: dict[str, RunWriter] = {}
         # For each file or run: the place and content of the line that each id came from.
@@ -74,6 +75,8 @@ class Intake:
         if row.run:
             return f"{self._run}-{row.run}" if self._run else row.run
         name = self._run or file.group or file.stem
+        if name.startswith((QUEUE, DISPUTES)):
+            raise AnnotatorError("A run needs a name of its own, and {name} is not one.", name=quoted(name))
         if not (self._run or file.group) and self._files.setdefault(name, file) != file:
             raise AnnotatorError(
                 "another file gives its run the same name. Import them apart, with --run NAME."

@@ -43,7 +43,7 @@ def show_cases(
 ) -> list[str]:
     """Each with its reason and notes, and a way to the card. Returns those that were ticked."""
     with st.container(horizontal=True, vertical_alignment="center"):
-        if st.button(t("Open them on the card"), disabled=not ids):
+        if visit.project.is_owner and st.button(t("Open them on the card"), disabled=not ids):
             open_on_card(run, ids)
         number = (
             st.pagination(math.ceil(len(ids) / PAGE), key=f"page {hash(tuple(ids))}")
@@ -68,6 +68,6 @@ def show_cases(
                 badge + literal(" ".join(f"{id_} · {case['question'][:300]}".split())) + below,
                 width="stretch",
             )
-            if st.button(t("Open"), key=f"open {id_}", type="tertiary"):
+            if visit.project.is_owner and st.button(t("Open"), key=f"open {id_}", type="tertiary"):
                 open_on_card(run, ids, id_)
     return ticked

@@ -49,6 +49,8 @@ def show(visit: Visit) -> None:
 
 
 def _offer_review(visit: Visit, base: str, new: str, split: str | None) -> None:
+    if not visit.project.is_owner:
+        return
     counts = visit.project.status(new, split=split)["judgements"]
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button(t("Review what changed"), type="primary", disabled=counts["done"] == counts["needed"]):
@@ -136,7 +138,7 @@ def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> Non
             t("Fixed: {count}", count=len(found["fixed"])): found["fixed"],
         }
         ids = lists[st.segmented_control(t("Show"), list(lists), default=next(iter(lists)), required=True)]
-        if st.button(t("Open them on the card"), disabled=not ids):
+        if visit.project.is_owner and st.button(t("Open them on the card"), disabled=not ids):
             open_on_card(new, ids)
     first = (
         10 * (st.pagination(-(-len(ids) // 10), key=f"page {hash(tuple(ids))}") - 1) if len(ids) > 10 else 0

@@ -95,7 +95,7 @@ def _show_diagnosis(visit: Visit, report: Report, insights: Insights, split: str
                 name: st.number_input(literal(name), 0.0, 1.0, float(value), 0.05)
                 for name, value in visit.project.thresholds().items()
             }
-            if st.form_submit_button(t("Save")):
+            if st.form_submit_button(t("Save"), disabled=not visit.project.is_owner):
                 visit.project.set_thresholds(chosen)
                 st.rerun()
     for line in insights["diagnosis"] or [

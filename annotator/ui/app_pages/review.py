@@ -3,15 +3,23 @@
 import streamlit as st
 
 from annotator.model.messages import quoted
+from annotator.model.people import DISPUTES, QUEUE
 from annotator.ui.card_component import show_card
 from annotator.ui.visit import Visit, literal, page, t
 
 
 def show(visit: Visit) -> None:
-    run = st.query_params.get("run") or visit.project.last_run(visit.reviewer)
-    if run is None:
-        st.switch_page(page("questions" if visit.project.questions(count=0)["total"] else "import"))
-    elif all(each["name"] != run for each in visit.project.runs()):
+    project, work = visit.project, visit.project.work(visit.reviewer)
+    queues = (task for task in work if task.startswith(QUEUE))
+    usual = next(queues, None) or (
+        project.last_run(visit.reviewer) if project.is_owner else next(reversed(work), None)
+    )
+    run = st.query_params.get("run") or usual
+    if run is None and project.is_owner:
+        st.switch_page(page("questions" if project.questions(count=0)["total"] else "import"))
+    elif run is None:
+        st.info(t("There is nothing for you to review yet."))
+    elif (run.removeprefix(DISPUTES) if project.is_owner else run) not in work:
         st.warning(literal(t("There is no run named {name}.", name=quoted(run))))
         st.button(t("Open another run"), on_click=st.query_params.clear)
     else:

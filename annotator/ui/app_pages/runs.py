@@ -46,6 +46,8 @@ def show(visit: Visit) -> None:
             for run in runs
         ]
     )
+    if not visit.project.is_owner:
+        return None
     with st.expander(t("Change a run")):
         names = [run["name"] for run in runs]
         _edit(visit, runs[names.index(st.selectbox(t("Run"), names, len(names) - 1, width=260))])

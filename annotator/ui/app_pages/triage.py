@@ -27,8 +27,9 @@ def show(visit: Visit) -> None:
             st.caption(
                 t("Judgements that are model-labelled, not made by a person: {count}.", count=by_model)
             )
-        with st.expander(t("Edit the list of causes")):
-            _edit_causes(visit, names)
+        if visit.project.is_owner:
+            with st.expander(t("Edit the list of causes")):
+                _edit_causes(visit, names)
     if chosen:
         with right:
             _show_cause(visit, run, counts[chosen], names)
@@ -54,7 +55,9 @@ def _show_cause(visit: Visit, run: str, count: CauseCount, names: dict[str, str]
     if count["remedy"]:
         st.info(t("What to try: {remedy}", remedy=t(count["remedy"])))
     badges = dict.fromkeys(count["confirmed"], t("confirmed")) | dict.fromkeys(count["derived"], t("derived"))
-    ids = show_cases(visit, run, list(badges), badges, selectable=True) or list(badges)
+    ids = show_cases(visit, run, list(badges), badges, selectable=visit.project.is_owner) or list(badges)
+    if not visit.project.is_owner:
+        return
     with st.container(horizontal=True, vertical_alignment="bottom"):
         new = st.selectbox(
             t("Their cause is"),

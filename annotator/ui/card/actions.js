@@ -49,7 +49,8 @@ export class Actions {
   }
 
   get rows() {
-    return (this.session.sheet?.card.judgements ?? []).toSorted(
+    const all = this.session.sheet?.card.judgements ?? [];
+    return (settings.isAdjudication ? all.filter(({ votes }) => votes) : all).toSorted(
       (a, b) =>
         sectionOf(a) - sectionOf(b) ||
         a.index - b.index ||
@@ -94,6 +95,7 @@ export class Actions {
 
   /** @param {Judgement} row @param {string | null} value */
   #set(row, value) {
+    if (settings.isAdjudication && !row.votes) return;
     if (row.kind === "answerable" && this.session.sheet?.hasRelevantChunk) {
       this.session.say(t("A chunk is marked relevant, so the knowledge base can answer."));
     } else {

@@ -6,6 +6,8 @@ import { Session } from "./session.js";
 import { settings } from "./settings.js";
 import { frame } from "./views/frame.js";
 
+const WATCH_MS = 2000;
+
 /** Streamlit calls `mount` again on every rerun. @type {WeakMap<object, () => void>} */
 const mounted = new WeakMap();
 
@@ -32,11 +34,12 @@ function start(root, given) {
   const options = { capture: true, signal: listening.signal };
   addEventListener("keydown", keyHandler(actions, root), options);
   for (const name of ["keydown", "pointerdown", "wheel"]) {
-    addEventListener(name, () => session.clock.tick(), { ...options, passive: true });
+    addEventListener(name, () => session.noteActivity(), { ...options, passive: true });
   }
   addEventListener("visibilitychange", () => session.recordTime(), options);
   addEventListener("pagehide", () => session.recordTime(), options);
   document.addEventListener("selectionchange", () => view.draw(), options);
+  const watch = setInterval(() => document.hidden || leaveIfRevoked(), WATCH_MS);
   addEventListener("focus", () => session.syncSoon(), { signal: listening.signal });
   addEventListener(
     "beforeunload",
@@ -48,10 +51,17 @@ function start(root, given) {
   session.syncSoon(0);
   return () => {
     session.close();
+    clearInterval(watch);
     listening.abort();
     view.element.parentElement?.remove();
     mounted.delete(root);
   };
+}
+
+/** The card works on without the server, so it has to ask whether its person may still see it. */
+async function leaveIfRevoked() {
+  const reply = await fetch(import.meta.url, { method: "HEAD" }).catch(() => null);
+  if (reply?.status === 401 || reply?.status === 403) location.reload();
 }
 
 /** A reload should return to where the reviewer is by then. */

@@ -4,6 +4,8 @@ import { Sheet } from "./sheet.js";
 
 const AHEAD = 24;
 const LOW = 16;
+// Nobody else can have an item of a shared queue while it waits here.
+const SHARED_AHEAD = 2;
 const TRAIL = 100;
 // An unfinished item breaks the random sample, so a skipped one comes back after this many others.
 const SKIP_FOR = 10;
@@ -57,7 +59,7 @@ export class Queue {
   }
 
   get isLow() {
-    return this.#ahead.length < LOW && !this.isExhausted;
+    return this.#ahead.length < (settings.isQueue ? SHARED_AHEAD : LOW) && !this.isExhausted;
   }
 
   /** Opens the item asked for, or the one that the reviewer was working on. */
@@ -73,13 +75,13 @@ export class Queue {
   /** @param {string} id */
   async load(id) {
     const known = this.#recent.get(id);
-    if (known) return known;
+    if (known && !settings.isQueue) return known;
     const [card] = await call("cards", { run: settings.run, ids: [id] });
     return card ? new Sheet(card, this.outbox) : null;
   }
 
   /** Tops up the items ahead, and brings the progress up to date. */
-  fetchAhead(count = this.isLow ? AHEAD - this.#ahead.length : 0) {
+  fetchAhead(count = this.isLow ? (settings.isQueue ? SHARED_AHEAD : AHEAD) - this.#ahead.length : 0) {
     this.#fetching ??= this.#fetch(count).finally(() => {
       this.#fetching = null;
     });
@@ -98,6 +100,25 @@ export class Queue {
     if (count) this.isExhausted = reply.cards.length < count;
     this.finished = reply.finished;
     this.total = reply.total;
+  }
+
+  /** Renews the hold on a shared queue's items, and gives up those that went to someone else. */
+  async hold() {
+    const inHand = [
+      this.current,
+      ...this.#forward,
+      ...this.#ahead,
+      ...this.#skipped.map(({ sheet }) => sheet),
+    ];
+    const ids = inHand.flatMap((sheet) => sheet?.card.id ?? []);
+    /** @type {string[]} */
+    const kept = await call("hold", { run: settings.run, ids });
+    const stays = (/** @type {Sheet} */ { card }) => kept.includes(card.id) || !ids.includes(card.id);
+    this.#forward = this.#forward.filter(stays);
+    this.#ahead = this.#ahead.filter(stays);
+    this.#skipped = this.#skipped.filter(({ sheet }) => stays(sheet));
+    if (this.current && !stays(this.current)) this.current = null;
+    this.isExhausted = false;
   }
 
   /** Moves on. With nothing at hand, `current` is null. */

@@ -5,6 +5,7 @@ import { settings, t } from "./settings.js";
 
 const QUIET_MS = 60;
 const RETRY_MS = 1000;
+const HOLD_MS = 60_000;
 
 /** @typedef {import("./sheet.js").Sheet} Sheet */
 
@@ -23,6 +24,7 @@ export class Session {
   #timer = 0;
   #isClosed = false;
   #hasQueue = true;
+  #heldAt = Date.now();
   draw = () => {};
 
   /** @param {import("./outbox.js").Outbox} outbox */
@@ -105,6 +107,17 @@ export class Session {
   say(message) {
     this.message = message;
     this.draw();
+  }
+
+  /** Only someone who is there keeps their items: those of an abandoned tab return to the pool. */
+  noteActivity() {
+    this.clock.tick();
+    if (!settings.isQueue || Date.now() - this.#heldAt < HOLD_MS) return;
+    this.#heldAt = Date.now();
+    this.#attempt(async () => {
+      await this.queue.hold();
+      this.syncSoon();
+    });
   }
 
   recordTime() {

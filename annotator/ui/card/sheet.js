@@ -59,6 +59,7 @@ export class Sheet {
 
   /** @param {Judgement} judgement */
   isOpen(judgement) {
+    if (settings.isAdjudication) return Boolean(judgement.votes) && !judgement.value;
     return this.valueOf(judgement) === null && !judgement.disputed && this.expectation(judgement).needed;
   }
 
@@ -96,6 +97,7 @@ export class Sheet {
 
   /** Gives what is still open its plain value. @returns {Undo[]} */
   fillPlain() {
+    if (settings.isAdjudication) return [];
     return this.card.judgements.flatMap((judgement) => {
       const { plain } = this.expectation(judgement);
       return plain && !judgement.careful && this.isOpen(judgement)
@@ -181,7 +183,8 @@ export class Sheet {
 
   /** @param {CardEvent} event @param {number} delay */
   send(event, delay = 0) {
-    this.outbox.add({ ...event, run: settings.run, id: this.card.id }, delay);
+    const made = event.type === "label" && { guideline: settings.guidelines.version };
+    this.outbox.add({ ...event, ...made, run: settings.run, id: this.card.id }, delay);
   }
 
   /** Equal keys share one label. @param {Judgement} judgement @param {LabelState} state */

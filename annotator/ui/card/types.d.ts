@@ -12,7 +12,11 @@ interface Settings {
   base: string;
   scope: string;
   run: string;
-  runs: string[];
+  runs: [task: string, name: string][];
+  isQueue: boolean;
+  isBlind: boolean;
+  isAdjudication: boolean;
+  guidelines: { version: number; text: string };
   splits: string[];
   asked: Partial<Filter> | null;
   startAt: string | null;
@@ -41,6 +45,8 @@ interface Judgement extends LabelState {
   target: string | null;
   occurrence: number;
   careful: boolean;
+  /** In adjudication, what the reviewers chose where they differ. */
+  votes?: string[] | null;
 }
 
 interface Chunk {

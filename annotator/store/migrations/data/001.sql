@@ -59,6 +59,7 @@ CREATE TABLE corpus (
     doc_id VARCHAR NOT NULL,
     chunk_id VARCHAR NOT NULL,
     number BIGINT NOT NULL,
+    revision INTEGER NOT NULL,
     hash BIGINT NOT NULL,
     details VARCHAR NOT NULL,
     text VARCHAR NOT NULL USING COMPRESSION uncompressed

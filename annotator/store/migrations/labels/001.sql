@@ -21,7 +21,8 @@ CREATE TABLE label_history (
     quote VARCHAR,
     corpus_version VARCHAR,
     index_version VARCHAR,
-    import_id VARCHAR
+    import_id VARCHAR,
+    guideline INTEGER NOT NULL
 );
 
 CREATE TABLE edits (
@@ -36,12 +37,17 @@ CREATE TABLE edits (
     question_key VARCHAR
 );
 
-CREATE TABLE settings (
-    seq BIGINT NOT NULL DEFAULT nextval('events'),
-    name VARCHAR NOT NULL,
-    value VARCHAR NOT NULL,
-    time TIMESTAMP NOT NULL
+CREATE TABLE settings (name VARCHAR NOT NULL, value VARCHAR NOT NULL);
+
+-- The items of each queue, and how many people are to see each.
+CREATE TABLE assignments (
+    queue VARCHAR NOT NULL,
+    question_id VARCHAR NOT NULL,
+    quota INTEGER NOT NULL,
+    is_check BOOLEAN NOT NULL
 );
+
+CREATE TABLE audit (time TIMESTAMP NOT NULL, who VARCHAR NOT NULL, action VARCHAR NOT NULL, detail VARCHAR NOT NULL);
 
 -- action: open, spend (with seconds), flag or unflag.
 CREATE TABLE activity (

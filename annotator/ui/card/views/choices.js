@@ -35,6 +35,7 @@ export class Canvas {
     this.updates.push(() => {
       const judgement = sheet.find(kind, index);
       const value = sheet.valueOf(judgement) ?? "";
+      if (settings.isAdjudication) element.classList.toggle("disputed", Boolean(judgement?.votes));
       if (element.dataset.value !== value) element.dataset.value = value;
       element.classList.toggle("focused", actions.focus.kind === kind && actions.focus.index === index);
       element.classList.toggle("wanted", Boolean(actions.isPointing && judgement && sheet.isOpen(judgement)));
@@ -62,6 +63,14 @@ export class Canvas {
         value.name,
       ),
     );
+    if (settings.isAdjudication) {
+      const votes = sheet.find(kind, index)?.votes;
+      if (!votes) return el("div");
+      for (const each of buttons) {
+        const count = votes.filter((vote) => vote === each.dataset.value).length;
+        if (count) each.append(el("b", { class: "votes" }, ` ×${count}`));
+      }
+    }
     const origin = el("span", { class: "origin" });
     const direct = kind in DIRECT_KEYS ? " direct" : "";
     const group = el(
@@ -87,6 +96,7 @@ export class Canvas {
 /** @param {Judgement} judgement @param {import("../sheet.js").Sheet} sheet */
 function originOf(judgement, sheet) {
   const { kind, key, value, carriedFrom, by, byModel, disputed } = judgement;
+  if (settings.isAdjudication) return value ? t("decided") : t("reviewers disagree");
   if (kind === "answerable" && sheet.hasRelevantChunk) return t("a chunk is relevant");
   if (kind === "answerable" && !value && sheet.card.givenAnswerable) return t("from the test set");
   if (disputed) return t("reviewers disagree");

@@ -21,12 +21,14 @@ export function filterDialog({ session }, close) {
   const run = el(
     "select",
     {},
-    ...settings.runs.map((name) => new Option(name, name, false, name === settings.run)),
+    ...settings.runs.map(([task, name]) => new Option(name, task, false, task === settings.run)),
   );
   const show = el(
     "select",
     { autofocus: "" },
-    ...Object.entries(shows()).map(([id, name]) => new Option(name, id, false, id === filter.show)),
+    ...Object.entries(shows())
+      .filter(([id]) => id !== "gold" || !settings.isBlind)
+      .map(([id, name]) => new Option(name, id, false, id === filter.show)),
   );
   const slice = el("select", {}, new Option(t("Every question"), "[null, null]"));
   const split = el(

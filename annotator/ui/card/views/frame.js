@@ -44,6 +44,7 @@ export function frame(actions) {
 function topBar(actions) {
   const { outbox, queue } = actions.session;
   const filter = button(" ", "H", () => actions.openDialog("filter"), { class: "action filter" });
+  const name = settings.runs.find(([task]) => task === settings.run)?.[1];
   const meter = el("progress", { "aria-label": t("Progress") });
   const count = el("span", { class: "hint", "data-testid": "progress" });
   const state = el("span", { "data-testid": "save-state", role: "status" });
@@ -59,7 +60,7 @@ function topBar(actions) {
     button(t("Help"), "?", () => actions.openDialog("help"), { class: "action quiet" }),
   );
   function update() {
-    setText(filter.childNodes[0], `${settings.run} · ${filterName(queue.filter)}`);
+    setText(filter.childNodes[0], `${name} · ${filterName(queue.filter)}`);
     Object.assign(meter, { max: queue.total || 1, value: queue.finished });
     setText(count, t("{finished} of {total} reviewed", { finished: queue.finished, total: queue.total }));
     const { pending, failure } = outbox;
@@ -98,6 +99,9 @@ function bottomBar(actions) {
     class: "action primary",
     onmousedown: (/** @type {Event} */ event) => event.preventDefault(),
   });
+  const instruction = settings.isAdjudication
+    ? t("Decide each marked row. × shows how many reviewers chose a value.")
+    : t("Mark the relevant chunks and anything wrong, then press A for the rest.");
   const message = el("span", { class: "spring message", role: "status", "data-testid": "message" });
   function update() {
     const { sheet } = session;
@@ -106,15 +110,14 @@ function bottomBar(actions) {
     undo.disabled = !session.canUndo;
     skip.disabled = flag.disabled = finish.disabled = !sheet;
     plain.disabled = open === 0;
+    plain.hidden = settings.isAdjudication;
     flag.ariaPressed = String(Boolean(sheet?.card.flagged));
     setText(flag.childNodes[0], sheet?.card.flagged ? `⚑ ${t("Flagged")}` : t("Flag"));
     regression.disabled = !sheet;
     regression.ariaPressed = String(Boolean(sheet?.card.regression));
     setText(regression.childNodes[0], `${sheet?.card.regression ? "✓ " : ""}${t("Regression")}`);
     quote.hidden = !selectedQuote();
-    const usual = open
-      ? t("Mark the relevant chunks and anything wrong, then press A for the rest.")
-      : t("All judged. Press Enter.");
+    const usual = open ? instruction : t("All judged. Press Enter.");
     setText(message, session.message || (sheet ? usual : ""));
     message.classList.toggle("loud", Boolean(session.message));
   }

@@ -1,6 +1,7 @@
 import { badge, el, kbd } from "../dom.js";
 import { keyName, shortcuts } from "../keys.js";
 import { settings, t } from "../settings.js";
+import { richText } from "./text.js";
 
 /** @param {import("../actions.js").Actions} actions @param {() => void} close @returns {import("./dialogs.js").Content} */
 export function helpDialog(actions, close) {
@@ -34,6 +35,13 @@ export function helpDialog(actions, close) {
       ),
     ),
   );
+  const { text, version } = settings.guidelines;
+  const ofTheTeam = el(
+    "section",
+    {},
+    el("h3", {}, t("Guidelines, version {version}", { version })),
+    richText(text),
+  );
   const areOn = el("input", {
     type: "checkbox",
     checked: actions.keysAreOn && "",
@@ -48,7 +56,7 @@ export function helpDialog(actions, close) {
       el("label", { class: "check" }, areOn, t("Use single-key shortcuts")),
       ...keys,
     ),
-    el("div", { tabindex: 0 }, ...guidelines),
+    el("div", { tabindex: 0 }, text && ofTheTeam, ...guidelines),
   );
   return { title: t("Keys and guidelines"), body, onKey: (event) => keyName(event) === "?" && close() };
 }

@@ -9,7 +9,7 @@ export function overallView(canvas) {
   const { sheet } = canvas;
   /** @param {string} kind @param {Node | null} below */
   const field = (kind, below = null) =>
-    sheet.find(kind) &&
+    (settings.isAdjudication ? sheet.find(kind)?.votes : sheet.find(kind)) &&
     canvas.row(
       el(
         "div",

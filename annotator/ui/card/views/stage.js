@@ -68,6 +68,10 @@ function emptyView(actions) {
     : finished === total
       ? t("All reviewed. Thank you!")
       : t("That was the last one.");
+  const run = settings.isAdjudication ? settings.run.replace(/^\w+:/, "") : settings.run;
+  const onward = settings.isBlind
+    ? { path: "progress", title: t("Progress") }
+    : { path: `results?${new URLSearchParams({ run })}`, title: t("See the results") };
   return el(
     "div",
     { class: "ending", "data-testid": "ending" },
@@ -76,9 +80,9 @@ function emptyView(actions) {
       "a",
       {
         class: "action primary",
-        href: `${settings.base}results?${new URLSearchParams({ run: settings.run })}`,
+        href: `${settings.base}${onward.path}`,
       },
-      t("See the results"),
+      onward.title,
     ),
     button(t("Choose the run and which items to show"), "H", () => actions.openDialog("filter")),
   );

@@ -1,0 +1,149 @@
+"""Commands about people, their agreement, and custody of the data."""
+
+import sys
+from datetime import date
+from pathlib import Path
+from typing import Annotated, Literal
+
+from typer import Argument, Exit, Option, Typer, confirm
+
+from annotator.cli.options import AsJson, Folder, Split, project_at
+from annotator.cli.printing import say, say_json, say_table, warn
+
+users = Typer(help="Add people, and manage their access.", no_args_is_help=True, rich_markup_mode=None)
+
+Groups = Annotated[
+    list[str] | None, Option("--group", metavar="GROUP", help="An access group that they belong to.")
+]
+Email = Annotated[str | None, Option(help="Their address at the company sign-in.")]
+
+
+@users.command()
+def add(
+    name: str,
+    role: Literal["owner", "reviewer", "viewer"] = "reviewer",
+    groups: Groups = None,
+    email: Email = None,
+    folder: Folder = None,
+) -> None:
+    """Add a person, and print their sign-in link."""
+    say(project_at(folder).add_user(name, role=role, groups=groups or (), email=email))
+
+
+@users.command()
+def change(
+    name: str,
+    role: Literal["owner", "reviewer", "viewer"] | None = None,
+    groups: Groups = None,
+    email: Email = None,
+    folder: Folder = None,
+) -> None:
+    """Change a person's role, groups or address."""
+    project_at(folder).change_user(name, role=role, groups=groups or None, email=email)
+
+
+@users.command()
+def link(name: str, folder: Folder = None) -> None:
+    """Print a new sign-in link for a person."""
+    say(project_at(folder).new_link(name))
+
+
+@users.command()
+def revoke(name: str, folder: Folder = None) -> None:
+    """End a person's access at once. Their labels stay."""
+    project_at(folder).revoke(name)
+
+
+@users.command("list")
+def list_users(as_json: AsJson = False, folder: Folder = None) -> None:
+    """List the people."""
+    found = project_at(folder).users()
+    rows = (
+        (u["name"], u["role"], ", ".join(u["groups"]), u["email"] or "", "yes" if u["can_sign_in"] else "no")
+        for u in found
+    )
+    return (
+        say_json(found) if as_json else say_table(("name", "role", "groups", "e-mail", "can sign in"), rows)
+    )
+
+
+def agreement(
+    run: Annotated[str | None, Argument(help="Default: all runs.")] = None,
+    split: Split = None,
+    as_json: AsJson = False,
+    folder: Folder = None,
+) -> None:
+    """Show how far the reviewers agree."""
+    from annotator.metrics.reports import alpha_text, number_text
+
+    found = project_at(folder).agreement(run, split=split)
+    if as_json:
+        return say_json(found)
+    rows = [
+        (
+            kind,
+            which,
+            each["items"],
+            number_text(each["raw"]),
+            alpha_text(each, "alpha_nominal"),
+            alpha_text(each, "alpha_ordinal"),
+        )
+        for kind, figures in found["kinds"].items()
+        for which, each in (("all", figures), ("not bulk", figures["without_bulk"]))
+    ]
+    say_table(("kind", "labels", "judgements", "raw", "alpha, nominal", "alpha, ordinal"), rows)
+    pairs = [
+        (kind, " and ".join(p["reviewers"]), p["items"], number_text(p["kappa"]))
+        for kind, f in found["kinds"].items()
+        for p in f["pairs"]
+    ]
+    say()
+    return say_table(("kind", "reviewers", "judgements", "kappa"), pairs)
+
+
+def backup(
+    file: Annotated[Path | None, Argument(help="Default: annotator-backup-DATE.zip")] = None,
+    output: Annotated[Path | None, Option("--output", "-o", hidden=True)] = None,
+    folder: Folder = None,
+) -> None:
+    """Write the whole project to one file, while people go on working."""
+    target = file or output or Path(f"annotator-backup-{date.today()}.zip")
+    project_at(folder).backup(target)
+    warn(f"Wrote {target}. It is not encrypted.")
+
+
+def restore(file: Path, folder: Folder = None) -> None:
+    """Bring back a backup, into a new project folder."""
+    project = project_at(folder)
+    project.restore(file)
+    warn(f"Restored into {project.path}.")
+
+
+def purge(
+    question: Annotated[str | None, Option(metavar="ID")] = None,
+    document: Annotated[str | None, Option(metavar="ID")] = None,
+    run: Annotated[str | None, Option(metavar="NAME")] = None,
+    person: Annotated[str | None, Option(metavar="NAME", help="Their labels stay, without the name.")] = None,
+    before: Annotated[
+        str | None, Option(metavar="DATE", help="Everything older, such as 2026-01-31.")
+    ] = None,
+    yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False,
+    folder: Folder = None,
+) -> None:
+    """Remove something from every file of the project, for good."""
+    project = project_at(folder)
+
+    def counts(is_sure: bool) -> dict[str, int]:
+        return project.purge(
+            question=question, document=document, run=run, person=person, before=before, confirm=is_sure
+        )
+
+    say_table(
+        ("this will go", "count"),
+        ((name.replace("_", " "), count) for name, count in counts(False).items() if count),
+    )
+    if not (yes or (sys.stdin.isatty() and confirm("Purge it? This cannot be undone.", err=True))):
+        warn("Nothing was purged. To go ahead without being asked, add --yes.")
+        raise Exit(2)
+    counts(True)
+    warn("Purged. Backups and exports that you made earlier still hold it.")

@@ -1,0 +1,93 @@
+"""Access groups: what a person outside one must never receive."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any, NamedTuple
+
+from annotator.model.runs import is_outside
+from annotator.store.corpus import corpus_version
+from annotator.store.database import Database, json_list, listed
+
+
+class Hidden(NamedTuple):
+    # An answer or a piece of gold may repeat a restricted document, so its whole question is hidden.
+    questions: str = "[]"
+    # The ids of restricted documents and of their chunks.
+    names: frozenset[str] = frozenset()
+
+
+_ACCESS_OF_PASSAGES = """
+    SELECT doc_id, chunk_id, details -> 'access' FROM data.corpus WHERE contains(details, '"access"')
+    UNION SELECT row ->> 'doc_id', row ->> 'chunk_id', row -> 'access' FROM (
+        SELECT unnest((body -> '$.retrieved[*]') || (body -> '$.dropped_by_rerank[*]')) AS row
+        FROM data.responses WHERE contains(body, '"access"'))"""
+
+
+def hidden_from(db: Database, groups: tuple[str, ...]) -> Hidden:
+    generation, found = db.kept.get(("hidden", groups), (None, Hidden()))
+    if generation != db.generation:
+        with db.transaction():  # on a fresh cursor, from which nothing is hidden yet
+            generation, found = db.generation, _find_hidden(db, list(groups))
+        db.kept["hidden", groups] = generation, found
+    return found  # type: ignore[no-any-return]
+
+
+def _find_hidden(db: Database, groups: list[str]) -> Hidden:
+    def is_closed(access: str | None) -> bool:
+        return is_outside(json.loads(access or "null"), groups)
+
+    names = {doc or chunk for doc, chunk, access in db.rows(_ACCESS_OF_PASSAGES) if is_closed(access)}
+    sql = f"SELECT chunk_id FROM data.corpus WHERE doc_id IN {listed()}"
+    names |= {chunk for (chunk,) in db.rows(sql, [json_list(names)])}
+    own = """SELECT id, body -> 'access' FROM all_questions WHERE contains(body, '"access"')
+        UNION SELECT question_id, extra -> 'access' FROM data.responses WHERE contains(extra, '"access"')"""
+    ids = {id_ for id_, access in db.rows(own) if is_closed(access)}
+    if names:
+        ids |= _mentioning(db, names)
+    # Without a corpus, search covers what was retrieved for hidden questions too.
+    only_theirs = f"""SELECT coalesce(doc_id, chunk_id) AS name FROM data.texts
+        JOIN (SELECT question_id, unnest(text_ids) AS id FROM data.responses) USING (id)
+        GROUP BY name HAVING bool_and(question_id IN {listed()})"""
+    if ids and not corpus_version(db):
+        names |= {name for (name,) in db.rows(only_theirs, [json_list(ids)])}
+    # Questions with the same text share their labels.
+    same = f"SELECT id FROM all_questions WHERE key IN (SELECT key FROM all_questions WHERE id IN {listed()})"
+    return Hidden(json_list(id_ for (id_,) in db.rows(same, [json_list(ids)])), frozenset(names))
+
+
+def _mentioning(db: Database, names: set[str]) -> set[str]:
+    rows = db.rows(
+        f"""SELECT question_id FROM (SELECT question_id, unnest(text_ids) AS id FROM data.responses)
+        WHERE id IN (SELECT id FROM data.texts WHERE coalesce(doc_id, chunk_id) IN {listed("$names")})
+        UNION SELECT question_id FROM labels.label_history WHERE doc_id IN {listed("$names")}
+        UNION SELECT question_id FROM labels.edits
+        WHERE coalesce(value ->> 'doc_id', value ->> 'chunk_id') IN {listed("$names")}""",
+        {"names": json_list(names)},
+    )
+    with_gold = (
+        id_
+        for id_, body in db.stream("SELECT id, body FROM data.questions")
+        if not names.isdisjoint(_gold_names(json.loads(body)))
+    )
+    return {id_ for (id_,) in rows} | set(with_gold)
+
+
+def _gold_names(body: dict[str, Any]) -> Iterator[str]:
+    for field in ("relevant_doc_ids", "relevant_chunk_ids", "grades"):
+        yield from body.get(field, ())
+    for evidence in (*body.get("evidence", ()), *body.get("chunk_texts", {}).values()):
+        yield evidence.get("doc_id") or evidence.get("chunk_id")
+
+
+@contextmanager
+def hiding(db: Database, hidden: Hidden) -> Iterator[None]:
+    """Inside, this thread's queries do not find the hidden questions: see `is_visible` in views.sql."""
+    is_needed = hidden.questions != "[]"
+    if is_needed:
+        db.execute("""SET VARIABLE hidden = from_json(?, '["VARCHAR"]')""", [hidden.questions])
+    try:
+        yield
+    finally:
+        if is_needed:
+            db.execute("RESET VARIABLE hidden")

@@ -1,0 +1,91 @@
+"""How far the reviewers agree, and the way to their disputes."""
+
+from typing import Any
+
+import streamlit as st
+
+from annotator.metrics.reports import alpha_text, number_text
+from annotator.model.people import DISPUTES
+from annotator.ui.links import open_on_card
+from annotator.ui.visit import Visit, choose_run, literal, page, show_no_run, show_table, t
+from annotator.ui.vocabulary import KINDS
+
+
+def show(visit: Visit) -> None:
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title(t("Agreement"), width="stretch")
+        with_bulk = st.toggle(t("Count labels set in bulk"), True)
+        run = choose_run(visit)
+        waiting = visit.project.disputes(run) if run else 0
+        if waiting and st.button(t("Adjudicate: {count}", count=waiting), type="primary"):
+            st.switch_page(page("review"), query_params={"run": f"{DISPUTES}{run}"})
+    if run is None:
+        return show_no_run()
+    kinds = {
+        kind: figures if with_bulk else figures["without_bulk"]
+        for kind, figures in visit.project.agreement(run)["kinds"].items()
+    }
+    if not any(figures["items"] for figures in kinds.values()):
+        st.info(t("No judgement has two reviewers yet. Start a queue on the Team page."))
+        return None
+    show_table(
+        [
+            {
+                t("Label"): t(KINDS[kind].name),
+                t("Judgements"): figures["items"],
+                t("Raw agreement"): number_text(figures["raw"]),
+                t("Alpha, nominal"): t(alpha_text(figures, "alpha_nominal")),
+                t("Alpha, ordinal"): t(alpha_text(figures, "alpha_ordinal")),
+            }
+            for kind, figures in kinds.items()
+        ]
+    )
+    st.caption(t("Alpha is 1 for full agreement and 0 for chance. In brackets: its 95% interval."))
+    shared = [kind for kind, figures in kinds.items() if figures["items"]]
+    kind = st.segmented_control(
+        t("Label"),
+        shared,
+        default=min(shared, key=lambda kind: kinds[kind]["raw"]),
+        required=True,
+        format_func=lambda kind: t(KINDS[kind].name),
+    )
+    left, right = st.columns(2, gap="large")
+    with left:
+        _show_confusion(run, kind, kinds[kind]["confusion"])
+    with right:
+        _show_pairs(kinds[kind])
+    return None
+
+
+def _show_confusion(run: str, kind: str, confusion: list[dict[str, Any]]) -> None:
+    """A pair of choices has no order, so only one triangle is filled."""
+    cells, values = {tuple(cell["values"]): cell for cell in confusion}, KINDS[kind].values
+    for column, value in zip(st.columns(len(values) + 1)[1:], values, strict=True):
+        column.caption(literal(t(value.name)), text_alignment="center")
+    for one in values:
+        name, *columns = st.columns(len(values) + 1, vertical_alignment="center")
+        name.caption(literal(t(one.name)))
+        for column, other in zip(columns, values, strict=True):
+            cell = cells.get((one.id, other.id))
+            if cell and column.button(
+                str(cell["pairs"]),
+                f"{one.id}-{other.id}",
+                type="secondary" if one is other else "primary",
+                width="stretch",
+            ):
+                open_on_card(run, [id_ for _, id_ in cell["cases"]])
+
+
+def _show_pairs(figures: dict[str, Any]) -> None:
+    undefined = t("undefined: {reason}", reason=figures["undefined"].get("kappa"))
+    show_table(
+        [
+            {
+                t("Reviewers"): ", ".join(pair["reviewers"]),
+                t("Judgements"): pair["items"],
+                t("Raw agreement"): number_text(pair["raw"]),
+                t("Cohen's kappa"): undefined if pair["kappa"] is None else number_text(pair["kappa"]),
+            }
+            for pair in figures["pairs"]
+        ]
+    )

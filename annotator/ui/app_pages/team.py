@@ -1,0 +1,171 @@
+"""People, queues, guidelines and the audit log."""
+
+import streamlit as st
+
+from annotator.model.labels import OWNER
+from annotator.model.people import QUEUE, Role
+from annotator.project.access import User
+from annotator.store.queue import Filter
+from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_no_run, show_table, t, task_name
+
+
+def show(visit: Visit) -> None:
+    st.title(t("Team"))
+    parts = {
+        t("People"): _show_people,
+        t("Queues"): _show_queues,
+        t("Guidelines"): _show_guidelines,
+        t("Audit log"): _show_audit_log,
+    }
+    part = st.segmented_control(
+        t("Show"), list(parts), default=t("People"), required=True, label_visibility="collapsed"
+    )
+    if news := st.session_state.pop("team news", None):
+        st.success(literal(news))
+    parts[part](visit)
+
+
+def _announce(news: str) -> None:
+    st.session_state["team news"] = news
+    st.rerun()
+
+
+def _hand_over(name: str, link: str) -> None:
+    st.session_state["team link"] = link
+    _announce(t("Send this link to {name}. It is shown only now.", name=name))
+
+
+def _roles() -> dict[Role, str]:
+    return {"reviewer": t("Reviewer"), "viewer": t("Viewer"), "owner": t("Owner")}
+
+
+def _ask_about(user: User | None, groups: list[str]) -> tuple[Role, list[str], str]:
+    roles = _roles()
+    start = list(roles).index(user["role"]) if user else 0
+    return (
+        st.selectbox(t("Role"), list(roles), start, roles.__getitem__, width=140),
+        st.multiselect(
+            t("Access groups"), groups, user and user["groups"], accept_new_options=True, placeholder="–"
+        ),
+        st.text_input(t("E-mail, for company sign-in"), (user and user["email"]) or "").strip(),
+    )
+
+
+def _show_people(visit: Visit) -> None:
+    project = visit.project
+    users = {user["name"]: user for user in project.users()}
+    known_groups = sorted({group for user in users.values() for group in user["groups"]})
+    if link := st.session_state.pop("team link", None):
+        st.code(link, language=None)
+    with st.form("add", clear_on_submit=True), st.container(horizontal=True, vertical_alignment="bottom"):
+        name = st.text_input(t("Name")).strip()
+        role, groups, email = _ask_about(None, known_groups)
+        if st.form_submit_button(t("Add"), type="primary"):
+            _hand_over(name, project.add_user(name, role=role, groups=groups, email=email or None))
+    show_table(
+        [
+            {
+                t("Name"): name,
+                t("Role"): _roles()[user["role"]],
+                t("Access groups"): ", ".join(user["groups"]) or "–",
+                t("E-mail, for company sign-in"): user["email"] or "–",
+                t("Can sign in"): "✓" if user["can_sign_in"] else "✕",
+            }
+            for name, user in users.items()
+        ]
+    )
+    others = [name for name in users if name not in (OWNER, visit.reviewer)]
+    if others and (chosen := st.selectbox(t("Change a person"), others, None, placeholder="–", width=260)):
+        with st.form(f"change {chosen}"), st.container(horizontal=True, vertical_alignment="bottom"):
+            role, groups, email = _ask_about(users[chosen], known_groups)
+            if st.form_submit_button(t("Save")):
+                project.change_user(chosen, role=role, groups=groups, email=email)
+                _announce(t("Saved"))
+            if st.form_submit_button(t("New link")):
+                _hand_over(chosen, project.new_link(chosen))
+            if st.form_submit_button(t("Revoke")):
+                project.revoke(chosen)
+                _announce(t("{name} can no longer sign in. Their labels stay.", name=chosen))
+
+
+def _show_queues(visit: Visit) -> None:
+    project = visit.project
+    for task in (each for each in project.progress() if each["task"].startswith(QUEUE)):
+        name, who = task_name(task["task"]), ", ".join(row["reviewer"] for row in task["reviewers"])
+        with st.container(horizontal=True, vertical_alignment="center", border=True):
+            done = t("{finished} of {total} reviewed", finished=task["finished"], total=task["total"])
+            st.text(f"{name} · {who} · {done}", width="stretch")
+            st.button(t("Close"), f"close {name}", on_click=project.close_queue, args=[name])
+    st.subheader(t("New queue"))
+    with st.container(horizontal=True):
+        run, split = choose_run(visit), choose_split(visit)
+        if run is None:
+            return show_no_run()
+        slices = {t("Every question"): Filter("all", split=split)} | {
+            f"{field}: {value}": Filter("all", field, value, split)
+            for field, values in project.slice_values(run, visit.reviewer).items()
+            for value in values
+        }
+        choice = slices[st.selectbox(t("Slice"), list(slices), width=260)]
+    with st.form("queue"):
+        with st.container(horizontal=True):
+            name = st.text_input(t("Name"), width=260).strip()
+            able = [user["name"] for user in project.users() if user["role"] != "viewer"]
+            reviewers = st.multiselect(t("Reviewers"), able, placeholder="–")
+        with st.container(horizontal=True):
+            share = st.number_input(t("Items seen by several, in %"), 0, 100, 20, 10)
+            overlap = st.number_input(t("People who see each of those"), 2, 20, 2)
+            checks = st.number_input(
+                t("Check items"), 0, 100, 0, help=t("Items that you have finished, given to everyone.")
+            )
+        hide_run = st.checkbox(t("Hide the run's name"), True)
+        redo_old = st.checkbox(t("Only what they labelled under older guidelines"))
+        if st.form_submit_button(t("Start the queue"), type="primary"):
+            count = project.add_queue(
+                name,
+                run,
+                reviewers,
+                overlap=overlap,
+                share=share / 100,
+                choice=choice,
+                hide_run=hide_run,
+                checks=checks,
+                redo_old=redo_old,
+            )
+            _announce(t("Items queued: {count}.", count=count))
+    return None
+
+
+def _show_guidelines(visit: Visit) -> None:
+    current = visit.project.guidelines()
+    with st.form("guidelines", border=False):
+        title = t("Guidelines, version {version}", version=current["version"])
+        text = st.text_area(title, current["text"], height=320)
+        st.caption(t("Reviewers read them on the card, under Help. Each label records its version."))
+        if st.form_submit_button(t("Save"), type="primary"):
+            visit.project.set_guidelines(text)
+            _announce(t("Saved"))
+
+
+def _show_audit_log(visit: Visit) -> None:
+    actions = {
+        "sign-in": t("Sign in"),
+        "import": t("Import"),
+        "export": t("Export"),
+        "deletion": t("Delete"),
+        "access": t("Change a person"),
+        "revocation": t("Revoke"),
+    }
+    entries = visit.project.audit_log(100_000)
+    page = st.pagination(-(-len(entries) // 50)) if len(entries) > 50 else 1
+    show_table(
+        [
+            {
+                t("Time (UTC)"): entry["time"].removesuffix("Z"),
+                t("Name"): entry["who"],
+                t("Action"): actions.get(entry["action"], entry["action"]),
+                t("Details"): entry["detail"],
+            }
+            for entry in entries[(page - 1) * 50 : page * 50]
+        ]
+    )
