@@ -68,7 +68,8 @@ class ProjectBase:
             result = method(self, *args, **kwargs)
             if name in AUDITED and not kwargs.get("dry_run"):
                 action, shown = AUDITED[name]
-                given = inspect.signature(method).bind(self, *args, **kwargs).arguments
+                (call := inspect.signature(method).bind(self, *args, **kwargs)).apply_defaults()
+                given = call.arguments
                 record(
                     self.db,
                     self.actor_name,

@@ -190,11 +190,13 @@ class Teamwork(ProjectBase):
             own = [id_ for id_ in quotas if name in done[id_]]
             times = [seconds for id_ in own if (seconds := spent.get((name, id_)))]
             pace = statistics.median(times) if times else None
-            theirs = (
-                min(math.ceil(left / len(names)), sum(name not in done[i] for i in open_ids))
-                if given
-                else len(quotas) - len(own)
+            # Each open item falls evenly on those who have not yet done it.
+            shares = (
+                (quotas[i] - len(done[i])) / (len(names) - len(done[i]))
+                for i in open_ids
+                if name not in done[i]
             )
+            theirs = math.ceil(round(sum(shares), 6)) if given else len(quotas) - len(own)
             checked = labels.agreement_with(self.db, name, given.answers) if given and self.is_owner else None
             rows.append(
                 {

@@ -110,3 +110,10 @@ def test_a_queue_names_its_fault(project, team):
         project.add_queue("second", "base", ["r9"])
     with pytest.raises(AnnotatorError, match="only 0"):
         project.add_queue("second", "base", ["r1"], checks=1)
+
+
+def test_what_only_one_person_can_still_do_is_theirs(project, team):
+    project.add_queue("first", "base", ["r1", "r2"], share=0.4)
+    assert [row["left"] for row in project.progress()[0]["reviewers"]] == [7, 7]
+    team[0].work()
+    assert [row["left"] for row in project.progress()[0]["reviewers"]] == [0, 4]
