@@ -7,12 +7,10 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager
-from importlib.metadata import version
 
 import pytest
 import requests
 import trustme
-from authlib.oauth2.rfc6749 import OAuth2Request
 from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 
@@ -145,8 +143,6 @@ def test_over_tls(project, load, serve, visit, exported, tmp_path):
 @pytest.fixture
 def provider():
     """The address of a provider that signs anyone in."""
-    if version("oidc-provider-mock").startswith("0.3.") and not hasattr(OAuth2Request, "redirect_uri"):
-        pytest.skip("oidc-provider-mock 0.3 needs an Authlib older than 1.10.")
     with run_server_in_thread() as server:
         yield f"http://127.0.0.1:{server.server_port}"
 
