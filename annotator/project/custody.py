@@ -22,6 +22,7 @@ from annotator.store.database import Database
 from annotator.store.questions import labelled_question_ids
 from annotator.store.rewriting import ORIGINALS, copy_out, finish_rewrite, promise_rewrite
 from annotator.store.runs import find_run, list_runs
+from annotator.store.settings import put_setting, setting
 
 
 class Custody(ProjectBase):
@@ -41,23 +42,27 @@ class Custody(ProjectBase):
 
     def restore(self, backup: str | Path) -> None:
         """Into a folder that holds no project yet. The backup is checked before anything is put there."""
-        if (self.path / "data.duckdb").exists():
+        self._check_vacant()
+        is_new = not (self.path / "lock").exists()
+        with self._storage_faults():
+            self.folder.prepare(create=True)
+            try:
+                with self.folder.lock, tempfile.TemporaryDirectory(dir=self.path) as folder:
+                    self._check_vacant()
+                    _unpack(backup, Path(folder))
+                    for name in reversed(ORIGINALS):  # The data file comes last, since it marks a project.
+                        Path(folder, f"{name}.duckdb").replace(self.path / f"{name}.duckdb")
+            finally:
+                if is_new and not any(self.path.glob("*.duckdb")):
+                    (self.path / "lock").unlink(missing_ok=True)  # It would pass for an empty project.
+
+    def _check_vacant(self) -> None:
+        """What is left of a damaged project may be newer than the backup."""
+        if any(any(self.path.glob(f"{name}.duckdb*")) for name in (*ORIGINALS, "scores")):
             raise AnnotatorError(
                 "{folder} already holds a project. Restore into a new folder, with --project.",
                 folder=self.path,
             )
-        with self._storage_faults():
-            self.folder.prepare(create=True)
-            with self.folder.lock, tempfile.TemporaryDirectory(dir=self.path) as folder:
-                try:
-                    with zipfile.ZipFile(backup) as archive:
-                        for name in ORIGINALS:
-                            archive.extract(f"{name}.duckdb", folder)
-                except (zipfile.BadZipFile, KeyError, zlib.error) as error:
-                    raise AnnotatorError("{file} is not a whole backup.", file=backup) from error
-                Database(Path(folder)).close()
-                for name in reversed(ORIGINALS):  # The data file comes last, since it marks a project.
-                    Path(folder, f"{name}.duckdb").replace(self.path / f"{name}.duckdb")
 
     @operation
     def purge(
@@ -71,29 +76,28 @@ class Custody(ProjectBase):
         confirm: bool = False,
     ) -> dict[str, int]:
         """Counts what would go. With `confirm`, removes it from every file of the project, for good."""
-        if sum(choice is not None for choice in (question, document, run, person, before)) != 1:
+        if sum(map(bool, (question, document, run, person, before))) != 1:
             raise AnnotatorError(
                 "Name one thing to purge: a question, a document, a run, a person or a date."
             )
+        if person == OWNER:
+            raise AnnotatorError("The first owner has no name to remove, and cannot be removed.")
         with self._turns.alone() if confirm else nullcontext():
             plan = self._plan(run, before) if run or before else purging.Purge(person=person)
             plan.questions += [question] if question else []
             plan.documents += [document] if document else []
             counts = purging.count_doomed(self.db, plan)
-            if (
-                not any(counts.values())
-                and not before
-                and person not in people.people(self.db).keys() - {OWNER}
-            ):
+            if not (any(counts.values()) or before or person in people.people(self.db)):
                 raise AnnotatorError(
                     "The project holds nothing of {name}.", name=quoted(question or document or person)
                 )
             if confirm:
                 promise_rewrite(self.db)
-                self._forget_person(person) if person else purging.delete_doomed(self.db, plan)
+                alias = f"removed-{secrets.token_hex(3)}"
+                self._forget_person(person, alias) if person else self._delete(plan)
                 people.record(
                     self.db,
-                    self.actor_name,
+                    alias if person == self.actor_name else self.actor_name,
                     "deletion",
                     ", ".join(f"{n} {c}" for n, c in counts.items() if c),
                 )
@@ -110,6 +114,12 @@ class Custody(ProjectBase):
                     "{date} is not a date such as 2026-01-31.", date=quoted(before)
                 ) from error
             plan = purging.older_than(self.db, moment)
+        elif (
+            run
+            and run not in (r.name for r in list_runs(self.db))
+            and purging.has_labels_of_run(self.db, run)
+        ):
+            plan = purging.Purge(runs={run: NO_RUN.id})  # Deleting a run left its labels, which quote it.
         else:
             found = find_run(self.db, run)
             plan = purging.Purge(purging.only_logged_in(self.db, found.id), runs={found.name: found.id})
@@ -120,10 +130,15 @@ class Custody(ProjectBase):
             ]
         return plan
 
-    def _forget_person(self, name: str) -> None:
-        if name == OWNER:
-            raise AnnotatorError("The first owner has no name to remove, and cannot be removed.")
-        alias = f"removed-{secrets.token_hex(3)}"
+    def _delete(self, plan: purging.Purge) -> None:
+        purging.delete_doomed(self.db, plan)
+        # A later run of the same name must not inherit these.
+        if setting(self.db, "baseline") in plan.runs:
+            put_setting(self.db, "baseline", None)
+        queues = people.queues(self.db).values()
+        people.put_queues(self.db, (replace(q, is_closed=True) if q.run in plan.runs else q for q in queues))
+
+    def _forget_person(self, name: str, alias: str) -> None:
         purging.rename_person(self.db, name, alias)
         people.put_people(
             self.db, (person for person in people.people(self.db).values() if person.name != name)
@@ -133,3 +148,13 @@ class Custody(ProjectBase):
             for q in people.queues(self.db).values()
         )
         people.put_queues(self.db, renamed)
+
+
+def _unpack(backup: str | Path, folder: Path) -> None:
+    try:
+        with zipfile.ZipFile(backup) as archive:
+            for name in ORIGINALS:
+                archive.extract(f"{name}.duckdb", folder)
+    except (zipfile.BadZipFile, KeyError, EOFError, RuntimeError, zlib.error) as error:
+        raise AnnotatorError("{file} is not a whole backup.", file=backup) from error
+    Database(folder).close()

@@ -14,6 +14,7 @@ from annotator.model.labels import now
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.project.base import operation
 from annotator.project.reviewing import Reviewing
+from annotator.project.turns import Line
 from annotator.review.events import Acted, CardEvent, changes_for
 from annotator.review.tasks import Task
 from annotator.store import labels
@@ -55,7 +56,7 @@ class Saving(Reviewing):
         tab: _Tab = self.db.kept.setdefault(("tab", reviewer, client), _Tab())
         refused: list[str] = []
         rows: list[labels.Event] = []
-        with tab.lock:
+        with tab.lock, self.db.right_of_way.taken():
             receipt = first = tab.receipt or labels.last_receipt(self.db, reviewer, client)
             if tab.generation != self.db.generation:
                 tab.generation, tab.tasks, tab.items = self.db.generation, {}, {}
@@ -69,9 +70,24 @@ class Saving(Reviewing):
                     except AnnotatorError as error:
                         refused.append(error.message)
             if receipt != first:
-                labels.append(self.db, [*rows, receipt])
+                self._line("commits").join([*rows, receipt], self._commit)
             tab.receipt, tab.items = receipt, items
         return {"acknowledged": receipt.sequence, "refused": refused}
+
+    def _line(self, *purpose: object) -> Line:
+        line: Line = self.db.kept.setdefault(("line", *purpose), Line())
+        return line
+
+    def _commit(self, saves: list[list[labels.Event]]) -> None:
+        labels.append(self.db, [event for save in saves for event in save])
+
+    def _load(self, task: Task, id_: str) -> Item | None:
+        def load(ids: list[str]) -> dict[str, Item]:
+            return {item.question.id: item for item in load_items(self.db, task.run, ids)}
+
+        # Only those who may see the same questions load for each other.
+        groups = self.actor.groups if self.actor and not self.is_owner else None
+        return self._line("items", task.run.name, groups).join(id_, load).get(id_)
 
     def _task_of(self, tab: _Tab, run: str, reviewer: str) -> Task:
         if run not in tab.tasks:
@@ -84,7 +100,7 @@ class Saving(Reviewing):
         if isinstance(event, Acted):
             return [labels.Activity(task.reviewer, task.run.name, event.id, event.type, event.seconds, time)]
         place = task.run.name, event.id
-        item = items.pop(place, None) or next(iter(load_items(self.db, task.run, [event.id])), None)
+        item = items.pop(place, None) or self._load(task, event.id)
         if item is None:
             raise AnnotatorError("field id: the run has no response to a question {id}.", id=quoted(event.id))
         items[place] = item

@@ -3,6 +3,7 @@
 import shutil
 import tempfile
 import threading
+import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from pathlib import Path
@@ -44,6 +45,36 @@ def listed(parameter: str = "?", of: str = "VARCHAR") -> str:
     return f"""(SELECT unnest(from_json({parameter}, '["{of}"]')))"""
 
 
+class RightOfWay:
+    """Python runs one thread at a time, and a save would wait for bulk work again after each of its queries."""
+
+    LONGEST_PAUSE, SHORTEST_TURN = 0.04, 0.005
+
+    def __init__(self) -> None:
+        self._changed = threading.Condition()
+        self._takers = 0
+        self._next_pause = 0.0
+
+    @contextmanager
+    def taken(self) -> Iterator[None]:
+        with self._changed:
+            self._takers += 1
+        try:
+            yield
+        finally:
+            with self._changed:
+                self._takers -= 1
+                if not self._takers:
+                    self._changed.notify_all()
+
+    def give(self) -> None:
+        """Pauses while someone has it, but never so long that the bulk work starves."""
+        if self._takers and time.monotonic() > self._next_pause:
+            with self._changed:
+                if not self._changed.wait_for(lambda: not self._takers, self.LONGEST_PAUSE):
+                    self._next_pause = time.monotonic() + self.SHORTEST_TURN
+
+
 class Database:
     """The caller holds the project's lock. Each thread gets a cursor of its own."""
 
@@ -55,11 +86,13 @@ class Database:
         self.label_lock = threading.RLock()
         self.import_lock = threading.RLock()
         self.score_lock = threading.RLock()
+        self.right_of_way = RightOfWay()
         # Grows whenever questions, runs or settings change, which outdates what is `kept` in memory.
         self.generation = 0
         self.kept: dict[object, Any] = {}
         self.settings: dict[str, str] | None = None
-        self.unwritten: list[Any] = []
+        self._writer: duckdb.DuckDBPyConnection | None = None
+        self._prepared: set[str] = set()
         self._threads = threading.local()
         self._types: dict[str, dict[str, str]] = {}
         self._connection = duckdb.connect(config={**SETTINGS, "temp_directory": str(self.scratch)})
@@ -129,9 +162,38 @@ class Database:
     def insert(self, table: str, rows: Sequence[Row]) -> None:
         """For a few rows. `Spool` is faster for many."""
         if rows:
-            shape = json_list([self.types(table)])
-            source = f"SELECT unnest(row) FROM (SELECT unnest(from_json_strict(?, '{shape}')) AS row)"
-            self.execute(f"INSERT INTO {table} BY NAME {source}", [json_list(rows)])
+            self.execute(self._insertion(table), [json_list(rows)])
+
+    def _insertion(self, table: str) -> str:
+        shape = json_list([self.types(table)])
+        rows = f"SELECT unnest(from_json_strict($1::VARCHAR, '{shape}')) AS row"
+        return f"INSERT INTO {table} BY NAME SELECT unnest(row) FROM ({rows})"
+
+    def commit_rows(self, tables: Mapping[str, Sequence[Row]]) -> None:
+        """Inserts in a transaction of its own. The caller holds `label_lock`.
+
+        Planning an insert costs more than running it, so the plans are kept. EXECUTE takes only literals.
+        """
+        writer = self._writer = self._writer or self._connection.cursor()
+        script = []
+        try:
+            for table, rows in tables.items():
+                name = "into_" + table.replace(".", "_")
+                if rows and name not in self._prepared:
+                    writer.execute(f"PREPARE {name} AS {self._insertion(table)}")
+                    self._prepared.add(name)
+                for start in range(0, len(rows), 5000):
+                    literal = json_list(rows[start : start + 5000]).replace("'", "''")
+                    script.append(f"EXECUTE {name}('{literal}')")
+            writer.execute(";".join(["BEGIN", *script, "COMMIT"]))
+        except BaseException:
+            self.close_writer()  # which rolls back
+            raise
+
+    def close_writer(self) -> None:
+        writer, self._writer, self._prepared = self._writer, None, set()
+        if writer:
+            writer.close()
 
 
 class Spool:
@@ -144,6 +206,7 @@ class Spool:
         self.count = 0
 
     def add(self, row: Row) -> None:
+        self._db.right_of_way.give()
         line = to_json(row, inf_nan_mode="null")
         self._file.write(line + b"\n")
         self._longest = max(self._longest, len(line))

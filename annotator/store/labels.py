@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from typing import NamedTuple
 
@@ -44,38 +43,16 @@ def labelled_keys(db: Database) -> set[str]:
     return {key for (key,) in db.rows("SELECT DISTINCT question_key FROM labels.label_history")}
 
 
-@dataclass(eq=False)
-class _Write:
-    events: Sequence[Event]
-    is_done: bool = False
-
-
 def append(db: Database, events: Sequence[Event]) -> None:
-    """Returns once all of them are committed. Whoever gets the lock commits for everyone who is waiting."""
-    own = _Write(events)
-    db.unwritten.append(own)
+    """Returns once all of them are committed."""
+    rows = {
+        f"labels.{table}": [event._asdict() for event in events if type(event) is kind]
+        for kind, table in _TABLES.items()
+    }
     with db.label_lock:
-        if own.is_done:
-            return
-        writes = db.unwritten[:]
-        try:
-            _commit(db, [event for write in writes for event in write.events])
-        except BaseException:
-            db.unwritten.remove(own)  # The others try again for themselves.
-            raise
-        for write in writes:
-            write.is_done = True
-            db.unwritten.remove(write)
-
-
-def _commit(db: Database, events: Sequence[Event]) -> None:
-    with db.transaction():
-        for kind, table in _TABLES.items():
-            rows = [event._asdict() for event in events if type(event) is kind]
-            for start in range(0, len(rows), 5000):
-                db.insert(f"labels.{table}", rows[start : start + 5000])
-    if any(type(event) is Edit for event in events):
-        db.generation += 1
+        db.commit_rows(rows)
+        if rows["labels.edits"]:
+            db.generation += 1
 
 
 def last_receipt(db: Database, reviewer: str, client: str) -> Receipt:

@@ -1,13 +1,17 @@
 """Finding and deleting what a purge takes."""
 
 import json
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
+from pydantic_core import to_json
+
+from annotator.model.items import NO_RUN
 from annotator.model.text import number_of, squeeze
-from annotator.store.database import Database, json_list, listed
+from annotator.store.database import Database, Row, json_list, listed
 from annotator.store.runs import delete_run
 from annotator.store.versions import line_text
 
@@ -22,25 +26,85 @@ class Purge:
     person: str | None = None
     before: datetime | None = None
 
-    @property
-    def parameters(self) -> dict[str, Any]:
-        lists = {
-            "questions": self.questions,
-            "documents": self.documents,
-            "runs": self.runs,
-            "kept": self.kept_keys,
+
+class _Traces:
+    """Where the purged documents appear: under their id, or where none was given, by their text."""
+
+    def __init__(self, db: Database, documents: list[str]) -> None:
+        self._db, self._documents = db, set(documents)
+        own = db.rows(
+            f"""FROM (SELECT chunk_id, doc_id, text, details -> 'access' FROM data.corpus
+            UNION ALL SELECT chunk_id, doc_id, text, NULL FROM data.texts) WHERE doc_id IN {listed()}""",
+            [json_list(documents)],
+        )
+        # A chunk id that another document has too, such as "1", names nothing.
+        shared = db.rows(
+            f"""SELECT DISTINCT chunk_id FROM (SELECT chunk_id, doc_id FROM data.corpus
+            UNION ALL SELECT chunk_id, doc_id FROM data.texts)
+            WHERE chunk_id IN {listed()} AND doc_id NOT IN {listed()}""",
+            [json_list(chunk_id for chunk_id, *_ in own), json_list(documents)],
+        )
+        self._names = {row[0] for row in own} - {"", *(name for (name,) in shared)} | self._documents
+        self._words = "\0".join(squeeze(text) for _, _, text, _ in own)
+        self.access = {name: json.loads(access) for *names, _, access in own if access for name in names}
+        unnamed_or_own = f"""SELECT id, doc_id, chunk_id, text FROM data.texts
+            WHERE (text > '' OR title > '') AND (doc_id IS NULL OR doc_id IN {listed()})"""
+        self.texts = {
+            id_
+            for id_, *passage in self._rows(unnamed_or_own, json_list(documents))
+            if self._is_own(*passage)
         }
-        return {**{name: json_list(values) for name, values in lists.items()}, "before": self.before}
+        quoted = (
+            "SELECT DISTINCT key, doc_id, target, quote FROM labels.label_history WHERE kind = 'evidence'"
+        )
+        self.label_keys = [key for key, *passage in self._rows(quoted) if self._is_own(*passage)]
+        added = "SELECT seq, value FROM labels.edits WHERE field = 'evidence' AND json_type(value) = 'OBJECT'"
+        self.edits = [seq for seq, value in self._rows(added) if self.includes(json.loads(value))]
+
+    def _rows(self, sql: str, *parameters: str) -> Iterable[Any]:
+        return self._db.stream(sql, parameters) if self._documents else ()
+
+    def _is_own(self, doc_id: str | None, chunk_id: str | None, text: str | None) -> bool:
+        if doc_id:
+            return doc_id in self._documents
+        words = squeeze(text or "")
+        return chunk_id in self._names or (len(words) > 10 and words in self._words)
+
+    def includes(self, passage: dict[str, Any]) -> bool:
+        text = passage.get("quote") or passage.get("text")
+        return self._is_own(passage.get("doc_id"), passage.get("chunk_id"), text)
+
+    def dropped(self) -> dict[int, int]:
+        """How many of them a reranker dropped, by the row of each response."""
+        sql = """SELECT rowid, unnest(body -> '$.dropped_by_rerank[*]') FROM data.responses
+            WHERE contains(body, '"dropped_by_rerank":[{')"""
+        return Counter(row for row, chunk in self._rows(sql) if self.includes(json.loads(chunk)))
+
+    def scrubbed(self, table: str) -> list[tuple[Any, str]]:
+        """The key and the new text of each question, or line of a version, that quotes them."""
+        key, column = _QUOTING[table]
+        changed = []
+        for found, text in self._rows(f"SELECT {key}, {column} FROM {table}"):
+            line = json.loads(text)
+            new = dict(line)
+            if "evidence" in line:
+                new["evidence"] = [e for e in line["evidence"] if not self.includes(e)]
+            if "chunk_texts" in line:
+                new["chunk_texts"] = {n: e for n, e in line["chunk_texts"].items() if not self.includes(e)}
+            if new != line:
+                changed.append((found, line_text(new)))
+        return changed
 
 
+_QUOTING = {"data.questions": ("id", "body"), "data.version_lines": ("hash", "line")}
 _QUESTIONS, _DOCUMENTS, _RUNS = (listed(f"${name}") for name in ("questions", "documents", "runs"))
 _OLD = "time < $before::TIMESTAMP"
 _OF_PURGED_RUNS = f"run_id IN (SELECT id FROM data.runs WHERE name IN {_RUNS})"
 # For each table, the rows that go.
 _DOOMED = {
-    "labels.label_history": f"""question_id IN {_QUESTIONS} OR {_OLD} OR (kind = 'evidence' AND doc_id IN {_DOCUMENTS})
+    "labels.label_history": f"""question_id IN {_QUESTIONS} OR {_OLD} OR key IN {listed("$quoting")}
         OR (run IN {_RUNS} AND key NOT IN {listed("$kept")})""",
-    "labels.edits": f"question_id IN {_QUESTIONS} OR (field = 'evidence' AND (value ->> 'doc_id') IN {_DOCUMENTS})",
+    "labels.edits": f"question_id IN {_QUESTIONS} OR seq IN {listed('$edits', 'BIGINT')}",
     "labels.activity": f"question_id IN {_QUESTIONS} OR run IN {_RUNS} OR {_OLD}",
     "labels.assignments": f"question_id IN {_QUESTIONS}",
     "labels.audit": _OLD,
@@ -48,28 +112,48 @@ _DOOMED = {
     "data.questions": f"id IN {_QUESTIONS}",
     "data.corpus": f"doc_id IN {_DOCUMENTS}",
     "data.versions": _OLD,
+    "data.version_lines": f"""(line ->> 'id') IN {_QUESTIONS}
+        OR hash NOT IN (SELECT unnest(members) FROM data.versions)""",
 }
 
 
-def _given(sql: str, purge: Purge) -> tuple[str, dict[str, Any]]:
-    return sql, {name: value for name, value in purge.parameters.items() if f"${name}" in sql}
+def _on_doomed(db: Database, verb: str, table: str, purge: Purge, traces: _Traces) -> int:
+    lists: dict[str, Iterable[Any]] = {
+        "questions": purge.questions,
+        "documents": purge.documents,
+        "runs": purge.runs,
+        "kept": purge.kept_keys,
+        "quoting": traces.label_keys,
+        "edits": traces.edits,
+    }
+    given = {**{name: json_list(values) for name, values in lists.items()}, "before": purge.before}
+    sql = f"{verb} FROM {table} WHERE {_DOOMED[table]}"
+    return int(db.value(sql, {name: value for name, value in given.items() if f"${name}" in sql}))
 
 
 def count_doomed(db: Database, purge: Purge) -> dict[str, int]:
-    def count(table: str) -> int:
-        return int(db.value(*_given(f"SELECT count(*) FROM {table} WHERE {_DOOMED[table]}", purge)))
+    """Gold that quotes a document counts among the labels."""
+    traces = _Traces(db, purge.documents)
 
+    def count(table: str) -> int:
+        return _on_doomed(db, "SELECT count(*)", table, purge, traces)
+
+    gold = len(traces.edits) + len(traces.scrubbed("data.questions"))
     named = "SELECT count(*) FROM labels.label_history WHERE reviewer = ?"
     return {
         "questions": count("data.questions"),
         "runs": len(purge.runs),
         "responses": count("data.responses"),
         "corpus_passages": count("data.corpus"),
-        "retrieved_texts": len(_texts_of_documents(db, purge)),
-        "labels": count("labels.label_history"),
+        "retrieved_texts": len(traces.texts) + sum(traces.dropped().values()),
+        "labels": count("labels.label_history") + (gold or len(traces.scrubbed("data.version_lines"))),
         "versions": count("data.versions"),
         "labels_made_anonymous": db.value(named, [purge.person]),
     }
+
+
+def has_labels_of_run(db: Database, name: str) -> bool:
+    return bool(db.value("SELECT count(*) FROM labels.label_history WHERE run = ?", [name]))
 
 
 def older_than(db: Database, before: datetime) -> Purge:
@@ -92,129 +176,60 @@ def only_logged_in(db: Database, run_id: int) -> list[str]:
     return [id_ for (id_,) in db.rows(sql, [run_id])]
 
 
-def _texts_of_documents(db: Database, purge: Purge) -> list[int]:
-    """Retrieved chunks of these documents: by id, or where a run gave none, by their text."""
-    if not purge.documents:
-        return []
-    passages = db.rows(*_given(f"SELECT chunk_id, text FROM data.corpus WHERE doc_id IN {_DOCUMENTS}", purge))
-    whole, names = (
-        "\0".join(squeeze(text) for _, text in passages),
-        {*purge.documents, *(id_ for id_, _ in passages)},
-    )
-    sql = f"""SELECT id, doc_id, chunk_id, text FROM data.texts
-        WHERE text > '' AND (doc_id IS NULL OR doc_id IN {_DOCUMENTS})"""
-    return [
-        id_
-        for id_, doc_id, chunk_id, text in db.stream(*_given(sql, purge))
-        if doc_id or chunk_id in names or (len(text) > 10 and squeeze(text) in whole)
-    ]
-
-
 def delete_doomed(db: Database, purge: Purge) -> None:
-    texts = _texts_of_documents(db, purge)
-    words = "\0".join(
-        squeeze(text)
-        for (text,) in db.rows(
-            f"""SELECT text FROM data.corpus WHERE doc_id IN {listed()}
-            UNION ALL SELECT text FROM data.texts WHERE id IN {listed(of="BIGINT")}""",
-            [json_list(purge.documents), json_list(texts)],
-        )
-    )
+    traces = _Traces(db, purge.documents)
+
+    def delete_from(file: str) -> None:
+        for table in _DOOMED:
+            if table.startswith(file):
+                _on_doomed(db, "DELETE", table, purge, traces)
+
     with db.transaction():
-        _delete_from(db, "labels.", purge)
-        quoting = "quote IN (SELECT text FROM data.texts WHERE id IN " + listed(of="BIGINT") + ")"
-        db.execute(f"DELETE FROM labels.label_history WHERE {quoting}", [json_list(texts)])
+        delete_from("labels.")
     with db.transaction():
-        _delete_from(db, "data.", purge)
-        for run_id in purge.runs.values() or [0]:
+        _blank_texts(db, traces)
+        # Frozen versions lose the text too, and keep their name and hash.
+        for table, (key, column) in _QUOTING.items():
+            for found, text in traces.scrubbed(table):
+                db.execute(f"UPDATE {table} SET {column} = ? WHERE {key} = ?", [text, found])
+        delete_from("data.")
+        for run_id in purge.runs.values() or [NO_RUN.id]:
             delete_run(db, run_id)  # which also drops the texts that nothing uses any more
-        _blank_texts(db, texts, purge, words)
-        _scrub_questions(db, purge, words)
         if purge.documents:
             db.execute(
                 "UPDATE data.project SET corpus_version = (SELECT hex(bit_xor(hash)) FROM data.corpus)"
             )
 
 
-def _delete_from(db: Database, file: str, purge: Purge) -> None:
-    for table, condition in _DOOMED.items():
-        if table.startswith(file):
-            db.execute(*_given(f"DELETE FROM {table} WHERE {condition}", purge))
+def _blank_texts(db: Database, traces: _Traces) -> None:
+    """The rows keep their place and ids, so rankings are scored as before.
 
-
-def _is_of(passage: Any, purge: Purge, words: str, text_field: str) -> bool:
-    text = squeeze(passage.get(text_field) or "")
-    return passage.get("doc_id") in purge.documents or (
-        not passage.get("doc_id") and len(text) > 10 and text in words
-    )
-
-
-def _blank_texts(db: Database, texts: list[int], purge: Purge, words: str) -> None:
-    """The rows keep their place and ids, so rankings are scored as before."""
-    if not purge.documents:
-        return
-    blank, doomed = number_of("purged"), set(texts)
-    db.execute(f"DELETE FROM data.texts WHERE id IN {listed(of='BIGINT')}", [json_list([*texts, blank])])
-    db.insert("data.texts", [{"id": blank, "doc_id": None, "chunk_id": "", "title": None, "text": ""}])
-    for row, body, text_ids in list(
-        db.rows(
-            """SELECT rowid, body, text_ids FROM data.responses
-            WHERE list_has_any(text_ids, ?) OR contains(body, 'dropped_by_rerank')""",
-            [texts],
-        )
-    ):
+    They also keep their access group, since the answer may repeat what they said.
+    """
+    blanks: dict[int, Row] = {}
+    sql = f"""SELECT rowid, body, text_ids FROM data.responses WHERE rowid IN {listed(of="BIGINT")}
+        OR rowid IN (SELECT row FROM (SELECT rowid AS row, unnest(text_ids) AS id FROM data.responses)
+            WHERE id IN {listed(of="BIGINT")})"""
+    for row, body, text_ids in db.rows(sql, [json_list(traces.dropped()), json_list(traces.texts)]):
         response = json.loads(body)
-        for chunk, text_id in zip(response["retrieved"], text_ids, strict=True):
-            if text_id in doomed:
-                kept = {
-                    name: chunk[name] for name in ("doc_id", "chunk_id", "rank", "score") if name in chunk
-                }
-                chunk.clear()
-                chunk.update(kept)
+        for place, chunk in enumerate(response["retrieved"]):
+            if text_ids[place] in traces.texts:
+                names = {"doc_id": chunk.get("doc_id"), "chunk_id": chunk.get("chunk_id", "")}
+                kept = {name: chunk[name] for name in (*names, "rank", "score", "access") if name in chunk}
+                access = traces.access.get(names["doc_id"] or names["chunk_id"])
+                response["retrieved"][place] = ({"access": access} if access else {}) | kept
+                id_ = text_ids[place] = number_of(f"purged {names}")
+                blanks[id_] = {"id": id_, **names, "title": None, "text": ""}
         if "dropped_by_rerank" in response:
             response["dropped_by_rerank"] = [
-                c for c in response["dropped_by_rerank"] if not _is_of(c, purge, words, "text")
+                chunk for chunk in response["dropped_by_rerank"] if not traces.includes(chunk)
             ]
-        if response != json.loads(body) or doomed.intersection(text_ids):
-            new_ids = [blank if text_id in doomed else text_id for text_id in text_ids]
-            db.execute(
-                "UPDATE data.responses SET body = ?, text_ids = ? WHERE rowid = ?",
-                [json.dumps(response, ensure_ascii=False), new_ids, row],
-            )
-
-
-def _without_quotes(line: dict[str, Any], purge: Purge, words: str) -> dict[str, Any]:
-    scrubbed = dict(line)
-    if "evidence" in line:
-        scrubbed["evidence"] = [e for e in line["evidence"] if not _is_of(e, purge, words, "quote")]
-    if "chunk_texts" in line:
-        scrubbed["chunk_texts"] = {
-            n: e for n, e in line["chunk_texts"].items() if not _is_of(e, purge, words, "quote")
-        }
-    return scrubbed
-
-
-def _changed(rows: list[Any], purge: Purge, words: str) -> Iterator[tuple[Any, str]]:
-    for key, text in rows if purge.documents else ():
-        if (scrubbed := _without_quotes(line := json.loads(text), purge, words)) != line:
-            yield key, line_text(scrubbed)
-
-
-def _scrub_questions(db: Database, purge: Purge, words: str) -> None:
-    """Frozen versions lose the text too, and keep their name and hash."""
-    for id_, body in _changed(
-        db.rows("SELECT id, body FROM data.questions WHERE contains(body, '\"quote\"')"), purge, words
-    ):
-        db.execute("UPDATE data.questions SET body = ? WHERE id = ?", [body, id_])
-    db.execute(
-        *_given(
-            f"""DELETE FROM data.version_lines
-            WHERE (line ->> 'id') IN {_QUESTIONS} OR hash NOT IN (SELECT unnest(members) FROM data.versions)""",
-            purge,
+        db.execute(
+            "UPDATE data.responses SET body = ?, text_ids = ? WHERE rowid = ?",
+            [to_json(response).decode(), text_ids, row],
         )
-    )
-    for hash_, line in _changed(db.rows("SELECT hash, line FROM data.version_lines"), purge, words):
-        db.execute("UPDATE data.version_lines SET line = ? WHERE hash = ?", [line, hash_])
+    db.execute(f"DELETE FROM data.texts WHERE id IN {listed(of='BIGINT')}", [json_list(blanks)])
+    db.insert("data.texts", list(blanks.values()))
 
 
 def rename_person(db: Database, old: str, new: str) -> None:

@@ -31,6 +31,7 @@ def finish_rewrite(db: Database) -> None:
     """A deleted row stays in its file's free blocks, so each file is written anew. Nobody else may be using them."""
     if not (db.folder / _PENDING).exists():
         return
+    db.close_writer()
     for name in (*ORIGINALS, "scores"):
         path, fresh = db.folder / f"{name}.duckdb", db.scratch / f"fresh-{name}.duckdb"
         fresh.unlink(missing_ok=True)
@@ -42,7 +43,7 @@ def finish_rewrite(db: Database) -> None:
         finally:
             attach(db.cursor, path, name)
     db.kept.clear()
-    db.settings, db.generation = None, db.generation + 1
+    db.generation += 1
     shutil.rmtree(db.folder / "search", ignore_errors=True)
     for pattern in ("*.backup", "recording-*"):
         for file in db.folder.glob(pattern):
