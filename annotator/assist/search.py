@@ -144,7 +144,9 @@ class SearchIndex:
                     [(tantivy.Occur.Must, query), (tantivy.Occur.MustNot, hidden)]
                 )
             found = searcher.search(query, limit, count=False).hits
-            return [Hit(*json.loads(searcher.doc(address)["hit"][0])) for _, address in found]
+            # Ties go by the passage itself, since the index is built by threads in no fixed order.
+            ordered = sorted((-score, searcher.doc(address)["hit"][0]) for score, address in found)
+            return [Hit(*json.loads(stored)) for _, stored in ordered]
 
         if every_term:
             return top(by_words, count)

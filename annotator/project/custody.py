@@ -20,6 +20,7 @@ from annotator.review.loading import load_reviews
 from annotator.store import people, purging
 from annotator.store.database import Database
 from annotator.store.questions import labelled_question_ids
+from annotator.store.restrictions import outlive_purge
 from annotator.store.rewriting import ORIGINALS, copy_out, finish_rewrite, promise_rewrite
 from annotator.store.runs import find_run, list_runs
 from annotator.store.settings import put_setting, setting
@@ -131,6 +132,7 @@ class Custody(ProjectBase):
         return plan
 
     def _delete(self, plan: purging.Purge) -> None:
+        outlive_purge(self.db, plan.documents, plan.questions)
         purging.delete_doomed(self.db, plan)
         # A later run of the same name must not inherit these.
         if setting(self.db, "baseline") in plan.runs:

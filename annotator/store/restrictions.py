@@ -1,6 +1,8 @@
 """Access groups: what a person outside one must never receive."""
 
 import json
+import threading
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, NamedTuple
@@ -8,6 +10,7 @@ from typing import Any, NamedTuple
 from annotator.model.runs import is_outside
 from annotator.store.corpus import corpus_version
 from annotator.store.database import Database, json_list, listed
+from annotator.store.settings import put_setting, setting
 
 
 class Hidden(NamedTuple):
@@ -17,6 +20,7 @@ class Hidden(NamedTuple):
     names: frozenset[str] = frozenset()
 
 
+_INHERITED = "access of purged documents"
 _ACCESS_OF_PASSAGES = """
     SELECT doc_id, chunk_id, details -> 'access' FROM data.corpus WHERE contains(details, '"access"')
     UNION SELECT row ->> 'doc_id', row ->> 'chunk_id', row -> 'access' FROM (
@@ -24,12 +28,17 @@ _ACCESS_OF_PASSAGES = """
         FROM data.responses WHERE contains(body, '"access"'))"""
 
 
+# After an import, one request works it out while the others wait, in place of all at once.
+_FINDING = threading.Lock()
+
+
 def hidden_from(db: Database, groups: tuple[str, ...]) -> Hidden:
-    generation, found = db.kept.get(("hidden", groups), (None, Hidden()))
-    if generation != db.generation:
-        with db.transaction():  # on a fresh cursor, from which nothing is hidden yet
-            generation, found = db.generation, _find_hidden(db, list(groups))
-        db.kept["hidden", groups] = generation, found
+    with _FINDING:
+        generation, found = db.kept.get(("hidden", groups), (None, Hidden()))
+        if generation != db.generation:
+            with db.transaction():  # on a fresh cursor, from which nothing is hidden yet
+                generation, found = db.generation, _find_hidden(db, list(groups))
+            db.kept["hidden", groups] = generation, found
     return found  # type: ignore[no-any-return]
 
 
@@ -43,6 +52,7 @@ def _find_hidden(db: Database, groups: list[str]) -> Hidden:
     own = """SELECT id, body -> 'access' FROM all_questions WHERE contains(body, '"access"')
         UNION SELECT question_id, extra -> 'access' FROM data.responses WHERE contains(extra, '"access"')"""
     ids = {id_ for id_, access in db.rows(own) if is_closed(access)}
+    ids |= {id_ for access, left in setting(db, _INHERITED, []) if is_closed(access) for id_ in left}
     if names:
         ids |= _mentioning(db, names)
     # Without a corpus, search covers what was retrieved for hidden questions too.
@@ -54,6 +64,21 @@ def _find_hidden(db: Database, groups: list[str]) -> Hidden:
     # Questions with the same text share their labels.
     same = f"SELECT id FROM all_questions WHERE key IN (SELECT key FROM all_questions WHERE id IN {listed()})"
     return Hidden(json_list(id_ for (id_,) in db.rows(same, [json_list(ids)])), frozenset(names))
+
+
+def outlive_purge(db: Database, documents: list[str], questions: list[str]) -> None:
+    """Answers may repeat a restricted document, so its questions keep its groups when it is purged."""
+    going: dict[str, set[str]] = defaultdict(set)
+    doomed, gone = set(documents), set(questions)
+    for doc, chunk, access in db.rows(_ACCESS_OF_PASSAGES):
+        if access and (doc or chunk) in doomed:
+            going[access] |= {doc, chunk} - {None, ""}
+    kept = [
+        *setting(db, _INHERITED, []),
+        *((access, _mentioning(db, names)) for access, names in going.items()),
+    ]
+    if kept:
+        put_setting(db, _INHERITED, [(access, sorted(set(ids) - gone)) for access, ids in kept])
 
 
 def _mentioning(db: Database, names: set[str]) -> set[str]:
