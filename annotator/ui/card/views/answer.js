@@ -62,6 +62,7 @@ function claimView(canvas, claim, index) {
   });
   const citation =
     claim.citations.length > 0 &&
+    !(settings.isAdjudication && !canvas.sheet.find("citation", index)?.votes) &&
     canvas.row(
       el(
         "div",
