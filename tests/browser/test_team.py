@@ -67,7 +67,7 @@ def test_revoking_clears_an_open_tab(project, load, serve, visit):
     card = Card(visit(project.add_user("r1")), server).ready()
     project.revoke("r1")
     expect(card.page.get_by_text("Open your sign-in link")).to_be_visible()
-    assert "What about" not in card.page.content()
+    expect(card.page.locator("body")).not_to_contain_text("What about")
 
 
 def test_an_idle_tab_overwrites_nothing(project, load, serve, visit, exported):
