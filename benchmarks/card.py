@@ -5,13 +5,16 @@ import random
 import statistics
 import tempfile
 import time
+from functools import partial
 from pathlib import Path
+from unittest import mock
 
 import harness
 
 from annotator.model.runs import review_position
 
-ITEMS_TIMED = 100
+ITEMS_TIMED = 150
+HELD_MS = 50
 PAUSES = random.Random(0)
 STANDARD_ITEM = ["1", "3", "a", "d", "m"]
 SAVE_TIMER = """() => {
@@ -29,7 +32,9 @@ KEY_CLOCK = 'addEventListener("keydown", (event) => { window.pressedAt = event.t
 def time_enter(bench, page, following):
     # Fixed pauses would put every key at the same point of a 17 ms frame. People's keys fall anywhere.
     time.sleep(PAUSES.uniform(0, 0.05))
-    return bench.time_submit(page, "Enter", following)
+    # Chromium puts off the timer's last step by a whole frame if the key comes up during the paint. A finger is slower.
+    with mock.patch.object(page.keyboard, "press", partial(page.keyboard.press, delay=HELD_MS)):
+        return bench.time_submit(page, "Enter", following)
 
 
 def time_card(bench, run_file, folder):

@@ -14,6 +14,24 @@ function sectionOf({ kind }) {
   return SECTIONS.findIndex((kinds) => kinds.includes(kind));
 }
 
+/** @param {import("./sheet.js").Sheet | null} sheet */
+function rowsOf(sheet) {
+  const all = sheet?.card.judgements ?? [];
+  return (settings.isAdjudication ? all.filter(({ votes }) => votes) : all).toSorted(
+    (a, b) =>
+      sectionOf(a) - sectionOf(b) ||
+      a.index - b.index ||
+      SECTIONS[sectionOf(a)].indexOf(a.kind) - SECTIONS[sectionOf(a)].indexOf(b.kind),
+  );
+}
+
+/** Where the focus is when an item opens. @param {import("./sheet.js").Sheet | null} sheet @returns {Place} */
+export function startOf(sheet) {
+  const rows = rowsOf(sheet);
+  const { kind = "", index = 0 } = rows.find((row) => sheet?.isOpen(row)) ?? rows[0] ?? {};
+  return { kind, index };
+}
+
 /** What the reviewer can do to the item on screen, by key or by mouse. */
 export class Actions {
   /** The row that the value keys act on. */
@@ -24,7 +42,7 @@ export class Actions {
   isLinking = false;
   #followed = 0;
   keysAreOn = !remembered.get("keys-off");
-  /** The rest is set by the views. @type {(row: {kind: string, index: number}) => void} */
+  /** The rest is set by the views. @type {(row: Place) => void} */
   reveal = () => {};
   /** @type {(point: Point | null) => void} */
   openPointEditor = () => {};
@@ -49,24 +67,16 @@ export class Actions {
   }
 
   get rows() {
-    const all = this.session.sheet?.card.judgements ?? [];
-    return (settings.isAdjudication ? all.filter(({ votes }) => votes) : all).toSorted(
-      (a, b) =>
-        sectionOf(a) - sectionOf(b) ||
-        a.index - b.index ||
-        SECTIONS[sectionOf(a)].indexOf(a.kind) - SECTIONS[sectionOf(a)].indexOf(b.kind),
-    );
+    return rowsOf(this.session.sheet);
   }
 
-  /** For a new item. */
-  reset() {
-    const { kind, index } =
-      this.rows.find((row) => this.session.sheet?.isOpen(row)) ?? this.rows[0] ?? this.focus;
-    this.focus = { kind, index };
+  /** For a new item. @param {Place} start */
+  reset(start) {
+    this.focus = start;
     this.isPointing = this.isLinking = false;
   }
 
-  /** @param {{kind: string, index: number} | undefined} row */
+  /** @param {Place | undefined} row */
   focusOn(row, scroll = true) {
     if (!row) return;
     this.focus = { kind: row.kind, index: row.index };

@@ -35,6 +35,11 @@ export function badge(text, tone = "none", title = null) {
   return el("span", { class: `badge ${tone}`, title }, text);
 }
 
+/** For work that the reviewer is not waiting to see. @param {() => void} work */
+export function afterPaint(work) {
+  requestAnimationFrame(() => requestAnimationFrame(work));
+}
+
 /** Writes only on a change, which spares the browser a layout. @param {Node} node @param {string} text */
 export function setText(node, text) {
   if (node.textContent !== text) node.textContent = text;

@@ -1,3 +1,4 @@
+import { afterPaint } from "./dom.js";
 import { call } from "./server.js";
 import { remembered, settings } from "./settings.js";
 import { Sheet } from "./sheet.js";
@@ -171,7 +172,7 @@ export class Queue {
     const sheet = this.current;
     if (!sheet) return;
     this.#behind = [...this.#behind, sheet.card.id].slice(-TRAIL);
-    remembered.set(`trail/${settings.run}`, this.#behind);
+    afterPaint(() => remembered.set(`trail/${settings.run}`, this.#behind));
     if (this.filter.show === "open" && sheet.open.length)
       this.#skipped.push({ sheet, due: this.#moves + SKIP_FOR + 1 });
     this.current = null;

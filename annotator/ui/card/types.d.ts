@@ -49,6 +49,12 @@ interface Judgement extends LabelState {
   votes?: string[] | null;
 }
 
+/** A row of the card. */
+interface Place {
+  kind: string;
+  index: number;
+}
+
 interface Chunk {
   id: string;
   shownId: string;

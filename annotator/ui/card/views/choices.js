@@ -12,10 +12,20 @@ export class Canvas {
   /** @type {Map<string, HTMLElement>} */
   rows = new Map();
 
-  /** @param {import("../actions.js").Actions} actions @param {import("../sheet.js").Sheet} sheet */
-  constructor(actions, sheet) {
+  /** @param {import("../actions.js").Actions} actions @param {import("../sheet.js").Sheet} sheet @param {Place} start */
+  constructor(actions, sheet, start) {
     this.actions = actions;
     this.sheet = sheet;
+    this.start = start;
+  }
+
+  get isShown() {
+    return this.sheet === this.actions.session.sheet;
+  }
+
+  /** An item that is still to come is drawn as it will open. */
+  get focus() {
+    return this.isShown ? this.actions.focus : this.start;
   }
 
   /**
@@ -37,8 +47,9 @@ export class Canvas {
       const value = sheet.valueOf(judgement) ?? "";
       if (settings.isAdjudication) element.classList.toggle("disputed", Boolean(judgement?.votes));
       if (element.dataset.value !== value) element.dataset.value = value;
-      element.classList.toggle("focused", actions.focus.kind === kind && actions.focus.index === index);
-      element.classList.toggle("wanted", Boolean(actions.isPointing && judgement && sheet.isOpen(judgement)));
+      element.classList.toggle("focused", this.focus.kind === kind && this.focus.index === index);
+      const isWanted = this.isShown && actions.isPointing && judgement && sheet.isOpen(judgement);
+      element.classList.toggle("wanted", Boolean(isWanted));
     });
     return element;
   }

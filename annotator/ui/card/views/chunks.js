@@ -69,7 +69,7 @@ function chunkView(canvas, chunk, index) {
       : el("p", { class: "empty" }, t("The run gives no text for this chunk.")),
   );
   canvas.updates.push(() => {
-    const claim = actions.focusedClaim;
+    const claim = canvas.isShown ? actions.focusedClaim : undefined;
     element.classList.toggle("cited", Boolean(claim?.citations.some(({ rows }) => rows.includes(index))));
   });
   return canvas.row(element, "evidence", index);

@@ -1,4 +1,4 @@
-import { button, el, setText } from "../dom.js";
+import { afterPaint, button, el, setText } from "../dom.js";
 import { selectedQuote } from "../selection.js";
 import { Refusal } from "../server.js";
 import { settings, t } from "../settings.js";
@@ -31,7 +31,8 @@ export function frame(actions) {
   );
 
   function draw() {
-    stage.draw();
+    // The bars can be a frame late.
+    if (stage.draw()) return afterPaint(draw);
     dialog.update();
     for (const bar of bars) bar.update();
     element.classList.toggle("keys-off", !actions.keysAreOn);

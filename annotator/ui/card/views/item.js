@@ -1,4 +1,5 @@
-import { el } from "../dom.js";
+import { startOf } from "../actions.js";
+import { afterPaint, el } from "../dom.js";
 import { answerView } from "./answer.js";
 import { Canvas } from "./choices.js";
 import { chunksView } from "./chunks.js";
@@ -18,10 +19,11 @@ const PARTS = [
 
 /** @param {import("../actions.js").Actions} actions @param {import("../sheet.js").Sheet} sheet */
 export function itemView(actions, sheet) {
-  const element = el("div", { class: "item offstage" });
+  const element = el("div", { class: "item offstage", inert: "" });
+  const start = startOf(sheet);
   const parts = PARTS.map((part) => ({
     ...part,
-    canvas: new Canvas(actions, sheet),
+    canvas: new Canvas(actions, sheet, start),
     node: /** @type {Element} */ (element.appendChild(el("div"))),
     /** @type {unknown[]} */
     drawn: [],
@@ -34,7 +36,7 @@ export function itemView(actions, sheet) {
       const data = part.of.map((name) => sheet.card[/** @type {keyof Card} */ (name)]);
       const isSame = data.every((value, place) => value === part.drawn[place]);
       if (!isSame && (!part.drawn.length || JSON.stringify(data) !== JSON.stringify(part.drawn))) {
-        part.canvas = new Canvas(actions, sheet);
+        part.canvas = new Canvas(actions, sheet, start);
         part.node = replaced(part.node, part.build(part.canvas));
       }
       part.drawn = data;
@@ -43,9 +45,9 @@ export function itemView(actions, sheet) {
     nameForTests();
   }
 
-  /** @param {{kind: string, index: number}} place */
+  /** @param {Place} place */
   function reveal({ kind, index }) {
-    showDeferred();
+    wake();
     const row = parts.map(({ canvas }) => canvas.rows.get(`${kind}:${index}`)).find(Boolean);
     row?.scrollIntoView({ block: "nearest" });
     if (actions.focus.kind !== kind)
@@ -62,24 +64,31 @@ export function itemView(actions, sheet) {
     element.querySelector("textarea")?.getBoundingClientRect();
   }
 
-  function showDeferred() {
+  /** The part of entering that need not hold up the first paint. */
+  function wake() {
+    element.inert = element.classList.contains("offstage");
     for (const row of deferred.splice(0)) row.classList.remove("deferred");
   }
 
   function enter() {
     element.classList.remove("offstage");
-    setTimeout(showDeferred, 50);
+    nameForTests();
+    actions.reset(start);
+    afterPaint(wake);
     actions.reveal = reveal;
     actions.scroll = (pages) => {
       const box = element.querySelector(".focused")?.closest(".scroll") ?? element.querySelector(".scroll");
       box?.scrollBy(0, pages * box.clientHeight * 0.85);
     };
-    actions.focusNote = () => element.querySelector("textarea")?.focus();
+    actions.focusNote = () => {
+      wake();
+      element.querySelector("textarea")?.focus();
+    };
   }
 
   /** Taking it out of the page can wait until after the paint. */
   function leave() {
-    element.classList.add("offstage");
+    element.classList.add("offstage", "left");
     element.querySelector("textarea")?.blur();
     nameForTests();
   }

@@ -1,3 +1,4 @@
+import { startOf } from "../actions.js";
 import { button, el } from "../dom.js";
 import { settings, t } from "../settings.js";
 import { itemView } from "./item.js";
@@ -5,8 +6,8 @@ import { itemView } from "./item.js";
 const PREPARE_AFTER_MS = 120;
 
 /**
- * The item on screen. The next one is built and laid out in the wings while this one is read, so that
- * moving on costs only a paint.
+ * The item on screen. The next one is built and painted in the wings while this one is read, so that
+ * moving on only uncovers it.
  * @param {import("../actions.js").Actions} actions
  */
 export function stageView(actions) {
@@ -20,16 +21,19 @@ export function stageView(actions) {
   let prepared = null;
   let timer = 0;
 
+  /** Returns whether it only brought on the item from the wings. */
   function draw() {
     const { sheet, queue } = session;
     const wanted = sheet ?? `${queue.isExhausted} ${queue.finished} ${queue.total}`;
     if (wanted !== shown) {
       shown = wanted;
-      actions.reset();
-      enter(sheet && (prepared?.sheet === sheet ? prepared : itemView(actions, sheet)));
+      const isPrepared = prepared?.sheet === sheet;
+      enter(isPrepared ? prepared : sheet && itemView(actions, sheet));
+      if (isPrepared) return true;
     }
     current?.update();
     if (!timer) timer = setTimeout(prepare, PREPARE_AFTER_MS);
+    return false;
   }
 
   /** @param {typeof current} view */
@@ -40,7 +44,8 @@ export function stageView(actions) {
       else if (other !== entering) other.remove();
     }
     if (!entering.isConnected) element.append(entering);
-    view?.enter();
+    if (view) view.enter();
+    else actions.reset(startOf(null));
     current = view;
     prepared = null;
   }
