@@ -1,0 +1,1 @@
+"""Judging and drafting by a model behind an OpenAI-compatible address."""

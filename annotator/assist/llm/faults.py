@@ -1,0 +1,113 @@
+"""What a server's refusal means: try again, ask differently, give up on this call, or stop."""
+
+import json
+import re
+import time
+from email.utils import mktime_tz, parsedate_tz
+from typing import NamedTuple
+
+from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.suggestions import Judge
+
+# Stand-ins for a status, where no answer came.
+UNREACHABLE, INTERRUPTED = -1, -2
+# A longer wait means a daily quota, which is better resumed than sat through.
+LONGEST_WAIT = 120
+
+_ABOUT_THE_TEXT = re.compile(
+    r"context[ _](?:length|size|window)|input length|too long|too many tokens|maximum model length"
+    r"|inspection_?failed|content[ _](?:filter|exists risk|policy)",
+    re.IGNORECASE,
+)
+_OPTION_NAMES = {"response_format": r"response.format|json.(?:object|mode)", "temperature": "temperature"}
+
+
+class Fault(NamedTuple):
+    status: int
+    # The server's words, with the key already taken out.
+    text: str
+    retry_after: str = ""
+
+    @property
+    def detail(self) -> str:
+        words = quoted(self.text, 200)
+        return f"HTTP {self.status}, {words}" if self.status > 0 else words
+
+    @property
+    def about_the_text(self) -> bool:
+        """Too long, or caught by a content filter. It says nothing about the next call."""
+        return self.status == 413 or (
+            self.status in (400, 422, 500) and bool(_ABOUT_THE_TEXT.search(self.text))
+        )
+
+    @property
+    def tries(self) -> int:
+        if self.status == 429:
+            # Doubling from a second, this outlasts a limit per minute.
+            return 7 if (self.wait or 0) <= LONGEST_WAIT else 1
+        passing = self.status < 0 or self.status in (408, 409) or self.status >= 500
+        return 3 if passing and not self.about_the_text else 1
+
+    @property
+    def wait(self) -> float | None:
+        """Retry-After holds seconds or a date."""
+        if re.fullmatch(r"[0-9]+(\.[0-9]+)?", self.retry_after):
+            return float(self.retry_after)
+        try:
+            date = parsedate_tz(self.retry_after)
+            return max(0, mktime_tz(date) - time.time()) if date else None
+        except (ValueError, OverflowError):
+            return None
+
+    def other_options(self, sent: dict[str, object]) -> dict[str, object] | None:
+        """What to send instead, if the server may have objected to an option."""
+        if self.status not in (400, 422, 500, 501) or self.about_the_text or self._unpaid:
+            return None
+        # Alibaba Cloud serves some Qwen models without streaming only when told this.
+        if "enable_thinking" in self.text and "enable_thinking" not in sent:
+            return {**sent, "enable_thinking": False}
+        named = [name for name, words in _OPTION_NAMES.items() if re.search(words, self.text, re.IGNORECASE)]
+        # Some servers do not say what they dislike.
+        dropped = named or (_OPTION_NAMES if self.status < 500 else ())
+        kept = {name: value for name, value in sent.items() if name not in dropped}
+        return kept if kept != sent else None
+
+    @property
+    def _unpaid(self) -> bool:
+        return self.status == 402 or "arrearage" in self.text.lower()
+
+    def lasting(self, judge: Judge) -> AnnotatorError | None:
+        """The error to stop with, if a fault that outlived its tries will hit every call."""
+        values = {"url": judge.url, "model": judge.model, "detail": self.detail}
+        if self.status == UNREACHABLE:
+            return AnnotatorError(
+                "Cannot connect to {url}: {detail}. Check the address and the server.", **values
+            )
+        # Alibaba Cloud words its limit per minute as an exhausted quota, so a 429 is believed only now.
+        if self._unpaid or self.status == 429:
+            return AnnotatorError(
+                "The quota or rate limit at {url} is used up: {detail}. Check the account, or go on later.",
+                **values,
+            )
+        if self.status in (401, 403):
+            return AnnotatorError("{url} refused access: {detail}. Check the key and its variable.", **values)
+        if self.status in (404, 405) or 300 <= self.status < 400:
+            return AnnotatorError(
+                "{url} does not serve {model}: {detail}. Check the model's name and the address, "
+                "which often ends in /v1. Redirects are not followed.",
+                **values,
+            )
+        return None
+
+
+def said(body: str, key: str) -> str:
+    """The gist of an error's body, without the key or any part of it."""
+    try:
+        error = json.loads(body)
+        error = error.get("error", error)
+        body = error if isinstance(error, str) else f"{error['message']} {error.get('code') or ''}"
+    except (ValueError, AttributeError, KeyError, TypeError):
+        pass
+    # Servers echo a key whole, cut short, or with its middle starred out.
+    parts = {key[start : start + 8] for start in range(max(1, len(key) - 7))} | {"***"} if key else set()
+    return " ".join("[key]" if any(part in word for part in parts) else word for word in body.split())
