@@ -29,7 +29,8 @@ def requests_for(case: Case, wanted: Sequence[Subject], rubric: Mapping[str, str
     """A kind that the rubric leaves out or blank gets the default wording."""
     requests = []
     for kind in OFFERED["llm"]:
-        if kind == "support" and not _with_text(case.chunks):
+        # With nothing to compare against, a grade could only be made up.
+        if (kind == "support" and not _with_text(case.chunks)) or (kind == "correctness" and not _gold(case)):
             continue
         task = rubric.get(kind, "").strip() or RUBRIC[kind]
         places = sorted({subject.place for subject in wanted if subject.kind == kind})
@@ -71,13 +72,18 @@ def _background(case: Case, kind: str) -> dict[str, object]:
     if kind != "evidence":
         # For support, it tells what a claim's pronouns refer to.
         data["answer"] = case.answer
-    gold = {"reference": case.reference.strip(), "points": _with_text(case.points)}
-    if kind == "correctness" and any(gold.values()):
-        data |= {name: given for name, given in gold.items() if given}
-    elif kind in ("support", "correctness"):
+    if kind == "correctness":
+        # No chunks: a correctness label is reused by runs that retrieved others.
+        data |= _gold(case)
+    elif kind == "support":
         # Never split: a judge that saw only some chunks could not say that none backs a claim.
         data["chunks"] = _with_text(case.chunks)
     return data
+
+
+def _gold(case: Case) -> dict[str, object]:
+    gold = {"reference": case.reference.strip(), "points": _with_text(case.points)}
+    return {name: given for name, given in gold.items() if given}
 
 
 def _batches(places: list[int], texts: list[str]) -> Iterator[list[int]]:

@@ -3,6 +3,7 @@
 import json
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from unicodedata import normalize
 
 from annotator.model.suggestions import Span
@@ -15,18 +16,20 @@ _DECODER = json.JSONDecoder(strict=False)
 
 def json_in(reply: str) -> object:
     """The JSON among any thinking, fences and chatter, or None."""
-    rest = reply.strip()
-    if not rest.startswith(("{", "[", "```")):
-        # Some chat templates write the opening tag themselves, so only the closing one is sure to be here.
-        _, closed, answer = rest.partition("</think>")
-        if not closed and rest.startswith("<think>"):
-            return None
-        rest = answer if closed else rest
-    opening = _OPENING.search(rest)
-    try:
-        return _DECODER.raw_decode(rest, opening.start())[0] if opening else None
-    except (ValueError, RecursionError):
-        return None
+    found, start, end = _first_json(reply)
+    # Some chat templates write <think> themselves, so only its end is sure to be here. A quote may hold one too.
+    for closing in re.finditer("</think>", reply):
+        if not start <= closing.start() < end:
+            return _first_json(reply[closing.end() :])[0]
+    return None if reply.lstrip().startswith("<think>") else found
+
+
+def _first_json(text: str) -> tuple[object, int, int]:
+    if opening := _OPENING.search(text):
+        with suppress(ValueError, RecursionError):
+            found, end = _DECODER.raw_decode(text, opening.start())
+            return found, opening.start(), end
+    return None, 0, 0
 
 
 def locate(quote: str, texts: Sequence[str]) -> Span | None:

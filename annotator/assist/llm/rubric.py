@@ -32,8 +32,7 @@ Does the answer address what was asked, rightly or not?
 - off_topic: it answers something else. Asked how long, it explains how to restore.\
 """,
     "correctness": """\
-Is the answer right overall? Go by the reference and the points, or by the chunks if you are given those. \
-Length and style do not count.
+Is the answer right overall? Go by the reference answer and the points. Length and style do not count.
 - correct: the person who asked can rely on it. It gives what was needed, and nothing false.
 - partial: it is right in part, with gaps or unproven extras.
 - wrong: it misleads, or gives nothing that was needed.\
