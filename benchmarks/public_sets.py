@@ -1,9 +1,12 @@
-"""Three public sets of claims, as cases with the labels of their authors' annotators."""
+"""Public sets as cases with the labels of their authors' annotators, and the measures taken on them."""
 
 import json
 import os
+from collections.abc import Callable, Sequence
 from pathlib import Path
 from typing import NamedTuple
+
+from scipy.stats import mannwhitneyu
 
 from annotator.model.suggestions import Case, Span
 
@@ -14,15 +17,18 @@ class Example(NamedTuple):
     case: Case
     # Fully supported, against everything else.
     supported: bool
-    # WiCE's supported and partly supported claims only: every sentence marked as support.
+    # What was marked as support. In WiCE, only for supported and partly supported claims.
     marked: tuple[Span, ...] = ()
 
 
-def _rows(name: str, folder: Path | None) -> list[dict]:
+def _text(name: str, folder: Path | None) -> str:
     if folder is None and not os.environ.get("ANNOTATOR_PUBLIC_DATA"):
         raise SystemExit("Set ANNOTATOR_PUBLIC_DATA to the folder of public data sets.")
-    with (Path(folder or os.environ["ANNOTATOR_PUBLIC_DATA"]) / name).open(encoding="utf-8") as lines:
-        return [json.loads(line) for line in lines]
+    return (Path(folder or os.environ["ANNOTATOR_PUBLIC_DATA"]) / name).read_text(encoding="utf-8")
+
+
+def _rows(name: str, folder: Path | None) -> list[dict]:
+    return [json.loads(line) for line in _text(name, folder).split("\n") if line]
 
 
 def wice(folder: Path | None = None, joiner: str = "\n", per_chunk: int | None = None) -> list[Example]:
@@ -65,4 +71,43 @@ def expertqa(folder: Path | None = None) -> list[Example]:
     ]
 
 
+def cmrc(folder: Path | None = None) -> list[Example]:
+    """Each question stands for a claim, its answer is the mark, and four other passages follow its own."""
+    articles = json.loads(_text("cmrc2018/cmrc2018_trial.json", folder))["data"]
+    passages = [passage for article in articles for passage in article["paragraphs"]]
+    examples = []
+    for number, passage in enumerate(passages):
+        chunks = [passages[number - back]["context"] for back in range(5)]
+        for asked in passage["qas"]:
+            marked = tuple(
+                Span(0, answer["answer_start"], answer["answer_start"] + len(answer["text"]))
+                for answer in asked["answers"]
+            )
+            examples.append(Example(Case(asked["question"], "", [asked["question"]], chunks), True, marked))
+    return examples
+
+
 SETS = {"CiteCheck": citecheck, "WiCE": wice, "ExpertQA": expertqa}
+
+
+def auroc(scores: Sequence[float], labels: Sequence[bool]) -> float:
+    good = [score for score, label in zip(scores, labels, strict=True) if label]
+    bad = [score for score, label in zip(scores, labels, strict=True) if not label]
+    return float(mannwhitneyu(good, bad).statistic) / (len(good) * len(bad))
+
+
+def found_shares(find: Callable[..., list[Span]], examples: Sequence[Example]) -> tuple[float, float]:
+    """How often a marked piece comes first, and among the first three."""
+    hits = []
+    for case, _, marked in examples:
+        if marked:
+            context = f"{case.question} {case.answer.removesuffix(case.claims[0])}"
+            found = find(case.claims[0], case.chunks, context=context)[:3]
+            hits.append([any(_meets(span, mark) for mark in marked) for span in found])
+    return sum(any(one[:1]) for one in hits) / len(hits), sum(map(any, hits)) / len(hits)
+
+
+def _meets(span: Span, mark: Span) -> bool:
+    """Whether they share at least half of the shorter, since the finder splits sentences in its own way."""
+    shared = min(span.end, mark.end) - max(span.start, mark.start)
+    return span.row == mark.row and 2 * shared >= min(span.end - span.start, mark.end - mark.start)

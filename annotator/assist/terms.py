@@ -1,25 +1,24 @@
-"""Text as the terms that a statement and a passage can share: English stems, and pairs of Chinese characters."""
+"""The terms that a statement and a passage can share: English stems, numbers and pairs of Chinese characters."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
-import sentencex
 import tantivy
 
+from annotator.assist.sentences import sentence_spans
 from annotator.model.figures import without_references
 from annotator.model.memo import TextMemo
 
-LONGEST_SENTENCE = 500
 # Bounds the work for a statement as long as a page.
 MOST_TERMS = 300
+# Long stems match by their start, which joins forms that the stemmer leaves apart: "Australia", "Australian".
+PREFIX = 6
 
 _CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 _CJK_RUN = re.compile(f"([{_CJK}]+)")
-_THOUSANDS = re.compile(r",(?<=\d,)(?=\d{3}(?!\d))")
-_LINE = re.compile(r"\S[^\n\r\v\f\x1c-\x1e\x85\u2028\u2029]*")
-_PAUSE = re.compile(r".*[;；,，]|.*\s")
-# A letter that no stemmer changes. It carries the ends of sentences through one call of the analyzer.
+_NUMBER = re.compile(r"[0-9０-９](?:[0-9０-９]|,(?=[0-9]{3}(?![0-9])))*+(?:(?:st|nd|rd|th)\b)?")
+# A letter that the analyzer leaves alone. It carries the ends of sentences through a single call.
 _END = "ǁ"
 _STEMS = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
@@ -33,51 +32,62 @@ _FUNCTION_WORDS = frozenset(
         """a an the and or but if then so as of at by for from in into on to with about is are was were be been
         being am do does did has have had having it its this that these those there here he she they we you i him
         her them his their our your my me us who whom whose which what when where why how can could may might
-        will would shall should also such than s t 的 了 是 在 和 与 或 及 吗 呢 也 都 就"""
+        will would shall should also not such than s t yes however therefore additionally furthermore moreover
+        可以 可能 能够 如果 然后 由于 对于 关于 通过 进行 此外 另外 同时 例如 比如 以下 如下 需要 应该
+        什么 怎么 么样 怎样 如何 多少 多久 哪些 哪里 哪个 是否 请问"""
     )
+)
+_FUNCTION_CHARACTERS = frozenset(
+    "的了是在和与或及也都就这那其而但并因此所以为会有被将等一个些中我你他她它们吗呢"
 )
 
 
 class Passage(NamedTuple):
     spans: list[tuple[int, int]]
-    # For each sentence, its words between spaces, so that a term is found as a substring.
+    # Each sentence's words between spaces. Terms are found as substrings, so this is no larger than the text.
     sentences: list[str]
     whole: str
 
 
 def words(text: str) -> list[str]:
-    """Stems, and runs of Chinese characters."""
-    text = _THOUSANDS.sub("", text)
+    """Stems, numbers, and runs of Chinese characters."""
+    text = _NUMBER.sub(_bare_number, text)
     return _STEMS.analyze(text if text.isascii() else " ".join(_CJK_RUN.split(text)))
 
 
-def terms(statement: str) -> list[str]:
+def _bare_number(found: re.Match[str]) -> str:
+    """1,000 is 1000, 6th is 6, and 05 is 5."""
+    return f" {found[0].replace(',', '').rstrip('stndrh').lstrip('0') or 0} "
+
+
+def stated_words(statement: str) -> list[str]:
+    return words(without_references(_encodable(statement)))
+
+
+def terms(stated: Sequence[str]) -> list[str]:
     """Those that carry meaning, once each and in order, spelled as a `Passage` holds them."""
     found: list[str] = []
-    for word in words(without_references(statement)):
-        if word in _FUNCTION_WORDS:
-            continue
+    for word in stated:
         if _CJK_RUN.match(word):
-            found += [word[i : i + 2] for i in range(max(1, len(word) - 1))]
-        else:
-            found.append(f" {word} ")
+            pairs = (word[i : i + 2] for i in range(max(1, len(word) - 1)))
+            found += [pair for pair in pairs if _is_meaningful(pair)]
+        elif word not in _FUNCTION_WORDS:
+            found.append(f" {word[:PREFIX]}" if len(word) >= PREFIX and word.isalpha() else f" {word} ")
     return list(dict.fromkeys(found))[:MOST_TERMS]
+
+
+def _is_meaningful(pair: str) -> bool:
+    return not ("的" in pair or pair in _FUNCTION_WORDS or _FUNCTION_CHARACTERS.issuperset(pair))
 
 
 @TextMemo
 def passage(text: str) -> Passage:
-    spans = list(_sentences(text))
-    bare = text.replace(_END, " ")
-    whole = " ".join(["", *words(f" {_END} ".join(bare[start:end] for start, end in spans)), ""])
+    bare = _encodable(text).replace(_END, "|")
+    spans = sentence_spans(bare)
+    whole = " ".join(["", *words(f" {_END} ".join([bare[start:end] for start, end in spans])), ""])
     return Passage(spans, whole.split(_END) if spans else [], whole)
 
 
-def _sentences(text: str) -> Iterator[tuple[int, int]]:
-    for line in _LINE.finditer(text):
-        position = line.start()
-        for sentence in [line[0]] if line[0][0] == "|" else sentencex.segment("en", line[0]):
-            sentence = sentence.strip()
-            start = max(text.find(sentence, position), position)
-            position = start + len(sentence)
-            if sentence:
-                yield start, position
+def _encodable(text: str) -> str:
+    """The Rust libraries refuse half of a surrogate pair. Its stand-in keeps the offsets."""
+    return text if text.isascii() else text.encode(errors="replace").decode()

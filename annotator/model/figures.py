@@ -6,31 +6,23 @@ A false underline costs trust, so texts are read generously and a doubtful figur
 import re
 from collections.abc import Sequence
 from decimal import Decimal
-from typing import NamedTuple
 
+from annotator.model.dates import DATE, TO, read_date
 from annotator.model.memo import TextMemo
 from annotator.model.numerals import (
+    HAN_DIGIT,
     HAN_DIGITS,
+    HAN_SCALE,
     HAN_SCALES,
     ORDINALS,
     SCALES,
     SMALL,
     TENS,
+    Fact,
+    Figure,
     chinese_value,
     english_value,
 )
-
-# A number, a code, or a date as year, month and day with 0 for a part that is not given.
-Fact = Decimal | int | str | tuple[int, int, int]
-_ANY_YEAR = -1
-
-
-class Figure(NamedTuple):
-    # It is backed when the texts hold every fact of one reading. With no reading it is never underlined.
-    readings: list[set[Fact]]
-    # What else it backs, as a date backs its year.
-    implies: Sequence[Fact] = ()
-
 
 # One character for one, so that offsets hold.
 _NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F) if chr(wide) not in "，；"}
@@ -38,22 +30,15 @@ _NARROW |= dict.fromkeys(map(ord, "‐‑–−"), ord("-")) | dict.fromkeys(map
 _WIDE = re.compile(f"[{''.join(map(chr, _NARROW))}]")
 
 _NOT_STATED = re.compile(
-    r"""\[[^\[\]\n]{1,200}\](?!\()|【[^【】\n]{1,200}】|\]\([^()\s]{1,500}\)|https?://[!-~]+
-    | (?:\b(?:source|doc|document|chunk|passage|step)s?|来源|文档|资料|片段|步骤)[ :#]{0,2}\d\d?(?!\d)
-    | ^[ \t>#*]{0,12}(?:\d{1,3}(?:\.(?!\d)|[)、])) | \(\d\d?\) | (?<=[:;；。])\ ?\d\d?(?:\.(?=\ ?[^\d\s])|[)、])""",
+    r"""\[[^\[\]\n]{1,200}\](?!\() | 【[^【】\n]{1,200}】 | \]\([^()\s]{1,500}\) | https?://[!-~]+
+    | \[\d{1,3}(?=\]\() | (?:\b(?:source|doc|document|chunk|passage|step)|来源|文档|资料|片段|步骤)[ :#]{0,2}1?\d(?!\d)
+    # List markers: opening a line, in brackets, after a stop, and left over from the next item.
+    | ^[ \t>#*]{0,12}\d{1,3}(?:\.(?!\d)|[)、])(?=\s*\S) | [(（]\d\d?[)）]
+    | (?<=[:：;；。])\ ?\d\d?(?:\.(?=\ ?[^\d\s])|[)、]) | (?<=[:：])\ ?\n\s{0,4}1(?=\[|\.?$)""",
     re.VERBOSE | re.MULTILINE | re.IGNORECASE,
 )
 
-_MONTHS = ["jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"]
-_MONTH = (
-    r"(?:jan(?:uary)?|feb(?:ruary)?|mar(?:ch)?|apr(?:il)?|may|june?|july?|aug(?:ust)?|sep(?:t|tember)?"
-    r"|oct(?:ober)?|(?:nov|dec)(?:ember)?)(?![a-z])"
-)
-_DAY, _NTH = r"(?:3[01]|[12]\d|0?[1-9])(?!\d|[.,:]\d\d?\d?(?!\d))", "(?:st|nd|rd|th)?"
-_YEAR, _TO = r"[12]\d{3}(?!\d)", r"\ ?(?:-|~|to|and|至|到)\ ?"
-_DIGIT, _SCALE = f"[{''.join(HAN_DIGITS)}]", f"[{''.join(HAN_SCALES)}]"
 _HAN = f"[{''.join(HAN_DIGITS | HAN_SCALES)}]"
-_PART = r"(?:\d\d?|[一二三四五六七八九十]{1,3})"
 _NUMBER = r"(?:\d{1,3}(?:,\d{3}){1,8}(?!\d)|\d{1,40})(?:\.\d{1,40})?"
 _BIG = "(?:" + "|".join(SCALES) + ")"
 _ONES = "|".join([*list(SMALL)[1:10], *list(ORDINALS)[:9]])
@@ -61,35 +46,22 @@ _TO_99 = rf"(?:(?:{'|'.join(TENS)})(?:[-\ ](?:{_ONES}))?|{'|'.join(SMALL | ORDIN
 _SHORT_SCALES = {"k": 10**3, "m": 10**6, "mn": 10**6, "b": 10**9, "bn": 10**9, "w": 10**4}
 _IMPLIED = {"half": 50, "半": 50, "once": 1, "single": 1, "twice": 2, "both": 2, "double": 2, "decade": 10}
 
-_DATES = [
-    rf"(?P<y>{_YEAR})[-/.](?P<m>1[0-2]|0?[1-9])[-/.](?P<d>{_DAY})",
-    rf"(?P<y>{_YEAR})[-/](?P<m>1[0-2]|0[1-9])(?![\d])(?P<season>)",
-    rf"(?P<d>{_DAY}|\d\d?(?=\.))[-/.](?P<m>[0-3]?\d)[-/.](?P<y>{_YEAR})(?P<swaps>)",
-    rf"(?:(?P<y>{_YEAR}|{_DIGIT}{{4}})\ ?年\ ?)?(?P<m>{_PART})\ ?月"
-    rf"(?:\ ?(?P<d>{_PART})\ ?(?:[日号]|(?={_TO}))(?:{_TO}(?P<last>{_PART})\ ?[日号])?)?",
-    rf"(?P<d>{_DAY}){_NTH}(?:{_TO}(?P<last>{_DAY}){_NTH})?[-\ ](?:of\ )?(?P<m>{_MONTH})"
-    rf"(?:\.?,?[-\ ](?P<y>{_YEAR}))?",
-    rf"(?P<m>{_MONTH})\.?\ (?P<d>{_DAY}){_NTH}(?:{_TO}(?P<last>{_DAY}){_NTH}(?!\ {_MONTH}))?"
-    rf"(?:\ ?,?\ ?(?P<y>{_YEAR}))?",
-    rf"(?P<m>{_MONTH})(?:\.?,?\ (?:of\ )?(?P<y>{_YEAR}))?",
-]
-_DATE_FORMS = [re.compile(form, re.IGNORECASE | re.ASCII) for form in _DATES]
-_DATE = "|".join(re.sub(r"\(\?P<\w+>", "(?:", form) for form in _DATES)
 _FIGURE = re.compile(
     rf"""(?:(?<![a-z])(?=[a-z])|(?=\d|{_HAN}|半))(?:
-      (?P<date>{_DATE})
+      (?P<date>{DATE})
     | (?P<time>[012]?\d(?::[0-5]\d){{1,2}}(?!\d))
     | (?P<code>(?!usd|rmb|cny|eur|gbp)(?:[a-z]{{1,20}}|(?-i:[A-Z]{{1,20}}(?:[-_][A-Z]{{1,20}}){{0,3}})[-_])
         \d[a-z\d]{{0,60}}(?:[-_.](?-i:[A-Z]){{0,8}}\d[a-z\d]{{0,60}}){{0,8}} | \d{{1,9}}(?:\.\d{{1,9}}){{2,8}})
-    | (?P<mixed>(?:{_NUMBER}\ ?(?!百分|千[克米瓦卡]){_SCALE}{{1,3}}){{1,4}}(?:\d{{1,4}}(?![\d.,]))?)
+    | (?P<mixed>(?:{_NUMBER}\ ?(?!百分|千[克米瓦卡]){HAN_SCALE}{{1,3}}){{1,4}}(?:\d{{1,4}}(?![\d.,]))?)
     | (?P<number>{_NUMBER})(?:[-\ ]?(?P<scale>{_BIG}|bn|mn|[kmbw])(?![a-z]))?
     | (?P<words>(?:{_TO_99}|{_BIG}(?![a-z]))(?:[-\ ]{_BIG}(?![a-z])(?:\ (?:and\ )?{_TO_99})?){{0,6}})
-    | (?P<percent>百分之)?(?P<han>{_HAN}(?:(?!千[克米瓦卡]){_HAN}){{0,24}}(?:点{_DIGIT}{{1,8}}(?![十刻]){_SCALE}{{0,2}})?)
+    | (?P<percent>百分之)?(?P<han>{_HAN}(?:(?!千[克米瓦卡]){_HAN}){{0,24}}
+        (?:点{HAN_DIGIT}{{1,8}}(?![十刻]){HAN_SCALE}{{0,2}})?)
     | (?P<implied>半|(?:{"|".join(_IMPLIED)})(?![a-z]))
     )""",
     re.VERBOSE | re.IGNORECASE | re.ASCII,
 )
-_RANGE_SCALE = re.compile(rf"{_TO}\$?{_NUMBER} ?({_BIG}|{_SCALE})", re.IGNORECASE)
+_RANGE_SCALE = re.compile(rf"{TO}\$?{_NUMBER} ?({_BIG}|{HAN_SCALE})", re.IGNORECASE)
 _PERCENT = re.compile(r" ?(?:%|per ?cent)", re.IGNORECASE)
 _AFTERNOON = re.compile(r" ?(?:p\.?m\b|点)", re.IGNORECASE)
 _YEAR_BEFORE = re.compile(r"(\d\d)\d\d[-/]")
@@ -100,8 +72,11 @@ _MEASURE = re.compile(
     re.IGNORECASE,
 )
 _COUNTED = re.compile(r"[多余]?[个人名位次件台条家项种张份页章届层座所只本日克度]")
+_IDIOM = re.compile(
+    r"四周(?![内后前])|三天两|三年五载|十年如|十万八千里|三百六十[行度]|八九不|(?<=[周期拜])[二三四五六]"
+)
 _WELL_FORMED = re.compile(
-    rf"(?:十|{_DIGIT}{_SCALE})(?:[零〇]?{_DIGIT}?{_SCALE})*[零〇]?{_DIGIT}?|{_DIGIT}|{_DIGIT}{{4}}|.+点.+"
+    rf"(?:十|{HAN_DIGIT}{HAN_SCALE})(?:[零〇]?{HAN_DIGIT}?{HAN_SCALE})*[零〇]?{HAN_DIGIT}?|{HAN_DIGIT}|{HAN_DIGIT}{{4}}|.+点.+"
 )
 _MAYBE = re.compile(rf"\d|{_HAN}|\b(?:{'|'.join(SMALL | TENS | SCALES)})\b")
 
@@ -154,7 +129,7 @@ def _facts(text: str) -> frozenset[Fact]:
 def _read(found: re.Match[str]) -> Figure:
     written = found[0].lower()
     if found["date"]:
-        return _date(written)
+        return read_date(found[0])
     if found["time"]:
         hour, minute = map(int, written.split(":")[:2])
         hours = [hour, hour % 12 or 12, hour % 12 + 12]
@@ -213,36 +188,10 @@ def _spelled(found: re.Match[str]) -> Figure:
         if not _WELL_FORMED.fullmatch(numeral):
             # 三五天 is a range, and 万一 no number at all.
             return Figure([], [value, *(HAN_DIGITS[one] for one in numeral if one in HAN_DIGITS)])
-        is_vague = text[start - 1 : start] in ("几", "数", "上") and numeral[0] in HAN_SCALES
+        is_rough = text[start - 1 : start] in ("几", "数", "上") and numeral[0] in HAN_SCALES
+        is_vague = is_rough or bool(_IDIOM.match(text, start))
         is_large = value > 10 and (
             _COUNTED.match(text, end) or (len(numeral) > 2 and numeral[1] in HAN_SCALES)
         )
         is_figure = not is_vague and (bool(found["percent"]) or is_large or (value > 1 and measures))
     return Figure([{value}] if is_figure else [], [value])
-
-
-def _date(written: str) -> Figure:
-    parts = next(found for form in _DATE_FORMS if (found := form.fullmatch(written))).groupdict()
-    year, day, last = (int(chinese_value(parts.get(name) or "0")) for name in ("y", "d", "last"))
-    is_named = parts["m"][:3] in _MONTHS
-    month = _MONTHS.index(parts["m"][:3]) + 1 if is_named else int(chinese_value(parts["m"]))
-    if not year and not day:
-        # "May" and 一月 alone are too often something else.
-        return Figure(
-            [{month}] if parts["m"].isdecimal() else [], [(0, month, 0), *([] if is_named else [month])]
-        )
-    days = [(month, day), *([(day, month)] if "swaps" in parts else []), *([(month, last)] if last else [])]
-    readings: list[set[Fact]] = []
-    implies: list[Fact] = [part for part in (year, month, day, last) if part]
-    for month, day in days:
-        if year:
-            # A text often gives the year once, and later dates without it.
-            readings += [{(year, month, day)}, {year, (0, month, day)}]
-        else:
-            readings.append({(_ANY_YEAR, month, day)})
-        implies += [(year, month, day), (year, month, 0), (_ANY_YEAR, month, day)]
-    if "season" in parts:
-        # 2010-11 may be two years.
-        readings.append({year, year // 100 * 100 + month})
-        implies.append(year // 100 * 100 + month)
-    return Figure(readings, implies)

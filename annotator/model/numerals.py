@@ -1,7 +1,20 @@
-"""The value of a number written in English words or Chinese numerals."""
+"""What a figure states, and the value of one written in English words or Chinese numerals."""
 
 import re
+from collections.abc import Sequence
 from decimal import Decimal
+from typing import NamedTuple
+
+# A number, a code, or a date as year, month and day with 0 for a part that is not given.
+Fact = Decimal | int | str | tuple[int, int, int]
+
+
+class Figure(NamedTuple):
+    # It is backed when the texts hold every fact of one reading. With no reading it is never underlined.
+    readings: list[set[Fact]]
+    # What else it backs, as a date backs its year.
+    implies: Sequence[Fact] = ()
+
 
 _SMALL = (
     "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
@@ -27,8 +40,9 @@ _WORDS = SMALL | TENS | ORDINALS
 
 HAN_DIGITS = dict(zip("零〇一二两兩三四五六七八九", (0, 0, 1, 2, 2, 2, 3, 4, 5, 6, 7, 8, 9), strict=True))
 HAN_SCALES = {"十": 10, "百": 100, "千": 1000, "万": 10**4, "萬": 10**4, "亿": 10**8, "億": 10**8}
+HAN_DIGIT, HAN_SCALE = f"[{''.join(HAN_DIGITS)}]", f"[{''.join(HAN_SCALES)}]"
 _AS_DIGITS = str.maketrans({"点": ".", ",": "", " ": ""} | {han: str(n) for han, n in HAN_DIGITS.items()})
-_HAN_PART = re.compile(r"\d+(?:\.\d+)?|[^\d.]")
+_HAN_PART = re.compile(r"\d*\.?\d+|[^\d.]")
 
 
 def english_value(words: str) -> Decimal:
