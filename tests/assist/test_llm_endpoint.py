@@ -219,33 +219,35 @@ def test_a_long_or_filtered_text_fails_only_its_call(server, connect, reply):
 
 
 @pytest.mark.parametrize(
-    ("complaints", "kept"),
+    ("complaints", "form", "others"),
     [
-        (["'response_format.type' must be 'json_schema' or 'text'"], {"temperature"}),
-        (["'temperature' does not support 0"], {"response_format"}),
-        (["temperature", "Json mode is not supported"], set()),
-        (["Bad request"], set()),
+        ([], "json_schema", {"temperature"}),
+        (["This response_format type is unavailable now"], "json_object", {"temperature"}),
+        (["'temperature' does not support 0"], "json_schema", set()),
+        (["No schemas", "Json mode is not supported"], None, {"temperature"}),
+        (["Bad request"] * 3, None, set()),
         (
             ["parameter.enable_thinking must be set to false"],
-            {"response_format", "temperature", "enable_thinking"},
+            "json_schema",
+            {"temperature", "enable_thinking"},
         ),
     ],
 )
-def test_options_follow_the_servers_complaints(server, connect, complaints, kept):
+def test_options_follow_the_servers_complaints(server, connect, complaints, form, others):
     server.script(*(Reply(complaint, 400) for complaint in complaints))
     endpoint = connect()
     assert ask(endpoint) == ask(endpoint) == [POINT]
-    assert server.requests[0].body["response_format"] == {"type": "json_object"}
-    assert [set(seen.body) - {"model", "messages"} for seen in server.requests[len(complaints) :]] == [
-        kept
-    ] * 2
+    accepted, following = (seen.body for seen in server.requests[len(complaints) :])
+    assert accepted == following
+    assert accepted.pop("response_format", {}).get("type") == form
+    assert set(accepted) == {"model", "messages", *others}
 
 
 def test_options_stay_when_dropping_them_did_not_help(server, connect):
-    server.script(Reply(status=400), Reply(status=400))
+    server.script(*[Reply(status=400)] * 4)
     endpoint = connect()
     assert (ask(endpoint), ask(endpoint)) == (None, [POINT])
-    assert "response_format" in server.requests[-1].body
+    assert server.requests[-1].body == server.requests[0].body
 
 
 def test_threads_share_an_endpoint_until_it_is_closed(connect):

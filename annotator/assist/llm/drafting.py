@@ -8,7 +8,7 @@ from typing import Annotated
 from pydantic import AfterValidator, BaseModel, Field, StringConstraints, ValidationError
 
 from annotator.assist.llm.endpoint import Endpoint
-from annotator.assist.llm.prompts import Messages, prompt
+from annotator.assist.llm.prompts import TEXT, Messages, list_of, object_of, prompt
 from annotator.assist.llm.replies import locate
 from annotator.model.text import fold, plain
 
@@ -24,6 +24,9 @@ The user has never seen the passage, so the question must stand alone: name its 
 mention "the passage", "the text" or "the document". Use your own words, and do not give the answer away.
 Then give a short answer, and the one to six facts that a good answer must state, using only the passage."""
 _QUOTE = "quote is the one piece of the passage that holds the answer, copied character for character."
+
+_POINTS_SCHEMA = object_of(points=list_of(TEXT, 1, 6))
+_QUESTION_SCHEMA = object_of(quote=TEXT, question=TEXT, answer=TEXT, points=list_of(TEXT, 1, 6))
 
 # Narrow on purpose: "the document retention policy" and "文中心" are ordinary wording.
 _LEANS_ON_PASSAGE = re.compile(
@@ -92,7 +95,7 @@ def draft_points(endpoint: Endpoint, question: str, sources: Sequence[str]) -> l
 
     if not "".join(sources).strip():
         return None
-    return endpoint.ask(point_messages(question, sources), read).get(0)
+    return endpoint.ask(point_messages(question, sources), _POINTS_SCHEMA, read).get(0)
 
 
 def draft_question(endpoint: Endpoint, passage: str) -> Draft | None:
@@ -110,7 +113,9 @@ def draft_question(endpoint: Endpoint, passage: str) -> Draft | None:
             return {}
         return {0: Draft(given.question, given.answer, given.distinct(), span.start, span.end)}
 
-    return endpoint.ask(question_messages(passage), read).get(0) if passage.strip() else None
+    return (
+        endpoint.ask(question_messages(passage), _QUESTION_SCHEMA, read).get(0) if passage.strip() else None
+    )
 
 
 def _same_language(written: str, source: str, question: str = "") -> bool:

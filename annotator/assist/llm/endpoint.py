@@ -8,8 +8,8 @@ from typing import Any, TypeVar
 from pydantic import BaseModel, Field, ValidationError
 
 from annotator.assist.llm.address import check_judge, is_loopback, key_of
-from annotator.assist.llm.faults import INTERRUPTED, LONGEST_WAIT, UNREACHABLE, Fault, said
-from annotator.assist.llm.prompts import Messages, reminded
+from annotator.assist.llm.faults import INTERRUPTED, LONGEST_WAIT, UNREACHABLE, Fault, Options, said
+from annotator.assist.llm.prompts import Messages, Schema, reminded
 from annotator.assist.llm.replies import json_in
 from annotator.assist.llm.usage import Usage, estimate_tokens
 from annotator.model.messages import AnnotatorError, Message
@@ -56,8 +56,7 @@ class Endpoint:
     def __init__(self, judge: Judge, usage: Usage, timeout: float = TIMEOUT) -> None:
         check_judge(judge)
         self.judge, self.usage, self._key = judge, usage, key_of(judge)
-        # JSON mode is the one format that DeepSeek, Qwen, Ollama and vLLM all take. DeepSeek takes no schema.
-        self._options: dict[str, object] = {"response_format": {"type": "json_object"}, "temperature": 0}
+        self._options = Options()
         self._failures = self._unusable = 0
         self._error: AnnotatorError | None = None
         self._lock, self._stopped = Lock(), Event()
@@ -68,12 +67,14 @@ class Endpoint:
         self._stopped.set()
         self._client.close()
 
-    def ask(self, messages: Messages, read: Callable[[object], dict[int, T]], count: int = 1) -> dict[int, T]:
+    def ask(
+        self, messages: Messages, schema: Schema, read: Callable[[object], dict[int, T]], count: int = 1
+    ) -> dict[int, T]:
         """`read` picks the valid entries from a reply's JSON. Fewer than `count` are asked for once more."""
         found: dict[int, T] = {}
         reply = None
         for attempt in (messages, reminded(messages)):
-            reply = self._call(attempt)
+            reply = self._call(attempt, schema)
             if not isinstance(reply, str):
                 break
             entries = read(json_in(reply))
@@ -109,21 +110,19 @@ class Endpoint:
                 self._error = error
                 self._stopped.set()
 
-    def _call(self, messages: Messages) -> str | Fault | None:
+    def _call(self, messages: Messages, schema: Schema) -> str | Fault | None:
         """None once stopped. The client's own retries are off, because they would go uncounted."""
         usual = options = self._options
-        tried, repeats = [options], 0
+        repeats = 0
         while not self._stopped.is_set():
-            reply = self._send(messages, options)
+            reply = self._send(messages, options.fields(schema))
             if isinstance(reply, str):
                 # Kept only once they have worked, so that one odd refusal does not change every call.
                 if options is not usual:
                     self._options = options
                 return reply
-            other = reply.other_options(options)
-            if other is not None and other not in tried:
+            if other := reply.other_options(options):
                 options = other
-                tried.append(other)
                 continue
             repeats += 1
             if repeats >= reply.tries:

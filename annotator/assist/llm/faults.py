@@ -6,6 +6,7 @@ import time
 from email.utils import mktime_tz, parsedate_tz
 from typing import NamedTuple
 
+from annotator.assist.llm.prompts import Schema
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.suggestions import Judge
 
@@ -19,7 +20,29 @@ _ABOUT_THE_TEXT = re.compile(
     r"|inspection_?failed|content[ _](?:filter|exists risk|policy)",
     re.IGNORECASE,
 )
-_OPTION_NAMES = {"response_format": r"response.format|json.(?:object|mode)", "temperature": "temperature"}
+_ABOUT_THE_FORMAT = re.compile(r"response.format|json.(?:object|mode)|schema|grammar", re.IGNORECASE)
+
+
+class Options(NamedTuple):
+    """What a call asks for beside its messages, for as long as the server does not object."""
+
+    # The first is used. Only a schema stops a small model from echoing the data, but DeepSeek takes none.
+    formats: tuple[str, ...] = ("json_schema", "json_object")
+    temperature: bool = True
+    # Alibaba Cloud serves some Qwen models without streaming only when told this.
+    no_thinking: bool = False
+
+    def fields(self, schema: Schema) -> dict[str, object]:
+        fields: dict[str, object] = {}
+        if self.formats:
+            kind = self.formats[0]
+            details = {kind: {"name": "reply", "schema": schema}} if kind == "json_schema" else {}
+            fields["response_format"] = {"type": kind, **details}
+        if self.temperature:
+            fields["temperature"] = 0
+        if self.no_thinking:
+            fields["enable_thinking"] = False
+        return fields
 
 
 class Fault(NamedTuple):
@@ -59,18 +82,19 @@ class Fault(NamedTuple):
         except (ValueError, OverflowError):
             return None
 
-    def other_options(self, sent: dict[str, object]) -> dict[str, object] | None:
+    def other_options(self, sent: Options) -> Options | None:
         """What to send instead, if the server may have objected to an option."""
         if self.status not in (400, 422, 500, 501) or self.about_the_text or self._unpaid:
             return None
-        # Alibaba Cloud serves some Qwen models without streaming only when told this.
-        if "enable_thinking" in self.text and "enable_thinking" not in sent:
-            return {**sent, "enable_thinking": False}
-        named = [name for name, words in _OPTION_NAMES.items() if re.search(words, self.text, re.IGNORECASE)]
-        # Some servers do not say what they dislike.
-        dropped = named or (_OPTION_NAMES if self.status < 500 else ())
-        kept = {name: value for name, value in sent.items() if name not in dropped}
-        return kept if kept != sent else None
+        if "enable_thinking" in self.text and not sent.no_thinking:
+            return sent._replace(no_thinking=True)
+        if "temperature" in self.text.lower() and sent.temperature:
+            return sent._replace(temperature=False)
+        # Some servers do not say what they dislike, but a bare 500 is more likely to pass.
+        unexplained = self.status < 500
+        if sent.formats and (unexplained or _ABOUT_THE_FORMAT.search(self.text)):
+            return sent._replace(formats=sent.formats[1:])
+        return sent._replace(temperature=False) if unexplained and sent.temperature else None
 
     @property
     def _unpaid(self) -> bool:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 
 from pydantic import AliasChoices, BaseModel, Field, ValidationError, field_validator
 
+from annotator.assist.llm.prompts import TEXT, Schema, list_of, object_of
 from annotator.assist.llm.replies import locate
 from annotator.model.labels import VALUES
 from annotator.model.suggestions import Guess
@@ -61,6 +62,15 @@ def reply_format(kind: str, listed: str | None, count: int) -> str:
         f"quotes are the shortest passages of {source} that decide it, copied character for character, "
         f"never translated or abridged. Give at least one for: {', '.join(values)}.\n{grade}"
     )
+
+
+def reply_schema(kind: str, count: int) -> Schema:
+    value: Schema = {"type": "string", "enum": list(VALUES[kind])}
+    score: Schema = {"type": "number", "minimum": 0, "maximum": 1}
+    if kind not in _QUOTED:
+        return object_of(reason=TEXT, value=value, score=score)
+    grade = object_of(id={"type": "integer"}, quotes=list_of(TEXT, 0, 4), value=value, score=score)
+    return object_of(results=list_of(grade, count, count))
 
 
 def grades_in(reply: object, kind: str, sources: Sequence[Sequence[str]]) -> dict[int, Guess]:

@@ -6,7 +6,7 @@ from statistics import fmean
 from typing import NamedTuple
 
 from annotator.assist.llm.endpoint import Endpoint
-from annotator.assist.llm.grades import grades_in, reply_format
+from annotator.assist.llm.grades import grades_in, reply_format, reply_schema
 from annotator.assist.llm.prompts import Messages, prompt
 from annotator.assist.llm.rubric import RUBRIC
 from annotator.assist.llm.usage import estimate_tokens
@@ -49,7 +49,8 @@ def judge(endpoint: Endpoint, case: Case, request: Request) -> dict[Subject, Gue
     """A subject with no valid grade is left out."""
     kind, count = request.subjects[0].kind, len(request.subjects)
     sources = [_quotable(case, subject) for subject in request.subjects]
-    found = endpoint.ask(request.messages, lambda reply: grades_in(reply, kind, sources), count)
+    schema = reply_schema(kind, count)
+    found = endpoint.ask(request.messages, schema, lambda reply: grades_in(reply, kind, sources), count)
     return {request.subjects[index]: guess for index, guess in sorted(found.items())}
 
 
