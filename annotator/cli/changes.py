@@ -13,6 +13,7 @@ from annotator.cli.options import (
     Folder,
     Ks,
     LatestRun,
+    Precision,
     Split,
     cut_offs,
     pairs,
@@ -51,12 +52,13 @@ def compare(
     new: str,
     k: Ks = DEFAULT_KS,
     by: By = None,
+    precision: Precision = None,
     split: Split = None,
     as_json: AsJson = False,
     folder: Folder = None,
 ) -> None:
     """Compare two runs on the same questions."""
-    found = project_at(folder).compare(base, new, k=cut_offs(k), by=by, split=split)
+    found = project_at(folder).compare(base, new, k=cut_offs(k), by=by, split=split, precision=precision)
     if as_json:
         say_json(found)
     else:
@@ -73,8 +75,9 @@ def compare(
 
 
 def _show_changes(changes: "dict[str, Change]") -> None:
-    from annotator.metrics.reports import change_cells
+    from annotator.metrics.reports import assistance_columns, change_cells
 
+    more = assistance_columns(changes.values())
     header = (
         "metric",
         "before",
@@ -85,8 +88,16 @@ def _show_changes(changes: "dict[str, Change]") -> None:
         "p",
         "wins / ties / losses",
         "verdict",
+        *map(str.lower, more),
     )
-    say_table(header, [(name, *change_cells(c), c["verdict"]) for name, c in changes.items() if c["n"]])
+    say_table(
+        header,
+        [
+            (name, *change_cells(c), c["verdict"], *(text(c) for text in more.values()))
+            for name, c in changes.items()
+            if c["n"]
+        ],
+    )
 
 
 def check(

@@ -74,7 +74,9 @@ def show_summary(summary: "ImportSummary", quiet: bool = False) -> None:
 
 
 def export(
-    what: Annotated[Literal["gold", "run", "reviews", "labels", "duckdb"], Argument(help="What to export.")],
+    what: Annotated[
+        Literal["gold", "run", "reviews", "labels", "suggestions", "duckdb"], Argument(help="What to export.")
+    ],
     run: Annotated[str | None, Option(metavar="NAME", help="Only this run.")] = None,
     format_: Annotated[
         str | None,
@@ -91,7 +93,7 @@ def export(
     split: Split = None,
     folder: Folder = None,
 ) -> None:
-    """Export the test set, a run, reviews, labels or a DuckDB snapshot."""
+    """Export the test set, a run, reviews, labels, suggestions or a DuckDB snapshot."""
     project = project_at(folder)
     if output:
         count = project.export(what, output, run=run, format=format_, split=split, version=version)

@@ -7,7 +7,7 @@ import sys
 
 import typer
 
-from annotator.cli import changes, files, measures, runs, serving, sets, team
+from annotator.cli import assisting, changes, files, measures, runs, serving, sets, team
 from annotator.cli.printing import warn
 from annotator.model.messages import AnnotatorError
 
@@ -35,6 +35,9 @@ for command in (
     changes.compare,
     changes.check,
     changes.report,
+    assisting.suggest,
+    assisting.draft,
+    assisting.scorecards,
     runs.record,
     team.agreement,
     team.backup,
@@ -43,6 +46,7 @@ for command in (
 ):
     app.command()(command)
 app.add_typer(runs.app, name="run")
+app.add_typer(assisting.judges, name="judge")
 app.add_typer(team.users, name="user")
 
 

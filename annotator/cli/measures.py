@@ -4,7 +4,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
-from annotator.cli.options import DEFAULT_KS, AsJson, By, Folder, Ks, LatestRun, Split, cut_offs, project_at
+from annotator.cli.options import (
+    DEFAULT_KS,
+    AsJson,
+    By,
+    Folder,
+    Ks,
+    LatestRun,
+    Precision,
+    Split,
+    cut_offs,
+    project_at,
+)
 from annotator.cli.printing import say, say_json, say_table, warn
 
 if TYPE_CHECKING:
@@ -36,12 +47,13 @@ def metrics(
     run: LatestRun = None,
     k: Ks = DEFAULT_KS,
     by: By = None,
+    precision: Precision = None,
     split: Split = None,
     as_json: AsJson = False,
     folder: Folder = None,
 ) -> None:
     """Show a run's metrics, each with its n and 95% interval."""
-    report = project_at(folder).metrics(run, k=cut_offs(k), by=by, split=split)
+    report = project_at(folder).metrics(run, k=cut_offs(k), by=by, split=split, precision=precision)
     if as_json:
         say_json(report)
     else:
@@ -49,6 +61,11 @@ def metrics(
             f"Run {report['run']}: {report['counts']['finished']} of {report['counts']['responses']} reviewed\n"
         )
         _show(report["metrics"])
+        for source, means in report["suggested"].items():
+            say(f"\nWhat the {source} suggester alone would say. These are not labels.")
+            say_table(
+                ("metric", "suggested", "n"), [(n, f"{m['value']:.3f}", m["n"]) for n, m in means.items()]
+            )
         if report["tool_scores"]:
             say("\nScores that other tools computed. They are not labels.")
             _show(report["tool_scores"])
@@ -60,14 +77,22 @@ def metrics(
 
 
 def _show(estimates: "dict[str, Estimate]") -> None:
-    from annotator.metrics.reports import SAMPLES, interval_text, value_text
+    from annotator.metrics.reports import SAMPLES, assistance_columns, interval_text, value_text
 
+    more = assistance_columns(estimates.values())
     rows = [
-        (name, value_text(e), interval_text(e), e["n"], SAMPLES.get(e.get("sample", ""), ""))
+        (
+            name,
+            value_text(e),
+            interval_text(e),
+            e["n"],
+            SAMPLES.get(e.get("sample", ""), ""),
+            *(text(e) for text in more.values()),
+        )
         for name, e in estimates.items()
         if e["n"]
     ]
     if rows:
-        say_table(("metric", "value", "95% interval", "n", "labels from"), rows)
+        say_table(("metric", "value", "95% interval", "n", "labels from", *map(str.lower, more)), rows)
     else:
         say("Nothing to count yet: there is no gold and there are no labels.")

@@ -23,6 +23,9 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Split = Annotated[str | None, Option(metavar="NAME", help="Only the questions of this split.")]
 By = Annotated[str | None, Option(metavar="FIELD", help="Also give each value of this field.")]
 Ks = Annotated[str, Option("--k", metavar="K,K", help="The cut-offs of the ranking metrics.")]
+Precision = Annotated[
+    float | None, Option(metavar="X", help="Say how many more items would narrow each interval to ± X.")
+]
 Config = Annotated[list[str] | None, Option(metavar="KEY=VALUE", help="A setting of the run.")]
 LatestRun = Annotated[str | None, Argument(help="Default: the latest run.")]
 

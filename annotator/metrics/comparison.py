@@ -25,6 +25,8 @@ class Pairs:
     base_best: Floats
     new_best: Floats
     weights: Floats | None
+    # The questions that may stand for the runs, and those of them that have a score in both.
+    usable: Mask
     counted: Mask
     sample: Sample | None
 
@@ -61,15 +63,14 @@ class Pairing:
             base[base_failed & new_counts], new[new_failed & base_counts] = worst, worst
         base_best = np.fmax(base, self.base.column(f"best:{name}", np.nan))
         new_best = np.fmax(new, self.of_new(f"best:{name}", np.nan))
-        counted, sample = ~np.isnan(base) & ~np.isnan(new), None
+        counted, sample, usable = ~np.isnan(base) & ~np.isnan(new), None, np.ones(len(base), dtype=bool)
         rests = self.base.column(f"rests:{subject}", False)
         if metric.from_labels or (rests & counted).any():
             pending = self.base.column(f"pending:{subject}", False) | self.of_new(f"pending:{subject}", False)
             drawn = self.base.column("random_sample", False) & self.of_new("random_sample", True)
-            sample, usable = choose_sample(pending[rests], drawn[rests])
-            counted[rests] &= usable
+            sample, usable[rests] = choose_sample(pending[rests], drawn[rests])
         weights = self.base.values(f"weight:{name}") if metric.weight else None
-        return Pairs(base, new, base_best, new_best, weights, counted, sample)
+        return Pairs(base, new, base_best, new_best, weights, usable, counted & usable, sample)
 
     def gains(self, metric: Metric) -> Floats:
         """Above zero where the new run did better, and zero where the question does not count."""

@@ -18,6 +18,7 @@ COLUMNS = {
     "done": "INTEGER",
     "carried": "INTEGER",
     "by_model": "INTEGER",
+    "not_blind": "INTEGER",
     "random_sample": "BOOLEAN",
     "answerable": "VARCHAR",
     "outcome": "VARCHAR",
@@ -129,6 +130,7 @@ def _progress(review: Review) -> dict[str, int]:
         "done": len(done),
         "carried": sum(map(review.is_carried, done)),
         "by_model": sum(verdict.labels[0].labelled_by == "model" for verdict in done),
+        "not_blind": sum(verdict.labels[0].suggestion_shown for verdict in done),
     }
 
 

@@ -13,15 +13,18 @@ Z = 1.959963984540054
 _PRIOR_SPREAD = 0.5
 
 
-def share_interval(values: Floats, weights: Floats | None = None) -> Interval:
+def share_interval(
+    values: Floats, weights: Floats | None = None, shift: float = 0, variance_left: float = 1
+) -> Interval:
     """Wilson's interval, with the sample size scaled by how much less the scores vary than coin flips do.
 
-    For scores of 0 and 1 it is exactly Wilson's.
+    For scores of 0 and 1 it is exactly Wilson's. The last two arguments are a `ppi.Correction`.
     """
     count = len(values)
     relative = 1.0 if weights is None else weights / weights.mean()
     mean = min(1.0, float((values * relative).mean()))
-    spread = float((((values - mean) * relative) ** 2).sum())
+    spread = float((((values - mean) * relative) ** 2).sum()) * variance_left
+    mean = min(1.0, max(0.0, mean + shift))
     size = count * (count * mean * (1 - mean) + _PRIOR_SPREAD) / (spread + _PRIOR_SPREAD)
     centre = (mean + Z * Z / (2 * size)) / (1 + Z * Z / size)
     half = Z * math.sqrt(mean * (1 - mean) / size + Z * Z / (4 * size * size)) / (1 + Z * Z / size)

@@ -60,6 +60,9 @@ def notes_on(counts: Mapping[str, int]) -> dict[str, Message]:
         "model_labels": Message(
             "Judgements that are model-labelled, not made by a person: {count}.", count=counts["model_labels"]
         ),
+        "not_blind": Message(
+            "Judgements made while a suggestion was shown: {count}.", count=counts["not_blind"]
+        ),
     }
     warning = id_warning(counts)
     return ({"with_gold": warning} if warning else {}) | {

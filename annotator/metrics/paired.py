@@ -11,15 +11,17 @@ DRAWS = 10_000
 RESAMPLES = 500
 
 
-def difference_interval(differences: Floats) -> tuple[float, float]:
+def difference_interval(
+    differences: Floats, shift: float = 0, variance_left: float = 1
+) -> tuple[float, float]:
     """Agresti and Min's interval: half an imagined win, half a loss and one tie keep it from collapsing."""
     changed = differences[differences != 0]
     size = float((changed**2).mean()) if len(changed) else 1.0
     count = len(differences) + 2
     centre = float(differences.sum()) / count
-    half = Z * math.sqrt(max(0.0, (float((differences**2).sum()) + size) / count - centre**2) / count)
-    mean = float(differences.mean())
-    return min(mean, centre - half), max(mean, centre + half)
+    spread = max(0.0, float((differences**2).sum()) - count * centre**2) * variance_left
+    half, mean = Z * math.sqrt(spread + size) / count, float(differences.mean())
+    return min(mean, centre - half) + shift, max(mean, centre + half) + shift
 
 
 def sign_flip_p(differences: Floats) -> float:

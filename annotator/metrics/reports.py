@@ -1,10 +1,26 @@
 """The shapes of what `metrics` and `status` return."""
 
+from collections.abc import Callable, Collection
 from typing import Any, Literal, NotRequired, TypedDict
 
 from annotator.model.messages import Message
 
 Sample = Literal["all", "random", "chosen"]
+
+
+class Assisted(TypedDict):
+    """The random sample's figure, corrected by one suggester's predictions on every question."""
+
+    value: float
+    low: float
+    high: float
+    source: str
+    more_items: NotRequired[int | None]
+
+
+class Suggested(TypedDict):
+    value: float
+    n: int
 
 
 class Estimate(TypedDict):
@@ -16,12 +32,17 @@ class Estimate(TypedDict):
     disputed: NotRequired[int]
     # With unresolved gold: the value if all of it was missed, and if all of it was found.
     bounds: NotRequired[list[float]]
+    assisted: NotRequired[Assisted]
+    # To review, for the precision that was asked for. None: the run has too few questions.
+    more_items: NotRequired[int | None]
 
 
 class Report(TypedDict):
     run: str
     metrics: dict[str, Estimate]
     tool_scores: dict[str, Estimate]
+    # By suggester and metric: what its suggestions alone would say.
+    suggested: dict[str, dict[str, Suggested]]
     slices: dict[str, dict[str, Estimate]]
     counts: dict[str, int]
     outcomes: dict[str, int]
@@ -72,6 +93,10 @@ def interval_text(estimate: Estimate) -> str:
     )
 
 
+def estimate_text(estimate: Estimate) -> str:
+    return value_text(estimate) + ("" if estimate["low"] is None else f" ({interval_text(estimate)})")
+
+
 class Change(TypedDict):
     base: float | None
     new: float | None
@@ -91,6 +116,8 @@ class Change(TypedDict):
     bounds: NotRequired[list[float]]
     # Questions that the trailing run lost while it has chunks that nobody has judged.
     unjudged: NotRequired[int]
+    assisted: NotRequired[Assisted]
+    more_items: NotRequired[int | None]
 
 
 class Comparison(TypedDict):
@@ -127,6 +154,23 @@ class Checked(TypedDict):
     given_up: list[str]
 
 
+class Differing(TypedDict):
+    id: str
+    target: str | None
+    label: str
+    # None where the judges disagree.
+    suggested: str | None
+
+
+class Scorecard(TypedDict):
+    source: str
+    # A kind of label or, for another tool's score, the metric that it is held against.
+    subject: str
+    agreement: Estimate
+    auroc: Estimate
+    differing: list[Differing]
+
+
 VERDICTS = {
     "better": Message("better"),
     "worse": Message("worse"),
@@ -153,6 +197,33 @@ def change_cells(change: Change) -> list[str]:
         "< 0.001" if (change["p"] or 1) < 0.001 else number_text(change["p"]),
         f"{change['wins']} / {change['ties']} / {change['losses']}",
     ]
+
+
+def assistance_columns(figures: Collection[Estimate | Change]) -> dict[Message, Callable[[Any], Message]]:
+    """By title: the columns that some of these figures have."""
+    columns = {
+        "assisted": (Message("Assisted"), _assisted_text),
+        "more_items": (Message("More items needed"), _more_items_text),
+    }
+    return dict(column for name, column in columns.items() if any(name in figure for figure in figures))
+
+
+def _assisted_text(figure: Estimate | Change) -> Message:
+    if "assisted" not in figure:
+        return Message("{cause}", cause="–")
+    found, text = figure["assisted"], signed_text if "delta" in figure else number_text
+    return Message("{cause}", cause=f"{text(found['value'])} ({text(found['low'])} … {text(found['high'])})")
+
+
+def _more_items_text(figure: Estimate | Change) -> Message:
+    def count(of: Estimate | Change | Assisted) -> str:
+        return Message("too few questions") if of["more_items"] is None else str(of["more_items"])
+
+    if "more_items" not in figure:
+        return Message("{cause}", cause="–")
+    if "assisted" not in figure or count(figure) == count(figure["assisted"]):
+        return Message("{cause}", cause=count(figure))
+    return Message("{alone}; assisted: {assisted}", alone=count(figure), assisted=count(figure["assisted"]))
 
 
 def alpha_text(figures: dict[str, Any], name: str) -> Message:

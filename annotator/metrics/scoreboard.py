@@ -38,6 +38,7 @@ COUNTS = {
     "outside_access": "outside_access",
     "disputed": "len(disputed) > 0",
     "model_labels": "by_model",
+    "not_blind": "not_blind",
 }
 _FLAGS = {
     "random_sample": "random_sample",

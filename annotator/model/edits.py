@@ -9,7 +9,8 @@ from annotator.model.items import Item
 from annotator.model.questions import Evidence, Point, Question
 from annotator.model.text import fold
 
-STATUS = "@status"
+# These are about the question, and are no field of it.
+STATUS, DRAFTS = "@status", "@drafts"
 
 
 class Edit(NamedTuple):
@@ -32,12 +33,15 @@ class Edit(NamedTuple):
 
 
 def edited(item: Item, edits: Iterable[Edit]) -> Item:
-    item = replace(item, question=item.question.model_copy(), wordings=dict(item.wordings))
+    first = item.imported or item.question
+    item = replace(item, question=item.question.model_copy(), wordings=dict(item.wordings), imported=first)
     for edit in edits:
         question = item.question
         item.question_key = edit.question_key or item.question_key
         if edit.field == STATUS:
             item.status = edit.value
+        elif edit.field == DRAFTS:
+            item.drafts = edit.value
         elif edit.field == "answer_points":
             _edit_point(item, edit)
         elif edit.field == "evidence":

@@ -1,7 +1,7 @@
 """An item: a question with one run's response, and the key of every judgement on it."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from annotator.model.catalog import Catalog
@@ -27,6 +27,17 @@ class Item:
     status: str = "accepted"
     # For a text whose typo was fixed, the wording that its labels were made on.
     wordings: dict[tuple[str, str], str] = field(default_factory=dict)
+    # The question before any edit, where there is one.
+    imported: Question | None = None
+    # Answer points that a model drafted, and that wait for a person. Empty once they are decided.
+    drafts: list[str] | None = None
+
+    def as_imported(self) -> "Item":
+        """Itself, unless an edit touched what the answer is held against."""
+        first, names = self.imported, ("answer_points", "ground_truth_answer", "declared_answerable")
+        if first is None or all(getattr(first, name) == getattr(self.question, name) for name in names):
+            return self
+        return replace(self, question=first, wordings={}, imported=None)
 
     def judged_wording(self, field: str, text: str) -> str:
         return self.wordings.get((field, folded := fold(text)), folded)

@@ -59,6 +59,7 @@ class Mark(Record):
     links: list[str] = Field(default_factory=list)
     bulk: bool = False
     guideline: int = Field(default=0, ge=0, lt=2**31)
+    suggestion_shown: bool = False
 
 
 class LabelRecord(Mark):
@@ -96,6 +97,8 @@ class Label(NamedTuple):
     import_id: str | None = None
     # The version of the team's guidelines that it was made under.
     guideline: int = 0
+    # Its reviewer could see what a suggester made of the item.
+    suggestion_shown: bool = False
 
 
 @dataclass(frozen=True, slots=True)

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 Role = Literal["owner", "reviewer", "viewer"]
+# Seeded is the random order that estimates need. The others put suggesters' doubts first.
+Order = Literal["seeded", "failures", "disagreements"]
 
 # A card names what it works on: a run, or one of these followed by a queue's or a run's name.
 QUEUE, DISPUTES = "queue:", "disputes:"
@@ -31,3 +33,4 @@ class Queue:
     # The settled value of each judgement on the check items, by key.
     answers: dict[str, str] = field(default_factory=dict)
     is_closed: bool = False
+    order: Order = "seeded"

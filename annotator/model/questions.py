@@ -30,6 +30,11 @@ class Turn(Record):
 class Point(Record):
     text: Text
     importance: Literal["vital", "okay"] = "vital"
+    # A model wrote it, and a person accepted it.
+    generated: bool = False
+
+    def line(self) -> dict[str, Any]:
+        return self.model_dump(exclude=None if self.generated else {"generated"})
 
 
 class Evidence(Record):

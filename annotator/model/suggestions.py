@@ -1,14 +1,18 @@
 """What a suggester is shown and what it answers. A suggestion is never a label."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-# The kinds that each suggester offers.
+from annotator.model.text import digest
+
+# The kinds that each suggester offers. Of several suggestions on one judgement, the last here is shown.
 OFFERED = {
     "lexical": ("evidence", "refusal", "support", "coverage"),
     "nli": ("support", "coverage"),
     "llm": ("evidence", "support", "coverage", "relevancy", "correctness"),
 }
+SUGGESTED_KINDS = tuple(dict.fromkeys(kind for kinds in OFFERED.values() for kind in kinds))
 
 
 class Span(NamedTuple):
@@ -56,3 +60,54 @@ class Judge:
     model: str
     url: str
     key_variable: str | None = None
+
+    @property
+    def source(self) -> str:
+        return f"llm:{self.model}"
+
+
+class Suggestion(NamedTuple):
+    """A guess as it is stored, under the key that a label on the same judgement has."""
+
+    source: str
+    # A hash of the rules, model or rubric behind it. Another version has to judge again.
+    version: str
+    question_id: str
+    question_key: str
+    key: str
+    value: str | None
+    score: float
+    # Spans as "hash of the chunk's text:start:end", since a chunk's rank moves between runs.
+    evidence: list[str]
+
+    def guess(self, chunks: list[str]) -> Guess:
+        rows = {_name(text): row for row, text in reversed([*enumerate(chunks)])} if self.evidence else {}
+        parts = (span.split(":") for span in self.evidence)
+        spans = [Span(rows[name], int(start), int(end)) for name, start, end in parts if name in rows]
+        return Guess(self.value, self.score, spans)
+
+
+def stored_spans(spans: list[Span], chunks: list[str]) -> list[str]:
+    return [f"{_name(chunks[row])}:{start}:{end}" for row, start, end in spans]
+
+
+def _name(text: str) -> str:
+    return digest(text)[:12]
+
+
+class Prediction(NamedTuple):
+    """What one suggester's guesses on an item amount to."""
+
+    source: str
+    question_id: str
+    # By metric.
+    scores: dict[str, float]
+    # The judgements on which its judges differ.
+    disagreements: int
+
+
+def distinct(by_source: Mapping[str, Suggestion]) -> list[Suggestion]:
+    """A lone judge's suggestion is its panel's too, and counts once."""
+    judges = [source for source in by_source if source.startswith("llm:")]
+    repeated = judges[0] if len(judges) == 1 and "llm" in by_source else None
+    return [each for source, each in by_source.items() if source != repeated]

@@ -3,15 +3,18 @@
 from annotator.project.access import Access
 from annotator.project.auditing import Auditing
 from annotator.project.custody import Custody
-from annotator.project.editing import Editing
+from annotator.project.drafting import Drafting
 from annotator.project.inbox import Inbox
 from annotator.project.preferences import Preferences
 from annotator.project.recording import Recording
 from annotator.project.reporting import Reporting
 from annotator.project.saving import Saving
+from annotator.project.scorecards import Scorecards
 
 
-class Project(Recording, Reporting, Preferences, Saving, Custody, Editing, Inbox, Auditing, Access):
+class Project(
+    Recording, Reporting, Preferences, Saving, Custody, Drafting, Inbox, Auditing, Scorecards, Access
+):
     """A folder of questions, runs and labels: `path`, else ANNOTATOR_PROJECT, else ./annotator-project.
 
     Every method works whether or not the app is running. Bad input raises `AnnotatorError`.

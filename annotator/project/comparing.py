@@ -11,7 +11,7 @@ from annotator.model.items import NO_RUN
 from annotator.model.messages import AnnotatorError, Message, quoted
 from annotator.model.runs import Run
 from annotator.project.base import operation
-from annotator.project.measuring import Measuring
+from annotator.project.measuring import Measuring, check_precision
 from annotator.store.items import load_items
 from annotator.store.runs import find_run
 
@@ -33,8 +33,12 @@ class Comparing(Measuring):
         by: str | None = None,
         split: str | None = None,
         listed_by: str | None = None,
+        precision: float | None = None,
     ) -> Comparison:
-        """Both runs on the same questions and the same gold."""
+        """Both runs on the same questions and the same gold. `precision` is as in `metrics`."""
+        from annotator.metrics.assisted import assist_changes, load_predictions
+
+        check_precision(precision)
         first, second = find_run(self.db, base), find_run(self.db, new)
         pairing = self._pairing(first, second, [*k, *ks_for([listed_by] if listed_by else [])], by, split)
         metrics = pairing.base.metrics
@@ -70,6 +74,10 @@ class Comparing(Measuring):
             "config": config,
             "notes": [],
         }
+        before, after = (load_predictions(self.db, run.id, pairing.base.ids) for run in (first, second))
+        assist_changes(changes, pairing, before, after, precision)
+        for name, rows in pairing.base.slices(by).items() if by else ():
+            assist_changes(found["slices"][name], pairing, before, after, precision, rows)
         found["notes"] = [*_notes(found, refuses_more), *_gold_notes(pairing, changes, first, second)]
         return found
 

@@ -29,5 +29,7 @@ def demo_project(language: str, home: Path) -> Project:
             project.import_files(
                 [source / "labels.jsonl", source / "logs.jsonl"], config={"git_commit": None}
             )
+            for run in RUNS:
+                project.suggest(run)
             project.set_baseline(RUNS[0])
     return project

@@ -5,7 +5,7 @@ from typing import Any, TypedDict
 
 from annotator.formats.records import question_of, validated
 from annotator.formats.writers.shapes import gold_line
-from annotator.model.edits import STATUS, Edit, edited
+from annotator.model.edits import DRAFTS, STATUS, Edit, edited
 from annotator.model.items import NO_RUN, Item
 from annotator.model.keys import question_key
 from annotator.model.labels import OWNER, Mark, now
@@ -50,6 +50,8 @@ class Editing(Splitting):
         [review] = load_reviews(self.db, NO_RUN, [question_id])
         was, edits = imported_fields(self.db, question_id), []
         for edit in edits_of(self.db, [question_id])[question_id]:
+            if edit.field == DRAFTS:
+                continue
             old = (
                 edit.target
                 if edit.field == "answer_points"
@@ -167,7 +169,7 @@ def _check_editable(fields: dict[str, Any], also: Sequence[str]) -> None:
     for name in fields:
         if (
             not name.strip()
-            or name == STATUS
+            or name in (STATUS, DRAFTS)
             or (name in Question.model_fields and name not in (*TAGS, *also))
         ):
             raise AnnotatorError("The field {field} cannot be set this way.", field=quoted(name))

@@ -18,13 +18,15 @@ from annotator.project.base import operation
 from annotator.project.folder import check_writable
 from annotator.project.measuring import Measuring
 from annotator.project.versions import Versions
-from annotator.review.loading import load_reviews
+from annotator.review.loading import BATCH, load_reviews
 from annotator.review.reviews import Review
 from annotator.store import labels
 from annotator.store.corpus import whole_documents
+from annotator.store.items import load_items
 from annotator.store.questions import labelled_question_ids, question_ids
 from annotator.store.runs import find_run, list_runs
 from annotator.store.snapshot import write_snapshot
+from annotator.store.suggestions import current_suggestions
 
 
 class Exporting(Measuring, Versions):
@@ -96,7 +98,15 @@ class Exporting(Measuring, Versions):
                 shapes.run_line(review.item) for review in load_reviews(self.db, find_run(self.db, name), ids)
             )
         runs = [find_run(self.db, name)] if name else list_runs(self.db)
-        return (line for run in runs for line in self._review_lines(run, ids))
+        lines = self._suggestion_lines if what == "suggestions" else self._review_lines
+        return (line for run in runs for line in lines(run, ids))
+
+    def _suggestion_lines(self, run: Run, ids: list[str]) -> Iterator[Fields]:
+        for start in range(0, len(ids), BATCH):
+            items = load_items(self.db, run, ids[start : start + BATCH])
+            found = current_suggestions(self.db, (item.question_key for item in items))
+            for item in items if found else ():
+                yield from shapes.suggestion_lines(item, found)
 
     def _label_lines(self, runs: list[Run], ids: list[str]) -> Iterator[Fields]:
         """Each label once: where it was made if it still applies there, else where it is carried to."""

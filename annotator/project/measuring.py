@@ -30,6 +30,11 @@ _PROGRESS = {
 }
 
 
+def check_precision(precision: float | None) -> None:
+    if precision is not None and not 0 < precision < 1:
+        raise AnnotatorError("The precision lies between 0 and 1, such as 0.05 for ± 5 points.")
+
+
 class Measuring(Runs):
     @operation
     def status(self, run: str | None = None, *, split: str | None = None) -> Status:
@@ -54,10 +59,16 @@ class Measuring(Runs):
         k: Sequence[int] = DEFAULT_KS,
         by: str | None = None,
         split: str | None = None,
+        precision: float | None = None,
     ) -> Report:
-        """Every metric of a run, the latest by default, with its n and 95% interval."""
+        """Every metric of a run, the latest by default, with its n and 95% interval.
+
+        With `precision`, such as 0.05, it also says how many more items would narrow an interval to ± that.
+        """
+        from annotator.metrics.assisted import assist_estimates, load_predictions, suggested_means
         from annotator.metrics.scoreboard import summarise_scores
 
+        check_precision(precision)
         found = find_run(self.db, run)
         with current_facts(self.db, found):
             of_tools = scores.tool_scores(self.db, found.id, split)
@@ -67,6 +78,11 @@ class Measuring(Runs):
             causes = scores.tally(self.db, found.id, "unnest(causes)", split)
             if self.is_owner and not split and tuple(k) == DEFAULT_KS:
                 scores.store_totals(self.db, found.name, [{"metric": n, **e} for n, e in estimates.items()])
+        predictions, slices = load_predictions(self.db, found.id, board.ids), {}
+        assist_estimates(estimates, board, predictions, precision)
+        for name, rows in board.slices(by).items() if by else ():
+            slices[name] = board.estimates(rows)
+            assist_estimates(slices[name], board, predictions, precision, rows)
         counts = board.counts | {
             "unanswered": questions.count_questions(self.db, split) - board.counts["responses"]
         }
@@ -74,7 +90,8 @@ class Measuring(Runs):
             "run": found.name,
             "metrics": estimates,
             "tool_scores": {name: summarise_scores([*values.values()]) for name, values in of_tools.items()},
-            "slices": {name: board.estimates(rows) for name, rows in board.slices(by).items()} if by else {},
+            "suggested": suggested_means(predictions),
+            "slices": slices,
             "counts": counts,
             "outcomes": outcomes,
             "causes": causes,

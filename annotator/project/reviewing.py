@@ -7,15 +7,20 @@ from annotator.metrics.refresh import current_facts
 from annotator.model.items import NO_RUN
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.people import DISPUTES, QUEUE
+from annotator.model.suggestions import Span
 from annotator.project.base import operation
 from annotator.project.teamwork import Teamwork
-from annotator.review.cards import Card, card_of, for_adjudication
+from annotator.review.cards import Card, card_of, for_adjudication, show_suggestions
+from annotator.review.cases import case_of
 from annotator.review.leases import Leases
 from annotator.review.loading import load_reviews
 from annotator.review.tasks import Task
 from annotator.store import labels, people, questions, queue
 from annotator.store.corpus import source_details
+from annotator.store.items import load_items
 from annotator.store.runs import find_run, list_runs
+from annotator.store.settings import setting
+from annotator.store.suggestions import current_suggestions
 
 # Few, since nobody else can have an item while it is in someone's hand.
 MOST_IN_HAND = 3
@@ -25,6 +30,11 @@ class Upcoming(TypedDict):
     cards: list[Card]
     finished: int
     total: int
+
+
+class Pointers(TypedDict):
+    claims: list[list[Span]]
+    points: dict[str, list[Span]]
 
 
 class Reviewing(Teamwork):
@@ -69,6 +79,10 @@ class Reviewing(Teamwork):
         cards = [
             card_of(review, task.reviewer, review.item.question.id in flagged, sources) for review in reviews
         ]
+        if setting(self.db, "show verdicts"):
+            suggested = current_suggestions(self.db, (review.item.question_key for review in reviews))
+            for card in cards:
+                show_suggestions(card, suggested)
         if task.is_adjudication:
             return list(map(for_adjudication, cards, reviews))
         for judgement in (
@@ -99,6 +113,23 @@ class Reviewing(Teamwork):
                 ids = queue.upcoming(self.db, selection, list(passed), min(count, 100))
             finished, total = queue.progress(self.db, selection)
         return {"cards": self._cards(task, ids), "finished": finished, "total": total}
+
+    @operation
+    def pointers(self, run: str, reviewer: str, ids: Sequence[str]) -> dict[str, Pointers]:
+        """Where to look: in the chunks for each claim, and in the claims for each answer point."""
+        from annotator.assist.pointers import likeliest
+
+        task, found = self._task(run, reviewer), dict[str, Pointers]()
+        for item in load_items(self.db, task.run, self._claim(task, list(ids)) if task.queue else ids):
+            case, claims = case_of(item), []
+            for place, claim in enumerate(case.claims):
+                self.db.right_of_way.give()
+                claims.append(
+                    likeliest(claim, case.chunks, context=" ".join([case.question, *case.claims[:place]]))
+                )
+            points = {text: likeliest(text, case.claims) for text in case.points}
+            found[item.question.id] = {"claims": claims, "points": points}
+        return found
 
     @operation
     def hold(self, run: str, reviewer: str, ids: Sequence[str]) -> list[str]:

@@ -82,6 +82,7 @@ class Teamwork(ProjectBase):
         Everyone gets `checks` items that are already settled. `redo_old` queues only what these people labelled
         under older guidelines.
         """
+        choice = choice or queue.Filter()
         found, known, reviewers = (
             find_run(self.db, run),
             people.people(self.db),
@@ -96,7 +97,7 @@ class Teamwork(ProjectBase):
             raise AnnotatorError("The share lies between 0 and 1, and at least one person sees each item.")
         version = self.guidelines()["version"]
         with current_facts(self.db, found, only_labelled=True):
-            ids = queue.matching_ids(self.db, found, choice or queue.Filter())
+            ids = queue.matching_ids(self.db, found, choice)
             finished = queue.finished_by(self.db, found)
         if redo_old:
             quotas = {
@@ -120,7 +121,9 @@ class Teamwork(ProjectBase):
         people.assign(self.db, name, quotas | dict.fromkeys(checked, len(reviewers)), checked)
         answers = {label.key: label.value or "" for label in settled}
         with self.db.label_lock:
-            new = Queue(name, found.name, reviewers, hide_run, version if redo_old else 0, answers)
+            new = Queue(
+                name, found.name, reviewers, hide_run, version if redo_old else 0, answers, order=choice.order
+            )
             people.put_queues(self.db, [*people.queues(self.db).values(), new])
         return len(quotas)
 

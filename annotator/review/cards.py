@@ -4,11 +4,13 @@ from collections.abc import Mapping
 from typing import Any
 
 from annotator.model.claims import split_points
+from annotator.model.figures import unbacked_figures
 from annotator.model.items import Item
 from annotator.model.labels import Verdict
-from annotator.model.questions import SLICE_FIELDS, Evidence
+from annotator.model.questions import SLICE_FIELDS, Evidence, Point
 from annotator.model.refusals import reads_like_refusal
 from annotator.model.runs import Chunk
+from annotator.model.suggestions import OFFERED, Suggestion
 from annotator.review.health import is_absent
 from annotator.review.outcomes import derived_correctness, if_settled, outcome
 from annotator.review.reviews import Review
@@ -42,7 +44,7 @@ def card_of(review: Review, viewer: str, flagged: bool, sources: Mapping[str, Ch
         "regression": question.regression,
         "searchedInVain": question.searched_in_vain,
         "claims": _claims(review),
-        "points": [{"text": point.text, "importance": point.importance} for point in question.answer_points],
+        "points": [point.model_dump(include=set(Point.model_fields)) for point in question.answer_points],
         "judgements": _judgements(review, viewer, gold),
         "causes": review.causes,
         "diagnosis": diagnosis
@@ -72,6 +74,13 @@ def for_adjudication(card: Card, review: Review) -> Card:
             "carriedFrom": None,
         }
     return card | {"otherNotes": sorted(card["otherNotes"])}
+
+
+def show_suggestions(card: Card, suggested: Mapping[str, Mapping[str, Suggestion]]) -> None:
+    for judgement in card["judgements"]:
+        known = suggested.get(judgement["key"], {})
+        if best := next((known[source] for source in reversed(OFFERED) if source in known), None):
+            judgement["suggested"] = {"source": best.source, "value": best.value}
 
 
 def _known_gold_rows(review: Review) -> dict[int, str]:
@@ -152,11 +161,21 @@ def _claims(review: Review) -> list[Card]:
     item = review.item
     answer, starts, end = item.response.answer, item.claim_starts, 0
     cards: list[Card] = []
+    texts = [chunk.text and f"{chunk.title or ''}\n{chunk.text}" for chunk in item.chunks]
     for index, claim in enumerate(item.response.claims):
         before = answer[end : starts[index]] if starts else "" if index else answer
         end = starts[index] + len(claim) if starts else len(answer)
         citations = [citation._asdict() for citation in item.citations[index]]
-        cards.append({"text": claim, "before": before.strip(), "after": "", "citations": citations})
+        unbacked = unbacked_figures(claim, texts) if any(texts) else []
+        cards.append(
+            {
+                "text": claim,
+                "before": before.strip(),
+                "after": "",
+                "citations": citations,
+                "unbacked": unbacked,
+            }
+        )
     if cards:
         cards[-1]["after"] = answer[end:].strip()
     return cards

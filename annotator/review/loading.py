@@ -17,7 +17,12 @@ BATCH = 1000
 
 
 def load_reviews(
-    db: Database, run: Run, ids: Sequence[str], task: Task | None = None, all_texts: bool = True
+    db: Database,
+    run: Run,
+    ids: Sequence[str],
+    task: Task | None = None,
+    all_texts: bool = True,
+    only_blind: bool = False,
 ) -> Iterator[Review]:
     """Without `all_texts`, chunk texts are read only where a label or a quote depends on them."""
     labelled = None if all_texts or len(ids) <= BATCH else labelled_keys(db)
@@ -46,7 +51,7 @@ def load_reviews(
     for start in range(0, len(ids), BATCH):
         items = load_items(db, run, ids[start : start + BATCH], needs_text, shows_edit)
         keys = {item.question_key for item in items if is_labelled(item)}
-        labels = current_labels(db, keys) if keys else {}
+        labels = current_labels(db, keys, only_blind) if keys else {}
         if items and items[0].catalog.corpus_version:
             marked = {label.doc_id for found in labels.values() for label in found if label.quote}
             quoted = {

@@ -34,6 +34,7 @@ def label_for(item: Item, mark: Mark, reviewer: str, time: datetime) -> Label:
         links=sorted({item.contents[_index(item, "evidence", link, 0, "links")] for link in mark.links})
         or None,
         bulk=mark.bulk,
+        suggestion_shown=mark.suggestion_shown,
         doc_id=doc_id,
         quote=quote,
         corpus_version=item.catalog.corpus_version if lapses or quote else None,

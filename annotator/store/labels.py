@@ -30,10 +30,14 @@ Event = Label | Edit | Activity | Receipt
 _TABLES = {Label: "label_history", Edit: "edits", Activity: "activity", Receipt: "receipts"}
 
 
-def current_labels(db: Database, question_keys: Iterable[str]) -> dict[str, list[Label]]:
+def current_labels(
+    db: Database, question_keys: Iterable[str], only_blind: bool = False
+) -> dict[str, list[Label]]:
     """Each reviewer's last label on each key, cleared ones included, by question key."""
     labels: dict[str, list[Label]] = defaultdict(list)
-    sql = f"SELECT {', '.join(Label._fields)} FROM labels_on(?) ORDER BY time, seq"
+    sql = (
+        f"SELECT {', '.join(Label._fields)} FROM labels_on(?, only_blind := {only_blind}) ORDER BY time, seq"
+    )
     for label in map(Label._make, db.rows(sql, [json_list(question_keys)])):
         labels[label.question_key].append(label)
     return labels

@@ -118,3 +118,9 @@ def set_splits(db: Database, splits: dict[str, str]) -> None:
         FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS pair) WHERE id = pair[1]""",
         [json_list(splits.items())],
     )
+
+
+def with_drafts(db: Database) -> list[str]:
+    sql = """SELECT id FROM current_questions WHERE id IN (SELECT question_id FROM labels.edits WHERE field = '@drafts'
+        GROUP BY ALL HAVING json_array_length(arg_max(value, seq)) > 0) ORDER BY number"""
+    return [id_ for (id_,) in db.rows(sql)]

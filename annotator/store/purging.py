@@ -109,6 +109,8 @@ _DOOMED = {
     "labels.assignments": f"question_id IN {_QUESTIONS}",
     "labels.audit": _OLD,
     "data.responses": f"question_id IN {_QUESTIONS} OR {_OF_PURGED_RUNS}",
+    "data.suggestions": f"question_id IN {_QUESTIONS} OR {_OLD}",
+    "data.predictions": f"question_id IN {_QUESTIONS}",
     "data.questions": f"id IN {_QUESTIONS}",
     "data.corpus": f"doc_id IN {_DOCUMENTS}",
     "data.versions": _OLD,

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
-from annotator.model.people import Queue
+from annotator.model.people import Order, Queue
 from annotator.model.runs import Run
 from annotator.store.database import Database, json_list, listed
 
@@ -15,6 +15,7 @@ class Filter:
     value: str | None = None
     split: str | None = None
     ids: list[str] | None = None
+    order: Order = "seeded"
 
 
 class Selection(NamedTuple):
@@ -78,12 +79,25 @@ def _query(db: Database, select: str, selection: Selection, more: str = "", **gi
     return db.rows(sql, {name: value for name, value in parameters.items() if f"${name}" in sql})
 
 
-def upcoming(db: Database, selection: Selection, passed: list[str], count: int) -> list[str]:
-    """The first in the seeded order that match, apart from those already `passed`."""
-    unfinished = f"AND NOT ({_finished(selection)})" if selection.choice.show == "open" else ""
-    more = (
-        f"{unfinished} AND question_id NOT IN {listed('$passed')} ORDER BY position LIMIT {max(0, count):d}"
+_DOUBT = {
+    "failures": "-avg(least(scores['accuracy'], scores['support_rate']))",
+    "disagreements": "max(disagreements)",
+}
+
+
+def _ordering(selection: Selection) -> str:
+    doubt = _DOUBT.get((selection.queue or selection.choice).order)
+    of_item = (
+        "FROM data.predictions p WHERE p.run_id = $run AND p.question_id = current_responses.question_id"
     )
+    return f"(SELECT {doubt} {of_item}) DESC NULLS LAST, position" if doubt else "position"
+
+
+def upcoming(db: Database, selection: Selection, passed: list[str], count: int) -> list[str]:
+    """The first that match, apart from those already `passed`."""
+    unfinished = f"AND NOT ({_finished(selection)})" if selection.choice.show == "open" else ""
+    more = f"""{unfinished} AND question_id NOT IN {listed("$passed")}
+        ORDER BY {_ordering(selection)} LIMIT {max(0, count):d}"""
     return [id_ for (id_,) in _query(db, "question_id", selection, more, passed=json_list(passed))]
 
 

@@ -58,6 +58,7 @@ def rename_run(db: Database, run_id: int, name: str) -> None:
 
 def delete_run(db: Database, run_id: int) -> None:
     db.execute("DELETE FROM data.responses WHERE run_id = ?", [run_id])
+    db.execute("DELETE FROM data.predictions WHERE run_id = ?", [run_id])
     db.execute("DELETE FROM data.runs WHERE id = ?", [run_id])
     db.execute("DELETE FROM data.texts WHERE id NOT IN (SELECT unnest(text_ids) FROM data.responses)")
 

@@ -22,6 +22,8 @@ _TABLES = {
         WHERE value IS NOT NULL ORDER BY time, seq""",
     "label_history": "SELECT * EXCLUDE (import_id) FROM labels.label_history ORDER BY seq",
     "edits": "FROM labels.edits ORDER BY seq",
+    "suggestions": """SELECT * EXCLUDE (version, evidence) FROM data.suggestions
+        QUALIFY row_number() OVER (PARTITION BY source, key ORDER BY time DESC) = 1""",
     "time_spent": "FROM time_spent",
     "question_scores": "FROM scores.question_scores",
     "run_metrics": "FROM scores.run_metrics",

@@ -1,9 +1,10 @@
 -- Views across the attached files. They live in memory, so they can change without a migration.
 
 -- Each reviewer's last label on each key, for a JSON list of question keys.
-CREATE MACRO labels_on(question_keys) AS TABLE
+CREATE MACRO labels_on(question_keys, only_blind := false) AS TABLE
 SELECT * FROM labels.label_history
 WHERE question_key IN (SELECT unnest(from_json(question_keys, '["VARCHAR"]')))
+    AND NOT (only_blind AND suggestion_shown)
 QUALIFY row_number() OVER (PARTITION BY question_key, key, reviewer, adjudication ORDER BY time DESC, seq DESC) = 1;
 
 -- `hidden` is set on the cursor of a person who is outside some access group.
@@ -13,7 +14,7 @@ CREATE MACRO is_visible(id) AS id NOT IN (SELECT unnest(coalesce(getvariable('hi
 CREATE VIEW all_questions AS
 WITH fields AS (
     SELECT question_id, field, arg_max_null(value, seq) AS value FROM labels.edits
-    WHERE field NOT IN ('answer_points', 'evidence', '@status') GROUP BY ALL
+    WHERE field NOT IN ('answer_points', 'evidence', '@status', '@drafts') GROUP BY ALL
 ), patches AS (
     SELECT question_id AS id, json_group_object(field, value) AS patch FROM fields GROUP BY ALL
 ), states AS (

@@ -9,6 +9,7 @@ from annotator.model.messages import AnnotatorError
 from annotator.project.api import Project
 from annotator.ui.app_pages import (
     agreement,
+    assist,
     cases,
     compare,
     export,
@@ -49,6 +50,7 @@ def show_app(project: Project, has_oidc: bool) -> None:
         "questions": (questions, t("Questions")),
         "inbox": (inbox, t("Inbox")),
         "health": (health, t("Health")),
+        "assist": (assist, t("Assist")),
         "team": (team, t("Team")),
         "progress": (progress, t("Progress")),
         "agreement": (agreement, t("Agreement")),

@@ -34,8 +34,10 @@ def _component() -> Any:
     )
 
 
-def show_card(visit: Visit, run: str, question_id: str | None, asked: dict[str, Any] | None) -> None:
-    is_queue = run.startswith(QUEUE)
+def show_card(
+    visit: Visit, run: str, question_id: str | None, asked: dict[str, Any] | None, saw_suggestions: bool
+) -> None:
+    is_queue, is_run = run.startswith(QUEUE), not run.startswith((QUEUE, DISPUTES))
     _mount(
         visit,
         "main",
@@ -47,7 +49,9 @@ def show_card(visit: Visit, run: str, question_id: str | None, asked: dict[str, 
             "isQueue": is_queue,
             "isBlind": is_queue or not visit.project.is_owner,
             "isAdjudication": run.startswith(DISPUTES),
-            "splits": [] if is_queue or run.startswith(DISPUTES) else list(visit.project.splits()),
+            "splits": list(visit.project.splits()) if is_run else [],
+            "hasSuggestions": is_run and visit.project.is_owner and bool(visit.project.suggested(run)),
+            "sawSuggestions": saw_suggestions,
             "startAt": question_id,
             "asked": asked,
         },

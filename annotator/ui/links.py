@@ -23,6 +23,6 @@ def open_cases(run: str, metric: str, **more: str | None) -> None:
     st.switch_page(page("cases"), query_params=_query(run, metric, more))
 
 
-def open_on_card(run: str, ids: list[str], start: str | None = None) -> None:
-    st.session_state["cases"] = ids
+def open_on_card(run: str, ids: list[str], start: str | None = None, saw_suggestions: bool = False) -> None:
+    st.session_state["cases"] = ids, saw_suggestions
     st.switch_page(page("review"), query_params={"run": run, **({"id": start} if start else {})})

@@ -135,6 +135,8 @@ def _points(points: list[Line], key: str) -> PointChanges:
             is_vital = st.checkbox(
                 t("Vital"), not old or old["importance"] == "vital", key=f"vital {number} {key}"
             )
+            if old and old.get("generated"):
+                st.badge(t("model-written"), color="gray")
         new = {**(old or {}), "text": text, "importance": "vital" if is_vital else "okay"} if text else None
         if new != old:
             changes.append((old["text"] if old else None, new))

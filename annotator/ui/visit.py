@@ -67,9 +67,8 @@ def show_table(rows: list[dict[str, object]]) -> None:
         return value if isinstance(value, Markdown) else literal(" ".join(str(value).split()))
 
     if rows:
-        st.table(
-            [{literal(name): cell(value) for name, value in row.items()} for row in rows], border="horizontal"
-        )
+        filled = [name for name in rows[0] if any(row[name] != "" for row in rows)]
+        st.table([{literal(name): cell(row[name]) for name in filled} for row in rows], border="horizontal")
 
 
 def has_page(path: str) -> bool:

@@ -131,7 +131,7 @@ KINDS = {
         ),
     ),
     "refusal": Kind(
-        "The system",
+        "Did it answer?",
         "Did the system answer, or decline to?",
         (
             Value(

@@ -55,6 +55,7 @@ PAGES = (
     "questions",
     "inbox",
     "health",
+    "assist",
     "team",
     "progress",
     "agreement",
@@ -94,6 +95,8 @@ def test_every_page_opens(project, tmp_path, load, serve, visit, state):
                 config={HOSTILE: run},
             )
         load([label("refusal", "refused", run="second"), label("note", HOSTILE, run="second")], "labels")
+        project.suggest("second")
+        project.add_judge(HOSTILE, "http://127.0.0.1:9/v1")
         project.freeze(HOSTILE)
         project.add_user(HOSTILE, groups=[HOSTILE])
         project.add_queue(HOSTILE, "second", [HOSTILE])

@@ -60,6 +60,7 @@ TITLES = {
     "cases?run=base&metric=count:responses": "responses",
     "questions": "Questions",
     "inbox": "Inbox",
+    "assist": "Assist",
     "health": "Health and versions",
     "team": "Team",
     "agreement": "Agreement",

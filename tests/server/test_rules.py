@@ -1,9 +1,6 @@
 """Every route, page, download and operation, as everyone who might ask for it."""
 
-import inspect
 import json
-from dataclasses import replace
-from functools import cache
 from socket import create_connection
 from typing import NamedTuple
 from unittest.mock import Mock
@@ -18,26 +15,15 @@ from websockets.sync.client import connect
 
 from annotator import Project
 from annotator.formats.writers.files import FORMATS
-from annotator.model.messages import AnnotatorError
-from annotator.model.people import QUEUE, Person
 from annotator.project.access import link_credential
-from annotator.project.base import OPERATIONS
-from annotator.project.permissions import ALLOWED, OF_THE_CARD
+from annotator.project.permissions import OF_THE_CARD
 from annotator.server.launch import launch
 from annotator.server.rules import rule_for
 from annotator.server.site import Site
-from annotator.store.queue import Filter
 from annotator.ui.app import CREDENTIAL_HEADER
-from tests.support import Server, chunk, free_port, full_labels, label, response, write_lines
+from tests.server.restricted import MARKER, TELLING, calls, fill
+from tests.support import Server, free_port, response
 
-# In every text of the access group "legal", and in no other.
-MARKER = "quokka"
-PEOPLE = {
-    "reviewer": Person("reviewer", "reviewer", ("legal",)),
-    "viewer": Person("viewer", "viewer", ("legal",)),
-    "outside-reviewer": Person("outside-reviewer", "reviewer", ("sales",)),
-    "outside-viewer": Person("outside-viewer", "viewer", ()),
-}
 NOBODY, OWNER = set(), {"owner"}
 LABELLERS = {"owner", "reviewer", "outside-reviewer"}
 READERS = {"owner", "viewer", "outside-viewer"}
@@ -81,55 +67,10 @@ REQUESTS = [
 PAGES = {
     **dict.fromkeys(["review", "progress"], LABELLERS),
     **dict.fromkeys(["results", "triage", "compare", "runs", "cases"], READERS),
-    **dict.fromkeys(["questions", "inbox", "health", "team", "agreement", "import", "export"], OWNER),
+    **dict.fromkeys(
+        ["questions", "inbox", "health", "assist", "team", "agreement", "import", "export"], OWNER
+    ),
 }
-
-# Restricted: by its own field, by a retrieved document, by a retrieved row's field, by its gold, by its response.
-CLOSED = ["own", "retrieves", "row", "gold", "answer"]
-IDS = ["open", *CLOSED]
-
-
-def fill(project, folder, with_corpus=True):
-    def secret(id_, docs="abc", **fields):
-        return response(id_, docs, answer=f"Backups last 35 days. They run nightly. {MARKER} {id_}.") | fields
-
-    contract = chunk("contract", f"The text of the {MARKER} contract.", title=MARKER, access="legal")
-    memo = chunk("memo", f"The text of the {MARKER} memo.", access=["legal", "board"])
-    named = {name: contract[name] for name in ("doc_id", "chunk_id")}
-    questions = [
-        {"id": id_, "question": f"What about {id_}?", "relevant_doc_ids": ["a"], "topic": "backups"}
-        for id_ in IDS
-    ]
-    questions[1] |= {"question": f"What about {MARKER}?", "access": "legal", "topic": MARKER, MARKER: "x"}
-    questions[4] |= {"evidence": [{"doc_id": "contract", "quote": f"the {MARKER} contract"}]}
-    rows = [
-        response("open", dropped_by_rerank=[contract]),
-        secret("own", question=questions[1]["question"], variant=MARKER),
-        secret("retrieves", retrieved=[chunk("a"), named if with_corpus else contract]),
-        secret("row", retrieved=[chunk("a"), memo]),
-        secret("gold"),
-        secret("answer", access="legal"),
-    ]
-    labels = [
-        *full_labels("open", supported=False),
-        *(each for id_ in ("own", "gold") for each in full_labels(id_, supported=False)),
-        *(label("support", "unsupported", f"{MARKER} {id_}.", id_) for id_ in CLOSED),
-        *(label("note", f"A note on {MARKER}.", id_=id_) for id_ in CLOSED),
-    ]
-    files = {
-        "corpus": [*map(chunk, "abc"), contract] if with_corpus else [],
-        "questions": questions,
-        "base": rows,
-        "new": [row | {"retrieved": row["retrieved"][1:]} for row in rows],
-        "labels": labels,
-    }
-    with project:
-        for name, lines in files.items():
-            if lines:
-                project.import_files(write_lines(folder / f"{name}.jsonl", lines))
-        for person in PEOPLE.values():
-            project.add_user(person.name, role=person.role, groups=person.groups)
-        project.metrics("base")
 
 
 def token_of(link):
@@ -264,146 +205,6 @@ def test_pages_show_a_groups_text_only_inside_it(app, address):
     assert MARKER.encode() in app.page("viewer", address).sent
     outside = app.page("outside-viewer", address)
     assert (MARKER.encode() in outside.sent, outside.faults) == (False, [])
-
-
-@cache
-def calls(name):
-    """Arguments that ask an operation for all that it can say of the restricted questions and documents."""
-    run = {"run": "base"}
-    both = {"base": "base", "new": "new"}
-    own = {
-        "save": [
-            {"client": "tab", "events": [{"type": "label", "sequence": n, **run, "id": id_, **mark}]}
-            for n, (id_, mark) in enumerate(
-                [(id_, {"kind": "support", "target": "None such.", "value": "supported"}) for id_ in CLOSED],
-                1,
-            )
-        ],
-        "cards": [{**run, "ids": IDS}],
-        "upcoming": [
-            {**run, "choice": Filter(**choice)}
-            for choice in ({"show": "open"}, {"show": "all"}, {"show": "all", "ids": IDS})
-        ],
-        "hold": [{**run, "ids": IDS}],
-        "find_responses": [{**run, "words": words} for words in ("about", *CLOSED)],
-        "search": [{"words": words} for words in ("text", MARKER, "contract", "contract#1", "memo")],
-        "likely_evidence": [{"question_id": id_} for id_ in IDS],
-        "read_around": [
-            {"doc_id": doc, "chunk_id": f"{name}#1", "text": "The text"}
-            for name in ("contract", "memo")
-            for doc in (name, None, "a")
-        ],
-        "metrics": [{**run, "by": by} for by in (None, "topic")],
-        "cases": [{**run, "metric": metric} for metric in ("count:responses", "recall@5")],
-        "failures": [{**run, "ids": IDS}],
-        "trend": [{"metric": "recall@5"}],
-        "compare": [both, {**both, "by": "topic"}, {**both, "listed_by": "recall@5"}],
-        "side_by_side": [{**both, "question_id": id_} for id_ in IDS],
-        "preference": [both],
-    }
-    return own.get(name, [run if "run" in inspect.signature(OPERATIONS[name]).parameters else {}])
-
-
-def answers(project, person, name):
-    named = {"reviewer": person.name} if "reviewer" in inspect.signature(OPERATIONS[name]).parameters else {}
-    found = []
-    for arguments in calls(name):
-        try:
-            found.append(getattr(project.acting_as(person), name)(**arguments, **named))
-        except AnnotatorError as error:
-            # Only asking for one question by its id may be refused.
-            assert "question_id" in arguments, error
-            found.append(str(error))
-    return json.dumps(found, default=str)
-
-
-@pytest.fixture(scope="module", params=[True, False], ids=["corpus", "no corpus"])
-def filled(request, tmp_path_factory):
-    folder = tmp_path_factory.mktemp("groups")
-    project = Project(folder / "p")
-    fill(project, folder, request.param)
-    with project:
-        yield project
-
-
-TELLING = {
-    "reviewer": {"cards", "upcoming", "find_responses", "slice_values", "search", "likely_evidence"},
-    "viewer": {"metrics", "slice_fields", "failures", "compare", "side_by_side"},
-}
-
-
-@pytest.mark.parametrize("role", ALLOWED)
-def test_no_operation_gives_a_groups_text_to_someone_outside_it(filled, role):
-    def telling(who):
-        return {name for name in sorted(ALLOWED[role]) if MARKER in answers(filled, PEOPLE[who], name)}
-
-    # Before and after, since what one person's call leaves behind must not change what the other gets.
-    assert telling(f"outside-{role}") == set()
-    assert telling(role) >= TELLING[role]
-    assert telling(f"outside-{role}") == set()
-
-
-def test_someone_outside_a_group_keeps_the_rest(filled):
-    outside = filled.acting_as(PEOPLE["outside-reviewer"])
-    assert [card["id"] for card in outside.cards("base", IDS, "outside-reviewer")] == ["open"]
-    assert {hit["doc_id"] for hit in outside.search("text")} == set("abc")
-    assert filled.acting_as(PEOPLE["outside-viewer"]).metrics("new")["counts"]["responses"] == 1
-    assert filled.metrics("new")["counts"]["responses"] == len(IDS)
-
-
-def test_a_question_is_hidden_as_soon_as_it_comes_to_name_a_groups_document(project, load):
-    contract = chunk("contract", f"The {MARKER} contract.", access="legal")
-    quote = {"doc_id": "contract", "quote": contract["text"]}
-
-    def save(id_, **event):
-        assert project.save("r1", id_, [{"sequence": 1, "run": "base", "id": id_, **event}])["refused"] == []
-
-    changes = {
-        "field": lambda: project.edit_question("field", {"access": "legal"}),
-        "editor": lambda: project.add_gold("editor", quote),
-        "ids": lambda: load(
-            [{"id": "ids", "question": "What about ids?", "relevant_doc_ids": ["contract"]}], "q"
-        ),
-        "card": lambda: save("card", type="gold", evidence=quote),
-        "chunk": lambda: project.add_gold("chunk", {"chunk_id": "contract#1"}),
-    }
-    with project:
-        load([*map(chunk, "abc"), contract], "corpus")
-        load([response(way) for way in changes])
-        outside = project.acting_as(PEOPLE["outside-reviewer"])
-        for way, change in changes.items():
-            assert len(outside.cards("base", [way], "r2")) == 1
-            change()
-            assert outside.cards("base", [way], "r2") == [], way
-
-
-def test_a_queue_hands_a_groups_questions_only_to_its_people(filled):
-    names = ["reviewer", "outside-reviewer"]
-    for name in names:
-        filled.add_user(f"queued-{name}", groups=PEOPLE[name].groups)
-    filled.add_queue("all", "new", [f"queued-{name}" for name in names], share=1)
-
-    def handed(name):
-        acting = filled.acting_as(replace(PEOPLE[name], name=f"queued-{name}"))
-        task = QUEUE + "all", acting.actor_name
-        return json.dumps(
-            [
-                acting.upcoming(*task, Filter("all")),
-                acting.cards(task[0], IDS, task[1]),
-                acting.find_responses(*task, "about"),
-                acting.progress(),
-            ]
-        )
-
-    assert [MARKER in handed(name) for name in names] == [True, False]
-
-
-@pytest.mark.parametrize("role", ALLOWED)
-def test_every_other_operation_is_refused(filled, role):
-    assert ALLOWED[role] <= OPERATIONS.keys()
-    for name in OPERATIONS.keys() - ALLOWED[role]:
-        with pytest.raises(AnnotatorError, match="role does not allow"):
-            getattr(filled.acting_as(PEOPLE[role]), name)()
 
 
 @pytest.mark.parametrize("name", OF_THE_CARD)

@@ -17,13 +17,13 @@ from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.runs import Chunk
 from annotator.review.reviews import Review
 
-Export = Literal["gold", "run", "reviews", "labels", "duckdb"]
+Export = Literal["gold", "run", "reviews", "labels", "suggestions", "duckdb"]
 
 
 class Format(NamedTuple):
     title: str
     suffix: str
-    exports: tuple[str, ...] = ("gold", "run", "reviews", "labels")
+    exports: tuple[str, ...] = ("gold", "run", "reviews", "labels", "suggestions")
     is_text: bool = True
 
 
@@ -59,7 +59,7 @@ def format_for(what: str, name: str | None, output: Path) -> str:
     name = name or next((n for n in _SHEETS if FORMATS[n].suffix == output.suffix.lower()), "jsonl")
     offered = [n for n, format_ in FORMATS.items() if what in format_.exports]
     if not offered:
-        raise AnnotatorError("Export one of: gold, run, reviews, labels, duckdb.")
+        raise AnnotatorError("Export one of: gold, run, reviews, labels, suggestions, duckdb.")
     if name not in offered:
         raise AnnotatorError(
             "{what} cannot be exported as {format}. Use one of {formats}.",

@@ -1,11 +1,13 @@
 """Reviews as the lines of this product's own exports."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from annotator.formats.rows import Fields
 from annotator.model.items import Item
 from annotator.model.labels import Label, Verdict
+from annotator.model.suggestions import SUGGESTED_KINDS, Suggestion, distinct
+from annotator.review.cases import subjects_of
 from annotator.review.outcomes import correctness, if_settled, outcome
 from annotator.review.reviews import Review
 from annotator.review.triage import diagnose
@@ -22,7 +24,7 @@ def gold_line(review: Review) -> Fields:
     return {
         "id": question.id,
         **{name: value for name, value in question.given().items() if name != "chunk_texts"},
-        "answer_points": [point.model_dump() for point in question.answer_points],
+        "answer_points": [point.line() for point in question.answer_points],
         "answerable": None if review.answerable is None else review.answerable == "yes",
         "relevant_doc_ids": [
             document for document in gold.documents if document in named or document not in chunks
@@ -52,6 +54,7 @@ def label_line(review: Review, label: Label, target: str | None, occurrence: int
         "links": [chunks[row].chunk_id for row in review.linked_rows([label])],
         "bulk": label.bulk,
         "guideline": label.guideline,
+        "suggestion_shown": label.suggestion_shown,
         "adjudication": label.adjudication,
         "labelled_by": label.labelled_by if label.labelled_by != "human" else None,
         "random_sample": label.random_sample and label.run == review.item.run.name,
@@ -66,6 +69,30 @@ def label_line(review: Review, label: Label, target: str | None, occurrence: int
         "time": label.time.isoformat() + "Z",
         **{name: value for name, value in optional.items() if value},
     }
+
+
+def suggestion_lines(item: Item, found: Mapping[str, Mapping[str, Suggestion]]) -> Iterator[Fields]:
+    """In the shape of labels, with `source` for `reviewer`."""
+    texts = [chunk.text for chunk in item.chunks]
+    for (kind, place), key in subjects_of(item, SUGGESTED_KINDS):
+        targets = item.targets(kind)
+        occurrence = item.occurrences(kind)[place] if targets and key in found else 0
+        for suggestion in distinct(found.get(key, {})):
+            spans = [
+                {"chunk_id": item.chunks[row].chunk_id, "start": start, "end": end}
+                for row, start, end in suggestion.guess(texts).evidence
+            ]
+            yield {
+                "source": suggestion.source,
+                "run": item.run.name,
+                "id": item.question.id,
+                "kind": kind,
+                **({"target": targets[place]} if targets else {}),
+                **({"occurrence": occurrence} if occurrence else {}),
+                "value": suggestion.value,
+                "score": suggestion.score,
+                **({"evidence": spans} if kind == "support" else {}),
+            }
 
 
 def review_line(review: Review, scores: Fields, seconds: float | None, flagged: bool) -> Fields:
@@ -89,7 +116,7 @@ def review_line(review: Review, scores: Fields, seconds: float | None, flagged: 
     return {
         "run": item.run.name,
         **line,
-        "answer_points": [{**point.model_dump(), "coverage": _shown(verdict)} for point, verdict in points],
+        "answer_points": [{**point.line(), "coverage": _shown(verdict)} for point, verdict in points],
         "answerable": review.answerable,
         "refusal": _shown(review.verdicts("refusal")[0]),
         "outcome": if_settled(outcome, review),

@@ -4,6 +4,7 @@ import streamlit as st
 
 from annotator.metrics.registry import all_metrics
 from annotator.metrics.reports import VERDICTS, Change, Comparison, change_cells
+from annotator.ui.assistance import assistance_cells, explain_assistance, wanted_precision
 from annotator.ui.blind import show_blind, show_preference, show_question
 from annotator.ui.differences import marked
 from annotator.ui.links import open_on_card, to_cases
@@ -90,7 +91,7 @@ def _change_row(
 
 
 def _show_metrics(visit: Visit, base: str, new: str, split: str | None) -> None:
-    found = visit.project.compare(base, new, k=[K], split=split)
+    found = visit.project.compare(base, new, k=[K], split=split, precision=wanted_precision())
     if found["notes"]:
         st.warning("  \n".join(literal(t(note)) for note in found["notes"]))
     counted = {name: change for name, change in found["metrics"].items() if change["n"]}
@@ -102,10 +103,15 @@ def _show_metrics(visit: Visit, base: str, new: str, split: str | None) -> None:
     if shown:
         show_table(
             [
-                {t("Metric"): name, **_change_row(change, {"split": split}, found, name)}
+                {
+                    t("Metric"): name,
+                    **_change_row(change, {"split": split}, found, name),
+                    **assistance_cells(change, shown.values()),
+                }
                 for name, change in shown.items()
             ]
         )
+        explain_assistance(shown.values(), has_suggestions=False)
     else:
         st.info(t("There is too little to go by yet. Review some items, or import gold."))
     show_preference(visit, base, new)

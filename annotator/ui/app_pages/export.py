@@ -22,6 +22,12 @@ def show(visit: Visit) -> None:
         ("labels", t("Labels"), t("Each reviewer's current labels on this run, carried ones included."), run),
         ("run", t("Run"), t("This run's responses, with chunk ids and claims filled in."), run),
         (
+            "suggestions",
+            t("Suggestions"),
+            t("What the suggesters made of this run. They are not labels."),
+            run,
+        ),
+        (
             "duckdb",
             t("Database snapshot"),
             t("Everything, as tables that any DuckDB client can query."),

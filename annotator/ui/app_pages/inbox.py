@@ -5,12 +5,23 @@ import streamlit as st
 from annotator.metrics.reports import Estimate
 from annotator.project.inbox import Batch, Candidate, Decision
 from annotator.ui.card_component import show_preview
+from annotator.ui.drafted_points import show_drafted_points
 from annotator.ui.visit import Visit, page, t
 
 
 def show(visit: Visit) -> None:
     st.title(t("Inbox"))
     batches = {batch["name"]: batch for batch in visit.project.inbox()}
+    if drafted := visit.project.next_drafted_points(st.session_state.setdefault("skipped drafts", [])):
+        parts = [t("Questions"), t("Drafted answer points")]
+        if (
+            not batches
+            or st.segmented_control(
+                t("Show"), parts, default=parts[0], required=True, label_visibility="collapsed"
+            )
+            == parts[1]
+        ):
+            return show_drafted_points(visit, drafted)
     if not batches:
         st.info(
             t(

@@ -7,6 +7,7 @@ from annotator.metrics.registry import all_metrics
 from annotator.metrics.reports import SAMPLES, Estimate, Report, interval_text, number_text, value_text
 from annotator.project.exploring import Insights
 from annotator.ui import charts
+from annotator.ui.assistance import assistance_cells, explain_assistance, wanted_precision
 from annotator.ui.cutoffs import show_cutoffs
 from annotator.ui.links import open_cases, to_cases
 from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_no_run, show_table, t
@@ -40,7 +41,7 @@ def show(visit: Visit) -> None:
 
 def _show_overview(visit: Visit, run: str, k: int, split: str | None) -> None:
     report, insights = (
-        visit.project.metrics(run, k=[k], split=split),
+        visit.project.metrics(run, k=[k], split=split, precision=wanted_precision()),
         visit.project.insights(run, split=split),
     )
     _show_headlines(report, k, split)
@@ -59,6 +60,7 @@ def _show_overview(visit: Visit, run: str, k: int, split: str | None) -> None:
                 open_cases(run, metric, split=split)
     for group, title in GROUPS.items():
         _show_group(report, k, group, t(title), split)
+    explain_assistance(report["metrics"].values(), bool(report["suggested"]))
     if report["tool_scores"]:
         st.subheader(t("Other tools' scores"))
         st.caption(
@@ -135,14 +137,30 @@ def _row(run: str, name: str, estimate: Estimate, split: str | None) -> dict[str
 
 
 def _show_group(report: Report, k: int, group: str, title: str, split: str | None) -> None:
+    metrics, suggested = all_metrics([k]), report["suggested"]
+    shown = {
+        name: estimate
+        for name, estimate in report["metrics"].items()
+        if metrics[name].group == group
+        and (estimate["n"] or any(name in means for means in suggested.values()))
+    }
     rows = [
         {
             **_row(report["run"], name, estimate, split),
-            t("Labels from"): t(SAMPLES[estimate["sample"]]) if "sample" in estimate else "",
-            t("Meaning"): t(metric.definition),
+            t("Labels from"): t(SAMPLES[estimate["sample"]])
+            if "sample" in estimate and estimate["n"]
+            else "",
+            **assistance_cells(estimate, shown.values()),
+            **{
+                t("Suggested by {source}", source=source): number_text(
+                    means[name]["value"] if name in means else None
+                )
+                for source, means in suggested.items()
+                if means.keys() & shown.keys()
+            },
+            t("Meaning"): t(metrics[name].definition),
         }
-        for name, metric in all_metrics([k]).items()
-        if metric.group == group and (estimate := report["metrics"][name])["n"]
+        for name, estimate in shown.items()
     ]
     if rows:
         st.subheader(title)

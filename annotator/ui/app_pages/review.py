@@ -24,8 +24,8 @@ def show(visit: Visit) -> None:
         st.button(t("Open another run"), on_click=st.query_params.clear)
     else:
         # Another page may ask for its cases, or for the open items whatever the last filter was.
-        ids = st.session_state.pop("cases", None)
+        ids, saw_suggestions = st.session_state.pop("cases", (None, False))
         asked = (
             {"show": "all", "ids": ids} if ids else {"show": "open"} if "show" in st.query_params else None
         )
-        show_card(visit, run, st.query_params.get("id"), asked)
+        show_card(visit, run, st.query_params.get("id"), asked, saw_suggestions)

@@ -1,9 +1,11 @@
 """People, queues, guidelines and the audit log."""
 
+from dataclasses import replace
+
 import streamlit as st
 
 from annotator.model.labels import OWNER
-from annotator.model.people import QUEUE, Role
+from annotator.model.people import QUEUE, Order, Role
 from annotator.project.access import User
 from annotator.store.queue import Filter
 from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_no_run, show_table, t, task_name
@@ -118,6 +120,15 @@ def _show_queues(visit: Visit) -> None:
             checks = st.number_input(
                 t("Check items"), 0, 100, 0, help=t("Items that you have finished, given to everyone.")
             )
+        orders: dict[Order, str] = {
+            "seeded": t("Random, as estimates need"),
+            "failures": t("Likely failures first"),
+            "disagreements": t("Judges' disagreements first"),
+        }
+        if project.suggested(run):
+            choice = replace(
+                choice, order=st.selectbox(t("Order"), list(orders), 0, orders.__getitem__, width=300)
+            )
         hide_run = st.checkbox(t("Hide the run's name"), True)
         redo_old = st.checkbox(t("Only what they labelled under older guidelines"))
         if st.form_submit_button(t("Start the queue"), type="primary"):
@@ -152,6 +163,7 @@ def _show_audit_log(visit: Visit) -> None:
         "sign-in": t("Sign in"),
         "import": t("Import"),
         "export": t("Export"),
+        "sending": t("Sent to a model"),
         "deletion": t("Delete"),
         "access": t("Change a person"),
         "revocation": t("Revoke"),

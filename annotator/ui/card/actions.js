@@ -40,6 +40,8 @@ export class Actions {
   isPointing = false;
   /** The next digit links a chunk to the claim in focus. */
   isLinking = false;
+  /** Which of the sentences that the finder points to is shown. */
+  pointer = 0;
   #followed = 0;
   keysAreOn = !remembered.get("keys-off");
   /** The rest is set by the views. @type {(row: Place) => void} */
@@ -66,6 +68,14 @@ export class Actions {
     return kind === "support" || kind === "citation" ? this.session.sheet?.card.claims[index] : undefined;
   }
 
+  /** The likeliest sentences for the claim or the point in focus, once they are known. */
+  get pointers() {
+    const { pointers, card } = this.session.sheet ?? {};
+    const { kind, index } = this.focus;
+    if (kind === "coverage") return pointers?.points.get(card?.points[index]?.text ?? "");
+    return this.focusedClaim && pointers?.claims[index];
+  }
+
   get rows() {
     return rowsOf(this.session.sheet);
   }
@@ -73,12 +83,14 @@ export class Actions {
   /** For a new item. @param {Place} start */
   reset(start) {
     this.focus = start;
+    this.pointer = 0;
     this.isPointing = this.isLinking = false;
   }
 
   /** @param {Place | undefined} row */
   focusOn(row, scroll = true) {
     if (!row) return;
+    if (row.kind !== this.focus.kind || row.index !== this.focus.index) this.pointer = 0;
     this.focus = { kind: row.kind, index: row.index };
     this.session.draw();
     if (scroll) this.reveal(row);
@@ -104,13 +116,13 @@ export class Actions {
   }
 
   /** @param {Judgement} row @param {string | null} value */
-  #set(row, value) {
+  #set(row, value, links = row.links) {
     if (settings.isAdjudication && !row.votes) return;
     if (row.kind === "answerable" && this.session.sheet?.hasRelevantChunk) {
       this.session.say(t("A chunk is marked relevant, so the knowledge base can answer."));
     } else {
       this.session.change((sheet) => [
-        sheet.set(row, value, { links: value ? row.links : [] }),
+        sheet.set(row, value, { links: value ? links : [] }),
         ...sheet.followBulk(),
       ]);
     }
@@ -122,6 +134,29 @@ export class Actions {
     const value = row && settings.kinds[row.kind].values[place];
     if (!value) return;
     this.#set(row, value.id);
+    this.#moveOn(row);
+  }
+
+  /** @param {number} step */
+  stepPointer(step) {
+    const count = this.pointers?.length;
+    if (!count) return this.session.say(this.pointers ? "" : t("Move to a claim or an answer point first."));
+    this.pointer = (this.pointer + step + count) % count;
+    this.session.draw();
+  }
+
+  /** A link is the reviewer's word, so the plain key for "supported" never makes one from the finder's guess. */
+  supportByPointed() {
+    const row = this.focused;
+    const chunk = this.pointers?.[this.pointer]?.[0];
+    if (row?.kind !== "support" || chunk === undefined) return this.choose(0);
+    if (settings.isAdjudication && !row.votes) return;
+    this.#set(row, "supported", [...new Set([...row.links, chunk])]);
+    this.#moveOn(row);
+  }
+
+  /** @param {Judgement} row */
+  #moveOn(row) {
     const next = this.rows
       .slice(this.rows.indexOf(row) + 1)
       .find((other) => this.session.sheet?.isOpen(other));

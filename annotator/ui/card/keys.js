@@ -67,6 +67,17 @@ export function shortcuts() {
       does: t("Step through overall correctness"),
       run: (a) => a.cycle("correctness"),
     },
+    {
+      keys: ["[", "]"],
+      does: t("Step through the likely evidence for a claim or a point"),
+      run: (a, n) => a.stepPointer(n ? 1 : -1),
+    },
+    {
+      keys: ["shift+z"],
+      shown: "Shift Z",
+      does: t("Supported, and linked to the highlighted chunk"),
+      run: (a) => a.supportByPointed(),
+    },
     { keys: ["l"], does: t("Link the claim to a chunk, then press its number"), run: (a) => a.startLink() },
     { keys: ["i"], does: t("Show the chunk that the claim cites"), run: (a) => a.followCitation() },
     {
@@ -115,7 +126,9 @@ export function isComposing(event) {
 export function keyName(event) {
   // Some layouts need Shift for a digit, so a typed digit always counts as one.
   const shiftedDigit = event.shiftKey && event.code.startsWith("Digit") && !DIGITS.includes(event.key);
-  return shiftedDigit ? `shift+${event.code.at(-1)}` : event.key.toLowerCase().normalize("NFKC");
+  const name = event.key.toLowerCase().normalize("NFKC");
+  if (shiftedDigit) return `shift+${event.code.at(-1)}`;
+  return event.shiftKey && name === "z" ? "shift+z" : name;
 }
 
 /** @param {Actions} actions @param {HTMLElement} root @returns {(event: KeyboardEvent) => void} */

@@ -59,6 +59,10 @@ export class Queue {
     return this.#forward.at(-1) ?? this.#ahead.at(0);
   }
 
+  get ahead() {
+    return this.#ahead;
+  }
+
   get isLow() {
     return this.#ahead.length < (settings.isQueue ? SHARED_AHEAD : LOW) && !this.isExhausted;
   }

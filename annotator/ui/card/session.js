@@ -5,6 +5,7 @@ import { settings, t } from "./settings.js";
 
 const QUIET_MS = 60;
 const RETRY_MS = 1000;
+const POINTED_AT_ONCE = 3;
 const HOLD_MS = 60_000;
 
 /** @typedef {import("./sheet.js").Sheet} Sheet */
@@ -150,10 +151,12 @@ export class Session {
       if (!outbox.isEmpty) return;
       await queue.start();
       this.isStarted = true;
-      return this.#moved();
+      this.#moved();
+      return this.#fetchPointers();
     }
     await this.#refreshItem();
     if (!this.#hasQueue) return;
+    await this.#fetchPointers();
     const progress = `${this.sheet?.card.id} ${this.sheet?.open.length === 0}`;
     if (!this.sheet || queue.isLow || progress !== this.#counted) await this.#fetchAhead();
     this.#counted = outbox.isEmpty ? progress : "";
@@ -165,6 +168,21 @@ export class Session {
     const { version } = outbox;
     const [card] = await call("cards", { run: settings.run, ids: [sheet.card.id] });
     if (card && version === outbox.version) Object.assign(sheet, { card, isDerived: true });
+    this.draw();
+  }
+
+  /** Apart from the cards, so that no item waits for the finder. */
+  async #fetchPointers() {
+    const lacking = [this.sheet, ...this.queue.ahead].flatMap((sheet) =>
+      sheet?.lacksPointers ? [sheet] : [],
+    );
+    const sheets = lacking.slice(0, POINTED_AT_ONCE);
+    if (!sheets.length) return;
+    const found = await call("pointers", { run: settings.run, ids: sheets.map(({ card }) => card.id) });
+    for (const sheet of sheets) {
+      const { claims = [], points = {} } = found[sheet.card.id] ?? {};
+      sheet.pointers = { claims, points: new Map(Object.entries(points)) };
+    }
     this.draw();
   }
 

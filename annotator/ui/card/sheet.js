@@ -27,6 +27,17 @@ export class Sheet {
     this.outbox = outbox;
     /** Whether the outcome and the derived correctness, which come from the server, match the labels. */
     this.isDerived = true;
+    /** @type {{claims: Pointer[][], points: Map<string, Pointer[]>} | null} */
+    this.pointers = null;
+  }
+
+  #sawSuggestions = settings.sawSuggestions;
+
+  get lacksPointers() {
+    const { pointers, card } = this;
+    return (
+      card.claims.length > 0 && (!pointers || card.points.some(({ text }) => !pointers.points.has(text)))
+    );
   }
 
   /** @param {string} kind @param {number} index */
@@ -183,7 +194,11 @@ export class Sheet {
 
   /** @param {CardEvent} event @param {number} delay */
   send(event, delay = 0) {
-    const made = event.type === "label" && { guideline: settings.guidelines.version };
+    this.#sawSuggestions ||= this.card.judgements.some(({ suggested }) => suggested);
+    const made = event.type === "label" && {
+      guideline: settings.guidelines.version,
+      suggestion_shown: this.#sawSuggestions,
+    };
     this.outbox.add({ ...event, ...made, run: settings.run, id: this.card.id }, delay);
   }
 

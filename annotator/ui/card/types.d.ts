@@ -15,6 +15,9 @@ interface Settings {
   runs: [task: string, name: string][];
   isQueue: boolean;
   isBlind: boolean;
+  /** The page that led here showed suggestions on these items. */
+  sawSuggestions: boolean;
+  hasSuggestions: boolean;
   isAdjudication: boolean;
   guidelines: { version: number; text: string };
   splits: string[];
@@ -47,6 +50,8 @@ interface Judgement extends LabelState {
   careful: boolean;
   /** In adjudication, what the reviewers chose where they differ. */
   votes?: string[] | null;
+  /** Only where the owner has chosen to show verdicts. No value: the judges disagree. */
+  suggested?: { source: string; value: string | null };
 }
 
 /** A row of the card. */
@@ -74,11 +79,17 @@ interface Claim {
   before: string;
   after: string;
   citations: { start: number; end: number; rows: number[] }[];
+  /** Figures that no chunk has. */
+  unbacked: [start: number, end: number][];
 }
+
+/** A sentence of a chunk, or of a claim, in code points. */
+type Pointer = [row: number, start: number, end: number];
 
 interface Point {
   text: string;
   importance: "vital" | "okay";
+  generated?: boolean;
 }
 
 interface Evidence {
@@ -150,6 +161,7 @@ interface Filter {
   show: "open" | "flagged" | "gold" | "all";
   split: string | null;
   ids?: string[];
+  order?: string;
   field: string | null;
   value: string | null;
 }

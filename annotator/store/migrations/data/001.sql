@@ -74,3 +74,25 @@ CREATE TABLE versions (
 );
 
 CREATE TABLE version_lines (hash BIGINT NOT NULL, line VARCHAR NOT NULL);
+
+-- Append-only: a source's last row on a key stands.
+CREATE TABLE suggestions (
+    source VARCHAR NOT NULL,
+    version VARCHAR NOT NULL,
+    question_id VARCHAR NOT NULL,
+    question_key VARCHAR NOT NULL,
+    key VARCHAR NOT NULL,
+    value VARCHAR,
+    score DOUBLE NOT NULL,
+    evidence VARCHAR[] NOT NULL,
+    time TIMESTAMP NOT NULL
+);
+
+-- One row for each response that a suggester has been through.
+CREATE TABLE predictions (
+    run_id INTEGER NOT NULL,
+    source VARCHAR NOT NULL,
+    question_id VARCHAR NOT NULL,
+    scores MAP(VARCHAR, DOUBLE) NOT NULL,
+    disagreements INTEGER NOT NULL
+);

@@ -22,7 +22,8 @@ CREATE TABLE label_history (
     corpus_version VARCHAR,
     index_version VARCHAR,
     import_id VARCHAR,
-    guideline INTEGER NOT NULL
+    guideline INTEGER NOT NULL,
+    suggestion_shown BOOLEAN NOT NULL
 );
 
 CREATE TABLE edits (

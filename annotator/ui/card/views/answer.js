@@ -1,5 +1,6 @@
 import { badge, button, el, setText } from "../dom.js";
 import { settings, t } from "../settings.js";
+import { pointerBar } from "./pointer.js";
 import { pointsView } from "./points.js";
 import { richText } from "./text.js";
 
@@ -15,12 +16,7 @@ export function answerView(canvas) {
     el(
       "section",
       { class: "column claims" },
-      el(
-        "header",
-        {},
-        el("h2", {}, t("Answer")),
-        el("span", { class: "hint" }, t("Do the chunks back each claim?")),
-      ),
+      el("header", {}, el("h2", {}, t("Answer")), pointerBar(canvas)),
       el(
         "div",
         { class: "scroll", tabindex: 0 },
@@ -76,7 +72,10 @@ function claimView(canvas, claim, index) {
   const element = el(
     "article",
     { class: "claim" },
-    richText(claim.text, citationSpans(canvas, claim)),
+    richText(
+      claim.text,
+      [...citationSpans(canvas, claim), ...figureSpans(claim)].sort((a, b) => a.start - b.start),
+    ),
     el(
       "div",
       { class: "controls" },
@@ -86,6 +85,13 @@ function claimView(canvas, claim, index) {
     ),
   );
   return canvas.row(element, "support", index);
+}
+
+/** @param {Claim} claim */
+function figureSpans({ unbacked }) {
+  const draw = (/** @type {string} */ text) =>
+    el("u", { class: "unbacked", title: t("No chunk has this.") }, text);
+  return unbacked.map(([start, end]) => ({ start, end, draw }));
 }
 
 /** One bracket may hold several citations. @param {Canvas} canvas @param {Claim} claim */

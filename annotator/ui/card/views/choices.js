@@ -98,10 +98,18 @@ export class Canvas {
         const isChosen = String(each.dataset.value === value);
         if (each.ariaPressed !== isChosen) each.ariaPressed = isChosen;
       }
-      setText(origin, originOf(judgement, sheet));
+      setText(origin, [originOf(judgement, sheet), suggestionOf(judgement)].filter(Boolean).join(" · "));
     });
     return group;
   }
+}
+
+/** @param {Judgement} judgement */
+function suggestionOf({ kind, suggested }) {
+  const value = settings.kinds[kind].values.find(({ id }) => id === suggested?.value)?.name;
+  return (
+    suggested && (value ? t("{source} suggests: {value}", { ...suggested, value }) : t("the judges disagree"))
+  );
 }
 
 /** @param {Judgement} judgement @param {import("../sheet.js").Sheet} sheet */

@@ -9,10 +9,19 @@ const shows = () => ({
   all: t("All items"),
 });
 
+/** @returns {Record<string, string>} */
+const orders = () => ({
+  seeded: t("Random, as estimates need"),
+  failures: t("Likely failures first"),
+  disagreements: t("Judges' disagreements first"),
+});
+
 /** @param {Filter} filter */
-export function filterName({ show, field, value, split, ids }) {
+export function filterName({ show, field, value, split, ids, order = "seeded" }) {
   if (ids) return t("Chosen cases");
-  return [shows()[show], split, field && `${field}: ${value}`].filter(Boolean).join(" · ");
+  return [shows()[show], split, field && `${field}: ${value}`, order !== "seeded" && orders()[order]]
+    .filter(Boolean)
+    .join(" · ");
 }
 
 /** @param {import("../actions.js").Actions} actions @param {() => void} close @returns {import("./dialogs.js").Content} */
@@ -36,6 +45,11 @@ export function filterDialog({ session }, close) {
     {},
     new Option(t("Every split"), ""),
     ...settings.splits.map((name) => new Option(name, name, false, name === filter.split)),
+  );
+  const order = el(
+    "select",
+    {},
+    ...Object.entries(orders()).map(([id, name]) => new Option(name, id, false, id === filter.order)),
   );
   call("slice_values", { run: settings.run }).then(
     (/** @type {Record<string, string[]>} */ fields) => {
@@ -61,6 +75,7 @@ export function filterDialog({ session }, close) {
       field,
       value,
       split: split.value || null,
+      order: settings.hasSuggestions ? order.value : "seeded",
     });
   }
   run.addEventListener("change", () => {
@@ -73,6 +88,7 @@ export function filterDialog({ session }, close) {
     el("label", {}, t("Show"), show),
     el("label", {}, t("Slice"), slice),
     settings.splits.length > 0 && el("label", {}, t("Split"), split),
+    settings.hasSuggestions && el("label", {}, t("Order"), order),
     el("button", { class: "action primary" }, t("Apply"), el("kbd", {}, "Enter")),
   );
   const onKey = (/** @type {KeyboardEvent} */ event) =>

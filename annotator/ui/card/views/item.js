@@ -4,6 +4,7 @@ import { answerView } from "./answer.js";
 import { Canvas } from "./choices.js";
 import { chunksView } from "./chunks.js";
 import { overallView } from "./overall.js";
+import { highlighter } from "./pointer.js";
 import { questionView } from "./question.js";
 
 /** The parts of a card that are built once. When one changes, only its view is built again. */
@@ -30,6 +31,7 @@ export function itemView(actions, sheet) {
   }));
   /** @type {Element[]} */
   let deferred = [];
+  const highlight = highlighter(actions, rowAt);
 
   function update() {
     for (const part of parts) {
@@ -43,12 +45,20 @@ export function itemView(actions, sheet) {
       for (const each of part.canvas.updates) each();
     }
     nameForTests();
+    if (sheet !== actions.session.sheet) return;
+    if (actions.pointers) wake();
+    highlight();
+  }
+
+  /** @param {Place} place */
+  function rowAt({ kind, index }) {
+    return parts.map(({ canvas }) => canvas.rows.get(`${kind}:${index}`)).find(Boolean);
   }
 
   /** @param {Place} place */
   function reveal({ kind, index }) {
     wake();
-    const row = parts.map(({ canvas }) => canvas.rows.get(`${kind}:${index}`)).find(Boolean);
+    const row = rowAt({ kind, index });
     row?.scrollIntoView({ block: "nearest" });
     if (actions.focus.kind !== kind)
       row?.animate({ backgroundColor: ["var(--accent-wash)", "transparent"] }, 900);
@@ -90,6 +100,7 @@ export function itemView(actions, sheet) {
   function leave() {
     element.classList.add("offstage", "left");
     element.querySelector("textarea")?.blur();
+    CSS.highlights?.clear();
     nameForTests();
   }
 

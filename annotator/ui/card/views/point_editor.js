@@ -20,7 +20,7 @@ export function pointDialog(actions, close, old) {
   function save(text) {
     const points = session.sheet?.card.points ?? [];
     /** @type {Point | null} */
-    const point = text ? { text, importance: isVital.checked ? "vital" : "okay" } : null;
+    const point = text ? { ...old, text, importance: isVital.checked ? "vital" : "okay" } : null;
     close();
     if (text !== old?.text && points.some((other) => other.text === text)) {
       return session.say(t("That point is already there."));

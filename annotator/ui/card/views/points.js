@@ -17,6 +17,7 @@ export function pointsView(canvas) {
       "div",
       { class: "controls" },
       optional,
+      point.generated && badge(t("model-written")),
       edit,
       claims.length > 0 && canvas.choices("coverage", index),
     );

@@ -59,7 +59,32 @@ export function richText(text, spans = []) {
   return box;
 }
 
-/** @param {string} text @param {Span[]} spans */
+/**
+ * Where a piece of the text, in code points, is in the box that `richText` made of it.
+ * @param {Element} box @param {string} text @param {number} start @param {number} end
+ */
+export function rangesIn(box, text, start, end) {
+  const [wanted] = inUtf16(text, [{ start, end }]);
+  const ranges = [];
+  for (const line of box.querySelectorAll("[data-at]")) {
+    const nodes = document.createTreeWalker(line, NodeFilter.SHOW_TEXT);
+    let at = Number(line.getAttribute("data-at"));
+    while (at < wanted.end && nodes.nextNode()) {
+      const node = /** @type {Text} */ (nodes.currentNode);
+      if (node.parentElement?.closest(".badge")) continue;
+      if (at + node.length > wanted.start) {
+        const range = new Range();
+        range.setStart(node, Math.max(0, wanted.start - at));
+        range.setEnd(node, Math.min(node.length, wanted.end - at));
+        ranges.push(range);
+      }
+      at += node.length;
+    }
+  }
+  return ranges;
+}
+
+/** @template {{start: number, end: number}} Piece @param {string} text @param {Piece[]} spans */
 function inUtf16(text, spans) {
   const points = spans.length ? [...text] : [];
   const units = (/** @type {number} */ offset) => points.slice(0, offset).join("").length;

@@ -1,0 +1,1 @@
+"""A regular package, because ppi-python installs one of the same name."""
