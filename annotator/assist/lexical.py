@@ -10,6 +10,7 @@ from math import exp
 from annotator.assist.pointers import likeliest
 from annotator.assist.terms import passage, stated_words, terms
 from annotator.model.figures import unbacked_figures, without_references
+from annotator.model.numerals import SCALES, SMALL, TENS
 from annotator.model.refusals import reads_like_refusal
 from annotator.model.suggestions import Case, Guess, Span, Subject
 
@@ -18,7 +19,7 @@ VERSION = "1"
 
 # The overlap at which each kind's best value is as likely as not. An answer rewords a point more than it
 # rewords its source, and a relevant chunk need not repeat much of the question.
-EVEN = {"support": 0.55, "coverage": 0.45, "evidence": 0.4}
+EVEN = {"support": 0.55, "coverage": 0.45, "evidence": 0.35}
 STEEPNESS = 10
 # What is left of the overlap after each figure that no text holds, and after a negation on one side only.
 WRONG_FIGURE, WRONG_SIGN = 0.7, 0.5
@@ -43,7 +44,7 @@ _FILLER = re.compile(
 _LEAD_IN = re.compile(r"\D{0,80}[:：]\W*")
 _CONTRAST = re.compile(r"\b(?:but|however)\b|但是?|不过", re.IGNORECASE)
 _CLAUSE = re.compile(r"[^,;，；]+")
-_DIGIT = re.compile(r"\d")
+_NUMBER_WORDS = frozenset(terms(stated_words(" ".join(SMALL | TENS | SCALES))))
 
 
 def guesses(case: Case, wanted: Sequence[Subject]) -> dict[Subject, Guess]:
@@ -116,7 +117,7 @@ def _backing(statement: str, texts: Sequence[str], found: Sequence[Span]) -> tup
     if not figures:
         # Its numbers are all there, though some may be spelled otherwise.
         wanted = [
-            term for term in wanted if not _DIGIT.search(term) or any(term in passage(t).whole for t in texts)
+            term for term in wanted if not _is_number(term) or any(term in passage(t).whole for t in texts)
         ]
     overlap = _overlap(wanted, texts) * WRONG_FIGURE ** min(len(figures), 2)
     if not found:
@@ -144,8 +145,12 @@ def _denies(one: str, other: str) -> bool:
     return False
 
 
+def _is_number(term: str) -> bool:
+    return term.strip().isdecimal() or term in _NUMBER_WORDS
+
+
 def _is_about(statement: str, held: str) -> bool:
-    worded = [term for term in terms(stated_words(statement)) if not _DIGIT.search(term)]
+    worded = [term for term in terms(stated_words(statement)) if not _is_number(term)]
     return sum(term in held for term in worded) >= SAME_MATTER * max(1, len(worded))
 
 

@@ -33,8 +33,9 @@ _DATE_FORMS = [re.compile(form, re.IGNORECASE | re.ASCII) for form in _DATES]
 DATE = "|".join(re.sub(r"\(\?P<\w+>", "(?:", form) for form in _DATES)
 
 
-def read_date(written: str) -> Figure:
-    parts = next(found for form in _DATE_FORMS if (found := form.fullmatch(written))).groupdict()
+def read_date(text: str, start: int) -> Figure:
+    """Of the date that `DATE` found there."""
+    parts = next(found for form in _DATE_FORMS if (found := form.match(text, start))).groupdict()
     year, day, last = (int(chinese_value(parts.get(part) or "0")) for part in ("y", "d", "last"))
     if len(parts.get("y") or "") == 2:
         year += 2000

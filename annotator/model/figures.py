@@ -129,7 +129,7 @@ def _facts(text: str) -> frozenset[Fact]:
 def _read(found: re.Match[str]) -> Figure:
     written = found[0].lower()
     if found["date"]:
-        return read_date(found[0])
+        return read_date(found.string, found.start())
     if found["time"]:
         hour, minute = map(int, written.split(":")[:2])
         hours = [hour, hour % 12 or 12, hour % 12 + 12]
