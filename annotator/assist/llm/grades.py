@@ -100,6 +100,9 @@ def _guess(grade: Grade, kind: str, texts: Sequence[str]) -> Guess | None:
     low, high = band(kind, grade.value)
     if grade.value not in VALUES[kind] or round(max(low - grade.score, grade.score - high), 6) > _SLACK:
         return None
+    # A small model copies the format without reading the data, and such a grade is no judgement.
+    if "<quote>" in grade.quotes:
+        return None
     if kind not in _QUOTED or grade.value not in _QUOTED[kind][1]:
         return Guess(grade.value, grade.score)
     located = [locate(quote, texts) for quote in grade.quotes if quote.strip()]
