@@ -13,7 +13,7 @@ import streamlit
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import FileResponse, HTMLResponse, JSONResponse, RedirectResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
@@ -23,7 +23,7 @@ from annotator.project.api import Project
 from annotator.server.rules import ROLES, rule_for
 from annotator.server.signing_in import cookie_name, credential_of
 from annotator.server.site import Site
-from annotator.ui.app import CREDENTIAL_HEADER
+from annotator.ui.app import CREDENTIAL_HEADER, HERE
 from annotator.ui.language import language_of, translate
 
 YEAR = 365 * 24 * 3600
@@ -105,6 +105,8 @@ class Gate:
             )
         if person and credential and credential.startswith("email:"):
             await self._note_company_sign_in(request, person.name)
+        if path == f"{base}/favicon.png":  # Streamlit's own way to set one loads NumPy and Pillow.
+            return FileResponse(HERE / "logo.svg", media_type="image/svg+xml")
         return JSONResponse(HOST_CONFIG) if path == f"{base}/_stcore/host-config" else None
 
     async def _note_company_sign_in(self, request: HTTPConnection, name: str) -> None:

@@ -34,8 +34,7 @@ PAGES_OF = {"reviewer": ("review", "progress"), "viewer": ("results", "triage", 
 
 
 def show_app(project: Project, has_oidc: bool) -> None:
-    logo = (HERE / "logo.svg").read_text(encoding="utf-8")
-    st.set_page_config(page_title="rag-annotator", page_icon=logo, layout="wide")
+    st.set_page_config(page_title="rag-annotator", layout="wide")
     person = project.identify(st.context.headers.get(CREDENTIAL_HEADER))
     if person is None:
         return _show_sign_in(has_oidc)
@@ -71,7 +70,6 @@ def show_app(project: Project, has_oidc: bool) -> None:
     signing_out = (
         [st.Page(st.logout, title=t("Sign out"), url_path="sign-out")] if _has_company_sign_in() else []
     )
-    st.logo(logo)
     st.html(HERE / "pages.css")
     try:
         st.navigation([*pages.values(), *signing_out], position="top").run()

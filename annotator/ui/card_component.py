@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 import streamlit as st
+from pydantic_core import to_json
 
 from annotator.model.people import DISPUTES, QUEUE
 from annotator.review.cards import Card
@@ -15,11 +16,13 @@ from annotator.ui.vocabulary import KINDS, OUTCOMES, STAGES
 
 CARD_FOLDER = Path(__file__).parent / "card"
 
-# The card's modules import one another, so they are served as files and this only loads the first.
+# The card's modules import one another, so they are served as files, and this asks for all of them at once.
 _LOADER = """
 export default function (component) {
-  const card = import(new URL(`${component.data.base}card/${component.data.module}.js`, location.origin).href);
-  const mounted = card.then((module) => module.mount(component.parentElement, component.data));
+  const given = JSON.parse(new TextDecoder().decode(component.data));
+  const load = (name) => import(new URL(`${given.base}card/${name}`, location.origin).href);
+  MODULES.forEach(load);
+  const mounted = load(`${given.module}.js`).then((module) => module.mount(component.parentElement, given));
   return () => mounted.then((unmount) => unmount());
 }
 """
@@ -28,9 +31,10 @@ export default function (component) {
 @cache
 def _component() -> Any:
     styles = "\n".join(path.read_text(encoding="utf-8") for path in sorted(CARD_FOLDER.glob("styles/*.css")))
+    modules = sorted(path.relative_to(CARD_FOLDER).as_posix() for path in CARD_FOLDER.rglob("*.js"))
     # Nested, not in a shadow root, where browsers disagree about selected text.
     return st.components.v2.component(
-        "review_card", js=_LOADER, css=f".annotator {{\n{styles}}}", isolate_styles=False
+        "review_card", js=_LOADER.replace("MODULES", to_json(modules).decode()), css=f".annotator {{\n{styles}}}", isolate_styles=False
     )
 
 
@@ -97,4 +101,5 @@ def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
         "outcomes": {id_: {"name": t(name), "tone": tone} for id_, (name, tone) in OUTCOMES.items()},
         "expectations": {case: list(expectation) for case, expectation in expectation_table().items()},
     }
-    _component()(key=module, data=settings | particulars)
+    # As bytes, or Streamlit would load pandas to see whether it holds a DataFrame.
+    _component()(key=module, data=to_json(settings | particulars, inf_nan_mode="null"))
