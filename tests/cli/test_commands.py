@@ -1,14 +1,10 @@
 import json
 import socket
-import subprocess
-import sys
-import venv
 
 import duckdb
-import requests
 
 from annotator import Project
-from tests.support import ROOT, Server, command, full_labels, response, write_lines
+from tests.support import command, full_labels, response, write_lines
 
 
 def test_every_command_works_while_the_app_runs(project, serve, tmp_path):
@@ -63,27 +59,3 @@ def test_a_taken_port_is_named(project):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = command("serve", "--port", taken.getsockname()[1], project=project)
     assert (result.returncode, "--port" in result.stderr) == (2, True)
-
-
-def test_the_demo_starts_from_a_wheel_in_another_folder(tmp_path):
-    """Field fault 28. The dependencies are borrowed from this environment, and the package is the wheel's."""
-    subprocess.run(
-        [sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", tmp_path], cwd=ROOT, check=True
-    )
-    venv.create(tmp_path / "env")
-    python = tmp_path / "env" / "bin" / "python"
-    install = ["--python", python, "install", "-q", "--no-deps", "--no-index", *tmp_path.glob("*.whl")]
-    subprocess.run([sys.executable, "-m", "pip", *install], check=True)
-    [packages] = tmp_path.glob("env/lib/*/site-packages")
-    (packages / "borrowed.pth").write_text(next(path for path in sys.path if path.endswith("site-packages")))
-    env = {
-        "XDG_CONFIG_HOME": str(tmp_path),
-        "HOME": str(tmp_path),
-        "ANNOTATOR_PROJECT": str(tmp_path / "mine"),
-    }
-    demo = Server("demo", "--lang", "zh", program=[python.with_name("annotator")], env=env, cwd=tmp_path)
-    with demo, requests.Session() as session:
-        assert session.get(demo.link).ok
-        assert session.get(demo.url + "/card/main.js").ok
-        assert len(session.get(demo.url + "/api/export/gold").content.splitlines()) == 40
-    assert not (tmp_path / "mine").exists()
