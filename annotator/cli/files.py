@@ -41,6 +41,7 @@ def import_files(
     random_sample: Annotated[
         bool, Option("--random-sample", help="The labels were drawn at random.")
     ] = False,
+    score: Annotated[bool, Option(help="Derive a large import's scores now, not when first needed.")] = True,
     dry_run: Annotated[bool, Option("--dry-run", help="Check the files and keep nothing.")] = False,
     as_json: AsJson = False,
     folder: Folder = None,
@@ -57,6 +58,7 @@ def import_files(
         mask=mask,
         config=pairs("--config", config),
         random_sample=random_sample,
+        score=score,
         dry_run=dry_run,
     )
     if as_json:

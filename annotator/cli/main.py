@@ -62,3 +62,5 @@ def run() -> None:
     except AnnotatorError as error:
         warn(f"Error: {error}")
         sys.exit(2)
+    finally:
+        gc.freeze()  # Python would otherwise scan every object again before it exits.

@@ -1,11 +1,12 @@
 """Commands that start the app."""
 
+import subprocess
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
-from typer import Argument, Option, get_app_dir
+from typer import Argument, Exit, Option, get_app_dir
 
-from annotator.cli.files import show_summary
 from annotator.cli.options import Folder, project_at
 from annotator.cli.printing import say, warn
 
@@ -45,13 +46,22 @@ def serve(
     folder: Folder = None,
 ) -> None:
     """Open the app on a project."""
-    project = project_at(folder)
-    with project:
-        if files:
-            show_summary(project.import_files(files))
-        _start(
-            project, no_browser, host=host, port=port, url=url, certificate=certificate, key=key, oidc=oidc
-        )
+    if files:
+        _import_meanwhile(files, folder)
+    where = {"host": host, "port": port, "url": url, "certificate": certificate, "key": key, "oidc": oidc}
+    _start(project_at(folder), no_browser, **where)
+
+
+def _import_meanwhile(files: list[Path], folder: Path | None) -> None:
+    """In another process, while this one loads the app. The import's memory ends with it."""
+    options = ["--no-score", *([f"--project={folder}"] if folder else [])]
+    command = [sys.executable, "-P", "-m", "annotator", "import", *options, "--", *map(str, files)]
+    with subprocess.Popen(command) as importing:
+        from annotator.server.launch import load_ahead
+
+        load_ahead()
+    if importing.returncode:
+        raise Exit(2)
 
 
 def _start(project: "Project", no_browser: bool, **where: Any) -> None:

@@ -34,8 +34,9 @@ def has_feedback(table: Table) -> bool:
     with open_text(table.file) as file:
         tail = ""
         while block := file.read(MEGABYTE):
+            text = tail + block
             for word in ("eedback", "thumbs", "反馈", r"\u53cd\u9988"):
-                if word in (text := tail + block) and re.search(rf'{re.escape(word)}\w*"\s*:', text):
+                if word in text and re.search(rf'{re.escape(word)}\w*"\s*:', text):
                     return True
             tail = block[-100:]
     return False

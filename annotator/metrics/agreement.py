@@ -1,21 +1,31 @@
 """How far reviewers agree."""
 
+import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
+from functools import lru_cache
 from itertools import combinations
-from typing import Any, TypedDict
+from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
 
 from annotator.metrics.intervals import Floats
-from annotator.model.labels import VALUES, Label
+from annotator.model.labels import VALUES, VOTED
 from annotator.model.messages import Message
 
 RESAMPLES = 1000
-# A cause is labelled only where it applies, so silence is no vote.
-_KINDS = [kind for kind in VALUES if kind not in ("cause", "note", "preference")]
+# A question's judgements are resampled together. Beyond this many, questions are resampled in groups.
+MOST_GROUPS = 400
 
-Unit = list[Label]
+
+class Pattern(NamedTuple):
+    """All the judgements on which the same reviewers chose the same values."""
+
+    # By reviewer, in the order of their names.
+    votes: dict[str, str]
+    # For each judgement: a number for its question, and its run and question id.
+    questions: list[int]
+    cases: list[tuple[str, str]]
 
 
 class PairAgreement(TypedDict):
@@ -44,31 +54,36 @@ class KindAgreement(TypedDict):
     undefined: dict[str, str]
 
 
-def by_kind(labels: Iterable[Label]) -> dict[str, Any]:
-    """A label is counted once under its key, in however many runs it applies."""
-    units: dict[str, dict[str, dict[str, Label]]] = defaultdict(lambda: defaultdict(dict))
-    for label in labels:
-        if label.value and label.labelled_by == "human" and not label.adjudication:
-            units[label.kind][label.key][label.reviewer] = label
-    found: dict[str, Any] = {}
-    for kind in (kind for kind in _KINDS if kind in units):
-        every = [list(unit.values()) for unit in units[kind].values()]
-        by_hand = [[label for label in unit if not label.bulk] for unit in every]
-        found[kind] = {**agreement(every, VALUES[kind]), "without_bulk": agreement(by_hand, VALUES[kind])}
-    return found
+def by_kind(rows: Iterable[tuple[str, str, list[int], list[str], list[str]]]) -> dict[str, Any]:
+    """From `store.scores.vote_patterns`."""
+    every: dict[str, list[Pattern]] = defaultdict(list)
+    by_hand: dict[str, list[Pattern]] = defaultdict(list)
+    for kind, text, questions, runs, ids in rows:
+        votes, cases = json.loads(text), list(dict.fromkeys(zip(runs, ids, strict=True)))
+        every[kind].append(Pattern({name: value for name, value, _ in votes}, questions, cases))
+        by_hand[kind].append(
+            Pattern({name: value for name, value, bulk in votes if not bulk}, questions, cases)
+        )
+    return {
+        kind: {**agreement(every[kind], VALUES[kind]), "without_bulk": agreement(by_hand[kind], VALUES[kind])}
+        for kind in VOTED
+        if kind in every
+    }
 
 
-def agreement(all_units: Sequence[Unit], values: Sequence[str]) -> KindAgreement:
-    units = [unit for unit in all_units if len(unit) > 1]
-    shares = [np.mean([a.value == b.value for a, b in combinations(unit, 2)]) for unit in units]
+def agreement(all_patterns: Sequence[Pattern], values: Sequence[str]) -> KindAgreement:
+    patterns = [pattern for pattern in all_patterns if len(pattern.votes) > 1]
+    counts = [len(pattern.questions) for pattern in patterns]
+    pairs = ([a == b for a, b in combinations(pattern.votes.values(), 2)] for pattern in patterns)
+    shares = [sum(same) / len(same) for same in pairs]
     found: KindAgreement = {
-        "items": len(units),
-        "raw": float(np.mean(shares)) if units else None,
+        "items": sum(counts),
+        "raw": float(np.average(shares, weights=counts)) if patterns else None,
         "alpha_nominal": None,
         "alpha_ordinal": None,
         "intervals": {},
-        "pairs": _pairs(units),
-        "confusion": _confusion(units, values),
+        "pairs": _pairs(patterns),
+        "confusion": _confusion(patterns, values),
         "undefined": {},
     }
     alphas = {}
@@ -76,14 +91,16 @@ def agreement(all_units: Sequence[Unit], values: Sequence[str]) -> KindAgreement
         ("alpha_nominal", list(values)),
         ("alpha_ordinal", [v for v in values if v != "no_claim"]),
     ):
-        by_question = _coincidences(units, scale)
-        alphas[name] = value = _alpha(by_question.sum(axis=0), name == "alpha_ordinal")
-        if value is None:
-            has_pairs = by_question.any()
+        by_group = _coincidences(patterns, scale)
+        value = float(_alphas(by_group.sum(axis=0, keepdims=True), name == "alpha_ordinal")[0])
+        alphas[name] = None if np.isnan(value) else value
+        if np.isnan(value):
             found["undefined"][name] = (
-                Message("only one value was used") if has_pairs else Message("no judgement has two reviewers")
+                Message("only one value was used")
+                if by_group.any()
+                else Message("no judgement has two reviewers")
             )
-        elif interval := _interval(by_question, name == "alpha_ordinal"):
+        elif interval := _interval(by_group, name == "alpha_ordinal"):
             found["intervals"][name] = interval
     found["alpha_nominal"], found["alpha_ordinal"] = alphas["alpha_nominal"], alphas["alpha_ordinal"]
     if any(pair["kappa"] is None for pair in found["pairs"]):
@@ -91,66 +108,76 @@ def agreement(all_units: Sequence[Unit], values: Sequence[str]) -> KindAgreement
     return found
 
 
-def _coincidences(units: Sequence[Unit], scale: list[str]) -> Floats:
-    """Krippendorff's matrix for each question, whose judgements are resampled together."""
-    questions = {
-        key: place for place, key in enumerate(dict.fromkeys(unit[0].question_key for unit in units))
-    }
-    matrices = np.zeros((len(questions), len(scale), len(scale)))
-    for unit in units:
-        places = [scale.index(label.value) for label in unit if label.value in scale]
-        for a, b in combinations(places, 2):
-            for cell in ((a, b), (b, a)):
-                matrices[(questions[unit[0].question_key], *cell)] += 1 / (len(places) - 1)
-    return matrices
-
-
-def _alpha(matrix: Floats, is_ordinal: bool) -> float | None:
-    totals = matrix.sum(axis=0)
-    middles = np.cumsum(totals) - totals / 2
-    distances = np.subtract.outer(middles, middles) ** 2 if is_ordinal else 1 - np.eye(len(totals))
-    expected = float((np.outer(totals, totals) * distances).sum())
-    return 1 - (float(totals.sum()) - 1) * float((matrix * distances).sum()) / expected if expected else None
-
-
-def _interval(by_question: Floats, is_ordinal: bool) -> list[float]:
-    count, generator = len(by_question), np.random.default_rng(0)
-    draws = (np.bincount(generator.integers(count, size=count), minlength=count) for _ in range(RESAMPLES))
-    alphas = [
-        alpha
-        for draw in draws
-        if (alpha := _alpha(np.tensordot(draw, by_question, 1), is_ordinal)) is not None
+def _coincidences(patterns: Sequence[Pattern], scale: list[str]) -> Floats:
+    """Krippendorff's matrix for each group of questions."""
+    votes = np.array([[[*p.votes.values()].count(value) for value in scale] for p in patterns], dtype=float)
+    votes = votes.reshape(len(patterns), len(scale))
+    pairs = votes[:, :, None] * (votes[:, None, :] - np.eye(len(scale)))
+    matrices = pairs / np.maximum(1, votes.sum(axis=1) - 1)[:, None, None]
+    questions, places = np.unique([number for p in patterns for number in p.questions], return_inverse=True)
+    of_judgement = np.repeat(np.arange(len(patterns)), [len(p.questions) for p in patterns] or 0)
+    groups = min(len(questions), MOST_GROUPS)
+    sums = [
+        np.bincount(places % MOST_GROUPS, cell[of_judgement], groups)
+        for cell in matrices.reshape(-1, len(scale) ** 2).T
     ]
-    return list(map(float, np.quantile(alphas, [0.025, 0.975]))) if count > 1 and alphas else []
+    return np.array(sums, dtype=float).T.reshape(groups, len(scale), len(scale))
 
 
-def _pairs(units: Sequence[Unit]) -> list[PairAgreement]:
-    choices: dict[tuple[str, str], list[tuple[str | None, str | None]]] = defaultdict(list)
-    for unit in units:
-        for a, b in combinations(sorted(unit, key=lambda label: label.reviewer), 2):
-            choices[a.reviewer, b.reviewer].append((a.value, b.value))
+def _alphas(matrices: Floats, is_ordinal: bool) -> Floats:
+    """NaN where one is undefined."""
+    totals = matrices.sum(axis=1)
+    middles = np.cumsum(totals, axis=1) - totals / 2
+    distances = (
+        (middles[:, :, None] - middles[:, None, :]) ** 2 if is_ordinal else 1 - np.eye(totals.shape[1])
+    )
+    expected = (totals[:, :, None] * totals[:, None, :] * distances).sum(axis=(1, 2))
+    observed = (totals.sum(axis=1) - 1) * (matrices * distances).sum(axis=(1, 2))
+    alphas: Floats = 1 - observed / np.where(expected > 0, expected, np.nan)
+    return alphas
+
+
+def _interval(by_group: Floats, is_ordinal: bool) -> list[float]:
+    alphas = _alphas(np.tensordot(_draws(len(by_group)), by_group, 1), is_ordinal)
+    defined = alphas[~np.isnan(alphas)]
+    return (
+        list(map(float, np.quantile(defined, [0.025, 0.975]))) if len(by_group) > 1 and len(defined) else []
+    )
+
+
+@lru_cache(maxsize=2)
+def _draws(count: int) -> Floats:
+    """How often each group is drawn, in each resample."""
+    return np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(float)
+
+
+def _pairs(patterns: Sequence[Pattern]) -> list[PairAgreement]:
+    choices: dict[tuple[str, str], Counter[tuple[str, str]]] = defaultdict(Counter)
+    for votes, questions, _ in patterns:
+        for a, b in combinations(votes, 2):
+            choices[a, b][votes[a], votes[b]] += len(questions)
     found: list[PairAgreement] = []
     for reviewers, both in sorted(choices.items()):
-        first, second = Counter(a for a, _ in both), Counter(b for _, b in both)
-        observed = sum(a == b for a, b in both) / len(both)
-        chance = sum(first[value] * second[value] for value in first) / len(both) ** 2
+        total = both.total()
+        observed = sum(count for (a, b), count in both.items() if a == b) / total
+        chance = (
+            sum(both[one] * both[other] for one in both for other in both if one[0] == other[1]) / total**2
+        )
         kappa = (observed - chance) / (1 - chance) if chance < 1 else None
-        found.append({"reviewers": list(reviewers), "items": len(both), "raw": observed, "kappa": kappa})
+        found.append({"reviewers": list(reviewers), "items": total, "raw": observed, "kappa": kappa})
     return found
 
 
-def _confusion(units: Sequence[Unit], values: Sequence[str]) -> list[Cell]:
-    cases: dict[tuple[int, ...], list[tuple[str, str]]] = defaultdict(list)
-    for unit in units:
-        for pair in combinations(unit, 2):
-            cases[tuple(sorted(values.index(label.value or "") for label in pair))].append(
-                (pair[0].run or "", pair[0].question_id)
-            )
+def _confusion(patterns: Sequence[Pattern], values: Sequence[str]) -> list[Cell]:
+    counts: Counter[tuple[int, int]] = Counter()
+    cases: dict[tuple[int, int], set[tuple[str, str]]] = defaultdict(set)
+    for pattern in patterns:
+        for cell, count in Counter(
+            combinations(sorted(map(values.index, pattern.votes.values())), 2)
+        ).items():
+            counts[cell] += count * len(pattern.questions)
+            cases[cell].update(pattern.cases)
     return [
-        {
-            "values": [values[place] for place in cell],
-            "pairs": len(found),
-            "cases": list(map(list, dict.fromkeys(found))),
-        }
-        for cell, found in sorted(cases.items())
+        {"values": [values[place] for place in cell], "pairs": count, "cases": sorted(map(list, cases[cell]))}
+        for cell, count in sorted(counts.items())
     ]

@@ -1,10 +1,14 @@
 """The row of derived facts that is stored for each response."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
+from pydantic_core import to_json
+
 from annotator.metrics.ranking import RANKING_TYPE, chunk_ranking, document_ranking
 from annotator.metrics.responses import RESPONSE_METRICS
+from annotator.model.labels import VOTED
 from annotator.model.runs import Chunk
 from annotator.review.outcomes import correctness, if_settled, outcome
 from annotator.review.reviews import Review, Unsettled
@@ -26,6 +30,9 @@ COLUMNS = {
     "causes": "VARCHAR[]",
     # Who has finished it on their own labels alone, and the oldest guidelines among those.
     "finished_by": "STRUCT(reviewer VARCHAR, guideline INTEGER)[]",
+    # Each judgement that several people made, as a JSON list of reviewer, value and bulk. An empty list stands
+    # for the rest of its kind.
+    "votes": "STRUCT(kind VARCHAR, key VARCHAR, pattern VARCHAR)[]",
     "has_dispute": "BOOLEAN",
     "reviewers_differ": "BOOLEAN",
     "derived_cause": "VARCHAR",
@@ -73,7 +80,7 @@ def facts_of(review: Review) -> dict[str, Any]:
         "score_trend": _score_trend(item.chunks),
         "stale": bool(review.stale),
         "row_count": len(item.chunks),
-        "looks_up_chunks": bool(item.question.relevant_chunk_ids or item.question.evidence),
+        "looks_up_chunks": item.question.looks_up_chunks,
         "untouched": not review.labels and review.has_answer,
         "pending": [],
         "disputed": [],
@@ -86,6 +93,7 @@ def facts_of(review: Review) -> dict[str, Any]:
             "correctness": if_settled(correctness, review),
             "causes": review.causes,
             "finished_by": list(_finishers(review)),
+            "votes": _votes(review),
             "has_dispute": any(review.verdicts(kind)[index].disputed for kind, index in differing),
             "reviewers_differ": bool(differing),
             "derived_cause": diagnosis.cause if (diagnosis := diagnose(review)) else None,
@@ -115,6 +123,20 @@ def _finishers(review: Review) -> Iterator[dict[str, Any]]:
         needed = (review if len(own) == len(review.labels) else Review(review.item, own)).needed()
         if all(verdict.labels for verdict in needed):
             yield {"reviewer": reviewer, "guideline": min((v.labels[0].guideline for v in needed), default=0)}
+
+
+def _votes(review: Review) -> list[dict[str, str]]:
+    by_key: dict[tuple[str, str], list[tuple[str, str | None, bool]]] = defaultdict(list)
+    for label, _, _ in review.applying():
+        if label.kind in VOTED and label.labelled_by == "human" and not label.adjudication:
+            by_key[label.kind, label.key].append((label.reviewer, label.value, label.bulk))
+    shared = {(kind, kind): votes[:0] for (kind, _), votes in by_key.items()} | {
+        place: votes for place, votes in by_key.items() if votes[1:]
+    }
+    return [
+        {"kind": kind, "key": key, "pattern": to_json(sorted(votes)).decode()}
+        for (kind, key), votes in shared.items()
+    ]
 
 
 def _score_trend(chunks: list[Chunk]) -> int:

@@ -8,7 +8,7 @@ import numpy as np
 from annotator.metrics.intervals import Floats, Z
 
 DRAWS = 10_000
-RESAMPLES = 500
+RESAMPLES, LARGEST_RESAMPLE = 500, 1000
 
 
 def difference_interval(
@@ -28,7 +28,8 @@ def sign_flip_p(differences: Floats) -> float:
     """How often the two runs' scores, swapped at random, differ by as much."""
     sizes, counts = np.unique(np.abs(differences[differences != 0]).round(9), return_counts=True)
     observed = abs(float(differences.sum()))
-    if len(sizes) > 60:  # With so many different sizes, their sum is normal.
+    # With so many different sizes, or so many changes of which none stands out, their sum is normal.
+    if len(sizes) > 60 or (len(sizes) and (differences**2).sum() > 2000 * sizes[-1] ** 2):
         return math.erfc(observed / math.sqrt(2 * float((differences**2).sum())))
     flipped = (2 * np.random.default_rng(0).binomial(counts, 0.5, (DRAWS, len(sizes))) - counts) @ sizes
     return (1 + int((np.abs(flipped) >= observed - 1e-6).sum())) / (1 + DRAWS)
@@ -36,11 +37,12 @@ def sign_flip_p(differences: Floats) -> float:
 
 def quantile_difference(base: Floats, new: Floats, quantile: float) -> tuple[float, float, float]:
     """The interval and the p-value, by resampling the questions."""
-    generator = np.random.default_rng(0)
-    draws = (generator.integers(len(base), size=len(base)) for _ in range(RESAMPLES))
-    changes = np.array(
-        [np.quantile(new[rows], quantile) - np.quantile(base[rows], quantile) for rows in draws]
-    )
+    # Smaller resamples spread more widely, by a known factor.
+    size = min(len(base), LARGEST_RESAMPLE)
+    rows = np.random.default_rng(0).integers(len(base), size=(RESAMPLES, size))
+    whole = np.quantile(new, quantile) - np.quantile(base, quantile)
+    resampled = np.quantile(new[rows], quantile, axis=1) - np.quantile(base[rows], quantile, axis=1)
+    changes = whole + (resampled - whole) * math.sqrt(size / len(base))
     low, high = np.quantile(changes, [0.025, 0.975])
     p = 2 * (1 + min(int((changes <= 0).sum()), int((changes >= 0).sum()))) / (1 + RESAMPLES)
     # A few questions resample into too narrow a range to tell anything.

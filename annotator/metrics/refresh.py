@@ -2,21 +2,32 @@
 
 import time
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 from annotator.metrics.facts import COLUMNS, facts_of
 from annotator.metrics.registry import all_metrics
 from annotator.model.runs import Run
 from annotator.model.text import digest
 from annotator.review.loading import load_reviews
-from annotator.store.database import Database, Spool
+from annotator.review.reviews import Review
+from annotator.store.database import Database, Row, Spool
 from annotator.store.questions import ids_with_gold
 from annotator.store.scores import drop_outdated, prepare_scores, unscored
 
 PORTION = 10_000
+
+
+class Derivation(NamedTuple):
+    """One row for each response of a run or, with no run, for each question."""
+
+    run: Run
+    only_labelled: bool = False
+    table: str = "facts"
+    row_of: Callable[[Review], Row] = facts_of
 
 
 def prepare(db: Database) -> None:
@@ -28,31 +39,42 @@ def _rules() -> str:
     """A hash of the code behind the facts, so that no release reads rows that another one derived."""
     package = Path(__file__).parents[1]
     files = sorted(file for part in ("model", "review", "metrics") for file in (package / part).glob("*.py"))
-    return digest(*(file.read_text(encoding="utf-8") for file in files))
+    return digest(
+        *(file.read_text(encoding="utf-8") for file in [*files, package / "project" / "auditing.py"])
+    )
 
 
 @contextmanager
 def current_facts(db: Database, *runs: Run, only_labelled: bool = False) -> Iterator[None]:
     """Inside, the runs' facts reflect every label committed before."""
+    with current(db, *(Derivation(run, only_labelled) for run in runs)):
+        yield
+
+
+@contextmanager
+def current(db: Database, *wanted: Derivation) -> Iterator[None]:
     while True:
         # The lock is let go between portions, so that a large run does not hold up the reviewers' queues.
         with db.score_lock:
-            drop_outdated(db)
-            if all(_fill_portion(db, run, only_labelled) for run in runs):
+            if derive_some(db, wanted, PORTION):
                 yield
                 return
         time.sleep(0.001)
 
 
-def _fill_portion(db: Database, run: Run, only_labelled: bool) -> bool:
-    """Returns whether that was the last."""
-    missing = unscored(db, run.id, only_labelled, PORTION)
-    if missing:
-        spool = Spool(db, "scores.facts")
-        for review in load_reviews(db, run, missing, all_texts=False):
-            spool.add(facts_of(review))
-        spool.load()
-    return len(missing) < PORTION
+def derive_some(db: Database, wanted: tuple[Derivation, ...], most: int) -> bool:
+    """Returns whether nothing is left. The caller holds the score lock."""
+    whole = drop_outdated(db)
+    for run, only_labelled, table, row_of in wanted:
+        if whole.isdisjoint({(run.id, only_labelled), (run.id, False)}):
+            missing, spool = unscored(db, table, run.id, only_labelled, most), Spool(db, f"scores.{table}")
+            for review in load_reviews(db, run, missing, all_texts=False):
+                spool.add(row_of(review))
+            spool.load()
+            if len(missing) == most:
+                return False
+            whole.add((run.id, only_labelled))
+    return True
 
 
 def id_overlap(db: Database, run: Run) -> Counter[str]:

@@ -95,6 +95,11 @@ class Scoreboard:
         values: Floats = self._arrays[name]
         return values
 
+    def table(self) -> tuple[list[str], Floats]:
+        """The metrics that some question counts for, and each question's row of them."""
+        names = [name for name in self.metrics if not np.isnan(self.values(name)).all()]
+        return names, np.array([self.values(name) for name in names]).reshape(len(names), len(self.ids)).T
+
     def column(self, name: str, absent: Any) -> Any:
         """One that only some metrics have."""
         return self._arrays[name] if name in self._arrays else np.full(len(self.ids), absent)

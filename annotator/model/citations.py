@@ -42,12 +42,13 @@ def find_citations(claim: str, chunks: Sequence[Chunk]) -> list[Citation]:
 
 def _cited(inside: str, chunks: Sequence[Chunk]) -> Iterator[tuple[int, ...]]:
     # A title may hold commas, so the whole is tried before its parts.
-    for name in [inside] if _named(inside, chunks) else _SEPARATOR.split(inside):
-        numbers, rows = _NUMBERS.fullmatch(name), _named(name, chunks)
+    parts = _SEPARATOR.split(inside)
+    for name in [inside] if len(parts) > 1 and _named(inside, chunks) else parts:
+        numbers = _NUMBERS.fullmatch(name)
         is_rank = name.isdecimal() and numbers and 1 <= int(name) <= len(chunks)
-        if numbers and any(_OWN_NUMBER.fullmatch(chunk.chunk_id) for chunk in chunks):
+        if numbers and [c for c in chunks if c.chunk_id[:1] == "[" and _OWN_NUMBER.fullmatch(c.chunk_id)]:
             yield _named(f"[{name}]", chunks)
-        elif rows and not is_rank:
+        elif not is_rank and (rows := _named(name, chunks)):
             yield rows
         elif numbers:
             first = int(numbers[1])

@@ -2,12 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
-from functools import cached_property
 
 from annotator.model.catalog import Catalog
 from annotator.model.citations import Citation, find_citations
 from annotator.model.claims import locate
 from annotator.model.keys import evidence_key, key, unordered
+from annotator.model.lazy import lazy
 from annotator.model.questions import Question
 from annotator.model.runs import Chunk, Response, Run, is_outside
 from annotator.model.text import digest, fold
@@ -42,25 +42,25 @@ class Item:
     def judged_wording(self, field: str, text: str) -> str:
         return self.wordings.get((field, folded := fold(text)), folded)
 
-    @cached_property
+    @lazy
     def chunks(self) -> list[Chunk]:
         """The rows as shown and scored. Keys use the run's own, so a later corpus moves no label."""
         return [self.catalog.complete(row) for row in self.response.retrieved]
 
-    @cached_property
+    @lazy
     def citations(self) -> list[list[Citation]]:
         return [find_citations(claim, self.response.retrieved) for claim in self.response.claims]
 
-    @cached_property
+    @lazy
     def claim_starts(self) -> list[int] | None:
         return locate(self.response.claims, self.response.answer)
 
-    @cached_property
+    @lazy
     def contents(self) -> list[str]:
         """A hash of each row's text. A claim's links are stored as these, since ids and ranks move."""
         return [digest(row.content) for row in self.response.retrieved]
 
-    @cached_property
+    @lazy
     def outside_access(self) -> list[int]:
         """The rows that were retrieved from outside the question's access group."""
         groups = (self.question.model_extra or {}).get("access")
@@ -115,15 +115,15 @@ class Item:
                 return key(kind, question, self._answer, *self.contents)
         return key(kind, question, self._answer)
 
-    @cached_property
+    @lazy
     def _answer(self) -> str:
         return digest(fold(self.response.answer or " ".join(self.response.claims)))
 
-    @cached_property
+    @lazy
     def _points(self) -> list[str]:
         return [self.judged_wording("answer_points", point.text) for point in self.question.answer_points]
 
-    @cached_property
+    @lazy
     def _claims(self) -> list[str]:
         claims, starts, context = self.response.claims, self.claim_starts, unordered(self.contents)
         return [

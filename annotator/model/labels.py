@@ -25,6 +25,8 @@ VALUES: dict[str, tuple[str, ...]] = {
     "preference": ("better", "tie", "worse"),
 }
 TARGETED = frozenset({"evidence", "coverage", "support", "citation", "cause", "preference"})
+# A cause is labelled only where it applies, so silence is no vote.
+VOTED = tuple(kind for kind in VALUES if kind not in ("cause", "note", "preference"))
 OWNER = "owner"
 
 

@@ -97,6 +97,11 @@ class Question(Record):
         return self.question == self.id
 
     @property
+    def looks_up_chunks(self) -> bool:
+        """Its gold may change its meaning when any run or corpus comes in."""
+        return bool(self.relevant_chunk_ids or self.evidence)
+
+    @property
     def declared_answerable(self) -> bool | None:
         if self.answerable is None and self.type and self.type.casefold() == "unanswerable":
             return False

@@ -1,10 +1,10 @@
 """The health of the question set."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterator
 from typing import TypedDict
 
+from annotator.metrics.refresh import Derivation, current, derive_some
 from annotator.model.items import NO_RUN
 from annotator.model.messages import AnnotatorError, Message, quoted
 from annotator.model.questions import Question
@@ -12,14 +12,17 @@ from annotator.model.text import plain
 from annotator.project.base import operation
 from annotator.project.finding import Finding
 from annotator.review.health import CHECKS, problems_of
-from annotator.review.loading import load_reviews
-from annotator.store import listing
+from annotator.review.reviews import Review
+from annotator.store import listing, scores
 from annotator.store.corpus import corpus_version
-from annotator.store.questions import question_ids
+from annotator.store.questions import count_questions
+from annotator.store.runs import list_runs
 from annotator.store.settings import put_setting, setting
 
 MIX_FIELDS = ("type", "source", "difficulty")
 TOLERANCE = 0.05
+# A reviewer may have to wait for one to end.
+SMALL_PORTION = 500
 # With one question in five changing its result, a paired test at 80% power sees this over the root of n.
 _DETECTABLE = 2.8 * math.sqrt(0.2)
 
@@ -53,34 +56,58 @@ class Auditing(Finding):
     @operation
     def audit(self) -> Audit:
         """The mix of the accepted questions, and what needs attention."""
-        from annotator.model.duplicates import near_duplicates
-
-        ids = question_ids(self.db)
-        found: dict[str, list[str]] = defaultdict(list)
-        found["duplicates"] = [
-            id_ for group in near_duplicates(listing.texts_by_id(self.db)) for id_ in group
-        ]
-        index = self.search_index.current() if corpus_version(self.db) else None
-        unanswerable = 0
-        for review in load_reviews(self.db, NO_RUN, ids):
-            question = review.item.question
-            unanswerable += review.answerable == "no"
-            for check in problems_of(review):
-                found[check].append(question.id)
-            hits = self.search_index.search(question.question, 3, index, every_term=True) if index else []
-            if any(_leaks(question, hit.text) for hit in hits):
-                found["leakage"].append(question.id)
-        mix = self._mix(len(ids))
+        with current(self.db, self._health()):
+            found, unanswerable = scores.health(self.db)
+        found["duplicates"] = self._duplicates()
+        count = count_questions(self.db)
+        mix = self._mix(count)
         findings: list[Problem] = [
             {"check": check, "message": Message(template, count=len(found[check])), "ids": found[check]}
             for check, template in CHECKS.items()
-            if found[check]
+            if found.get(check)
         ]
         return {
-            "questions": len(ids),
+            "questions": count,
             "mix": mix,
-            "findings": [*_of_the_whole(len(ids), unanswerable, mix), *findings],
+            "findings": [*_of_the_whole(count, unanswerable, mix), *findings],
         }
+
+    @operation
+    def catch_up(self) -> bool:
+        """Derives a little of what the pages will need, and returns whether that was the last."""
+        wanted = (*map(Derivation, reversed(list_runs(self.db))), self._health())
+        with self.db.score_lock:
+            is_whole = derive_some(self.db, wanted, SMALL_PORTION)
+        if is_whole:
+            self._duplicates()
+        return is_whole
+
+    def _health(self) -> Derivation:
+        index = self.search_index.current() if corpus_version(self.db) else None
+
+        def row_of(review: Review) -> dict[str, object]:
+            question = review.item.question
+            hits = self.search_index.search(question.question, 3, index, every_term=True) if index else []
+            leaks = any(_leaks(question, hit.text) for hit in hits)
+            return {
+                "run_id": NO_RUN.id,
+                "question_id": question.id,
+                "looks_up_chunks": question.looks_up_chunks,
+                "answerable": review.answerable,
+                "problems": [*problems_of(review), *(["leakage"] if leaks else [])],
+            }
+
+        return Derivation(NO_RUN, False, "health", row_of)
+
+    def _duplicates(self) -> list[str]:
+        from annotator.model.duplicates import near_duplicates
+
+        wording = listing.wording_hash(self.db)
+        known, ids = self.db.kept.get("duplicates", (None, []))
+        if known != wording:
+            ids = [id_ for group in near_duplicates(listing.texts_by_id(self.db)) for id_ in group]
+            self.db.kept["duplicates"] = wording, ids
+        return list(ids)
 
     def _mix(self, total: int) -> dict[str, dict[str, Share]]:
         mix: dict[str, dict[str, Share]] = {}

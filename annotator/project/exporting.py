@@ -10,6 +10,7 @@ from annotator.formats.rows import Fields
 from annotator.formats.writers import files, shapes
 from annotator.formats.writers.files import Export
 from annotator.metrics.refresh import current_facts
+from annotator.metrics.registry import DEFAULT_KS
 from annotator.model.items import NO_RUN, Item
 from annotator.model.messages import AnnotatorError
 from annotator.model.runs import Run
@@ -128,11 +129,12 @@ class Exporting(Measuring, Versions):
         yield from carried.values()
 
     def _review_lines(self, run: Run, ids: list[str]) -> Iterator[Fields]:
-        columns = self.score_columns(run.name)
-        rows = {id_: row for row, id_ in enumerate(columns.pop("id"))}
-        columns = {name: values for name, values in columns.items() if values.count(None) < len(values)}
+        with current_facts(self.db, run):
+            board = self._scoreboard(run, DEFAULT_KS)
+        names, table = board.table()
+        rows = {id_: row for row, id_ in enumerate(board.ids)}
         seconds, flagged = labels.seconds_spent(self.db, run.name), labels.flagged(self.db, run.name, ids)
         for review in load_reviews(self.db, run, ids):
             id_ = review.item.question.id
-            scores = {name: values[rows[id_]] for name, values in columns.items()}
+            scores = dict(zip(names, table[rows[id_]].tolist(), strict=True))
             yield shapes.review_line(review, scores, seconds.get(id_), id_ in flagged)

@@ -13,14 +13,17 @@ from annotator.formats.rows import Kind, Notes
 from annotator.formats.sources import read_sources, sampled, with_masking
 from annotator.formats.traffic import masking_notes
 from annotator.metrics.notes import id_warning
-from annotator.metrics.refresh import id_overlap
+from annotator.metrics.refresh import current_facts, id_overlap
 from annotator.model.messages import AnnotatorError, Message
 from annotator.project.base import operation
 from annotator.project.intake.sources import Intake
 from annotator.project.splitting import Splitting
 from annotator.project.summaries import ImportSummary, file_summaries
 from annotator.store.imports import importing
-from annotator.store.runs import find_run
+from annotator.store.runs import find_run, list_runs
+
+# Records. The scores of fewer are derived in a second or two, when first needed.
+LARGE = 25_000
 
 
 class Importing(Splitting):
@@ -39,11 +42,13 @@ class Importing(Splitting):
         mask: bool = True,
         random_sample: bool = False,
         dry_run: bool = False,
+        score: bool = True,
         progress: Callable[[int], None] | None = None,
     ) -> ImportSummary:
         """Imports files, folders and globs: all of them or none.
 
         `columns` maps fields to columns or dotted paths. `progress` is told the number of records read so far.
+        A large import also derives its scores, so that no later page or command waits for them, unless `score` is off.
         """
         if run is not None and not run.strip():
             raise AnnotatorError("A run's name cannot be empty.")
@@ -82,6 +87,9 @@ class Importing(Splitting):
             new_runs = [name for name, is_new in intake.runs.items() if is_new]
             warnings = [id_warning(id_overlap(self.db, find_run(self.db, name))) for name in new_runs]
         self._extend_split()
+        if total > LARGE and score and not dry_run:
+            with current_facts(self.db, *list_runs(self.db)):
+                pass
         is_masked = mask and any(source.is_traffic for source in sources)
         return {
             "files": file_summaries(sources, counts),

@@ -66,7 +66,13 @@ class Saving(Reviewing):
                     time = max(arrived - timedelta(seconds=event.age), receipt.time + TICK)
                     receipt = receipt._replace(sequence=event.sequence, time=time)
                     try:
-                        rows += self._rows(event, self._task_of(tab, event.run or "", reviewer), time, items)
+                        rows += self._rows(
+                            event,
+                            self._task_of(tab, event.run or "", reviewer),
+                            time,
+                            items,
+                            event is parsed[-1],
+                        )
                     except AnnotatorError as error:
                         refused.append(error.message)
             if receipt != first:
@@ -95,11 +101,15 @@ class Saving(Reviewing):
         return tab.tasks[run]
 
     def _rows(
-        self, event: CardEvent, task: Task, time: datetime, items: dict[tuple[str, str], Item]
+        self, event: CardEvent, task: Task, time: datetime, items: dict[tuple[str, str], Item], is_last: bool
     ) -> list[labels.Event]:
-        if isinstance(event, Acted):
-            return [labels.Activity(task.reviewer, task.run.name, event.id, event.type, event.seconds, time)]
         place = task.run.name, event.id
+        if isinstance(event, Acted):
+            # Read while the reviewer reads, so that their first label does not wait for it.
+            if event.type == "open" and is_last and (opened := self._load(task, event.id)):
+                items.pop(place, None)
+                items[place] = opened
+            return [labels.Activity(task.reviewer, task.run.name, event.id, event.type, event.seconds, time)]
         item = items.pop(place, None) or self._load(task, event.id)
         if item is None:
             raise AnnotatorError("field id: the run has no response to a question {id}.", id=quoted(event.id))

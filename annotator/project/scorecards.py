@@ -1,7 +1,6 @@
 """Suggesters and other tools' scores, held against the team's own blind labels."""
 
 from collections import defaultdict
-from collections.abc import Iterator
 from contextlib import suppress
 
 from annotator.metrics.refresh import current_facts
@@ -12,13 +11,17 @@ from annotator.model.runs import Run
 from annotator.model.suggestions import SUGGESTED_KINDS, distinct
 from annotator.project.base import ProjectBase, operation
 from annotator.review.cases import subjects_of
-from annotator.review.loading import BATCH, load_reviews
+from annotator.review.loading import load_reviews
 from annotator.review.outcomes import correctness, if_settled
 from annotator.review.reviews import Review, Unsettled
 from annotator.store import scores
-from annotator.store.questions import labelled_question_ids, question_ids
+from annotator.store.questions import labelled_question_ids
+from annotator.store.queue import Filter, matching_ids
 from annotator.store.runs import find_run
-from annotator.store.suggestions import current_suggestions
+from annotator.store.suggestions import current_suggestions, has_suggestions
+
+# The first in the seeded order. More would only narrow intervals that are already tight.
+MOST_ITEMS = 1000
 
 
 class Scorecards(ProjectBase):
@@ -30,33 +33,31 @@ class Scorecards(ProjectBase):
         found, metrics = find_run(self.db, run), all_metrics()
         with current_facts(self.db, found):
             of_tools = scores.tool_scores(self.db, found.id, split)
+        if not (of_tools or has_suggestions(self.db)):
+            return []
         labelled: dict[str, dict[str, float]] = {counterpart(name): {} for name in of_tools}
         pairs: dict[tuple[str, str], dict[str, Pair]] = defaultdict(dict)
-        for reviews in self._blind_reviews(found, split):
-            suggested = current_suggestions(self.db, (review.item.question_key for review in reviews))
-            for review in reviews:
-                id_ = review.item.question.id
-                for name, values in labelled.items():
-                    with suppress(Unsettled):
-                        if (score := metrics[name].score) and (value := score(review)) is not None:
-                            values[id_] = value
-                for (kind, place), key in subjects_of(review.item, SUGGESTED_KINDS) if suggested else ():
-                    own = (
-                        if_settled(correctness, review)
-                        if kind == "correctness"
-                        else review.value(kind, place)
-                    )
-                    if own and own != "no_claim":
-                        targets = review.item.targets(kind)
-                        for each in distinct(suggested.get(key, {})):
-                            case: Differing = {
-                                "id": id_,
-                                "target": targets[place] if targets else None,
-                                "label": own,
-                                "suggested": each.value,
-                            }
-                            is_best = own == VALUES[kind][0]
-                            pairs[each.source, kind][key] = Pair(each.score, is_best, each.value == own, case)
+        reviews = self._blind_reviews(found, split)
+        suggested = current_suggestions(self.db, (review.item.question_key for review in reviews))
+        for review in reviews:
+            id_ = review.item.question.id
+            for name, values in labelled.items():
+                with suppress(Unsettled):
+                    if (score := metrics[name].score) and (value := score(review)) is not None:
+                        values[id_] = value
+            for (kind, place), key in subjects_of(review.item, SUGGESTED_KINDS) if suggested else ():
+                own = if_settled(correctness, review) if kind == "correctness" else review.value(kind, place)
+                if own and own != "no_claim":
+                    targets = review.item.targets(kind)
+                    for each in distinct(suggested.get(key, {})):
+                        case: Differing = {
+                            "id": id_,
+                            "target": targets[place] if targets else None,
+                            "label": own,
+                            "suggested": each.value,
+                        }
+                        is_best = own == VALUES[kind][0]
+                        pairs[each.source, kind][key] = Pair(each.score, is_best, each.value == own, case)
         return [
             *(scorecard(*names, [*pairs[names].values()]) for names in sorted(pairs)),
             *(
@@ -65,8 +66,7 @@ class Scorecards(ProjectBase):
             ),
         ]
 
-    def _blind_reviews(self, run: Run, split: str | None) -> Iterator[list[Review]]:
+    def _blind_reviews(self, run: Run, split: str | None) -> list[Review]:
         labelled = labelled_question_ids(self.db)
-        ids = [id_ for id_ in question_ids(self.db, split) if id_ in labelled]
-        for start in range(0, len(ids), BATCH):
-            yield list(load_reviews(self.db, run, ids[start : start + BATCH], only_blind=True))
+        ids = [id_ for id_ in matching_ids(self.db, run, Filter(split=split)) if id_ in labelled][:MOST_ITEMS]
+        return list(load_reviews(self.db, run, ids, only_blind=True))

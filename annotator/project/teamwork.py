@@ -14,8 +14,9 @@ from annotator.model.text import number_of
 from annotator.project.base import ProjectBase, operation
 from annotator.review.loading import load_reviews
 from annotator.store import labels, people, queue
-from annotator.store.questions import question_ids
+from annotator.store.questions import count_questions
 from annotator.store.runs import find_run, list_runs
+from annotator.store.scores import vote_patterns
 from annotator.store.settings import put_setting, setting
 
 # Under this share of agreement with the settled answers, someone should read the guidelines again.
@@ -229,16 +230,11 @@ class Teamwork(ProjectBase):
         """For each kind of label, with and without those set in bulk: of one run, or of all."""
         from annotator.metrics.agreement import by_kind
 
-        labelled = labels.with_several_reviewers(self.db) or labels.with_several_reviewers(self.db, fewest=1)
-        ids = [id_ for id_ in question_ids(self.db, split) if id_ in labelled]
+        count_questions(self.db, split)  # refuses a split that does not exist
         runs = [find_run(self.db, run)] if run else list_runs(self.db)
-        applying = (
-            label._replace(run=each.name, question_id=review.item.question.id)
-            for each in runs
-            for review in load_reviews(self.db, each, ids)
-            for label, _, _ in review.applying()
-        )
-        return {"kinds": by_kind(applying)}
+        with current_facts(self.db, *runs, only_labelled=True):
+            patterns = vote_patterns(self.db, [each.id for each in runs], split)
+        return {"kinds": by_kind(patterns)}
 
     @operation
     def disputes(self, run: str) -> int:

@@ -30,7 +30,7 @@ def problems_of(review: Review) -> Iterator[str]:
         yield "stale_gold"
     if any(is_absent(passage, review.item) for passage in review.full_gold.entries()):
         yield "gold_not_in_corpus"
-    has_lapsed = any(label.value is not None and label not in review.labels for label in review.history)
+    has_lapsed = sum(label.value is not None for label in review.history) > len(review.labels)
     if (
         has_lapsed and not review.marked and not review.verdicts("answerable")[0].labels
     ) or review.has_dispute:

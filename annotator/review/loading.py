@@ -25,7 +25,7 @@ def load_reviews(
     only_blind: bool = False,
 ) -> Iterator[Review]:
     """Without `all_texts`, chunk texts are read only where a label or a quote depends on them."""
-    labelled = None if all_texts or len(ids) <= BATCH else labelled_keys(db)
+    labelled = None if len(ids) <= 100 else labelled_keys(db, ids)
 
     viewer = task.reviewer if task and not task.is_adjudication else None
     owners = {p.name for p in people(db).values() if p.role == "owner"} if task and task.is_blind else None
@@ -45,8 +45,13 @@ def load_reviews(
         return labelled is None or item.question_key in labelled
 
     def needs_text(item: Item) -> bool:
-        anonymous = any(row.doc_id is None for row in item.response.retrieved)
-        return is_labelled(item) or bool(item.question.evidence or item.question.chunk_texts) or anonymous
+        anonymous = None in [row.doc_id for row in item.response.retrieved]
+        return (
+            all_texts
+            or is_labelled(item)
+            or bool(item.question.evidence or item.question.chunk_texts)
+            or anonymous
+        )
 
     for start in range(0, len(ids), BATCH):
         items = load_items(db, run, ids[start : start + BATCH], needs_text, shows_edit)

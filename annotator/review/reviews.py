@@ -1,10 +1,10 @@
 """An item with its labels: what is settled, and what is still open."""
 
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
 from annotator.model.items import Item
 from annotator.model.labels import Label, Verdict
+from annotator.model.lazy import lazy
 from annotator.model.questions import Evidence
 from annotator.review.expectations import ASKED, expect
 from annotator.review.gold import Gold, gather_gold, is_stale
@@ -60,12 +60,12 @@ class Review:
         found = {name: self._by_key.get(self.item.key(kind, name)) for name in sorted(names)}
         return {name: verdict for name, verdict in found.items() if verdict}
 
-    @cached_property
+    @lazy
     def causes(self) -> list[str]:
         """Those that a person confirmed."""
         return self._causes_with("yes")
 
-    @cached_property
+    @lazy
     def denied_causes(self) -> list[str]:
         return self._causes_with("no")
 
@@ -77,7 +77,7 @@ class Review:
             )
         )
 
-    @cached_property
+    @lazy
     def marked(self) -> list[Label]:
         """The chunks judged relevant to this question, in any run."""
         return [
@@ -86,18 +86,18 @@ class Review:
             if verdict.value == "relevant" and verdict.labels[0].kind == "evidence"
         ]
 
-    @cached_property
+    @lazy
     def full_gold(self) -> Gold:
         return gather_gold(self.item, self.marked)
 
-    @cached_property
+    @lazy
     def stale(self) -> list[Evidence]:
         """Quotes that are gone from their documents. A run from before the change may still hold one."""
         item = self.item
         gone = (p for p in self.full_gold.passages if is_stale(p, item.catalog)) if item.catalog.texts else ()
         return [p for p in gone if not match_passage(p, item.chunks, [None] * len(item.chunks)).rank]
 
-    @cached_property
+    @lazy
     def gold(self) -> Gold:
         """The gold that this response can be held to."""
         return self.full_gold.without(self.stale) if self.stale else self.full_gold
@@ -106,7 +106,7 @@ class Review:
     def has_dispute(self) -> bool:
         return any(verdict.disputed for verdict in self._by_key.values())
 
-    @cached_property
+    @lazy
     def matches(self) -> list[list[tuple[Evidence, Match]]]:
         """Each unit of gold, with where its passages were retrieved."""
         if not self.gold.passages:
@@ -120,7 +120,7 @@ class Review:
             for unit in self.gold.passage_units()
         ]
 
-    @cached_property
+    @lazy
     def gold_rows(self) -> set[int]:
         """Rows that hold a gold passage, or belong to a gold document whose passage is not known."""
         located = {passage.document for passage in self.gold.passages}
@@ -131,7 +131,7 @@ class Review:
             if chunk.document in self.gold.documents and chunk.document not in located
         }
 
-    @cached_property
+    @lazy
     def given_answerable(self) -> str | None:
         """What the imported question says, before any label."""
         declared = self.item.question.declared_answerable
@@ -139,7 +139,7 @@ class Review:
             return "yes" if (gather_gold(self.item, ()) if self.marked else self.full_gold) else None
         return "yes" if declared else "no"
 
-    @cached_property
+    @lazy
     def answerable(self) -> str | None:
         if self.marked:
             return "yes"
@@ -178,19 +178,26 @@ class Review:
 
     def needed(self) -> list[Verdict]:
         """The judgements that it needs, given those made so far."""
+        return [verdict for of_kind in self._needed_by_kind() for verdict in of_kind]
+
+    @property
+    def is_finished(self) -> bool:
+        return all(verdict.labels for of_kind in self._needed_by_kind() for verdict in of_kind)
+
+    def _needed_by_kind(self) -> Iterator[list[Verdict]]:
         refusal, answerable = self.value("refusal"), self.answerable
-        needed: list[Verdict] = []
         for kind in self._kinds:
             verdicts = self.verdicts(kind)
             if kind == "citation":
-                for index, citations in enumerate(self.item.citations):
-                    if citations and expect(kind, refusal, answerable, self.value("support", index)).needed:
-                        needed.append(verdicts[index])
+                yield [
+                    verdicts[index]
+                    for index, citations in enumerate(self.item.citations)
+                    if citations and expect(kind, refusal, answerable, self.value("support", index)).needed
+                ]
             elif kind == "answerable" and answerable and not verdicts[0].labels:
                 continue  # The test set or a relevant chunk has settled it.
             elif expect(kind, refusal, answerable, None).needed:
-                needed += verdicts
-        return needed
+                yield verdicts
 
     def applying(self) -> Iterator[tuple[Label, str | None, int]]:
         """Each reviewer's labels on this response, with the target and occurrence that it has here."""

@@ -1,5 +1,6 @@
 """Starting the one process that owns a project and serves it."""
 
+import importlib
 import os
 import secrets
 import socket
@@ -22,9 +23,20 @@ from annotator.project.folder import ServerAddress
 from annotator.server.gate import Gate
 from annotator.server.routes import routes
 from annotator.server.site import WILDCARDS, Site
+from annotator.server.warming import keep_warm
 from annotator.ui.app import show_app
 
 DEFAULT_PORTS = range(8501, 8601)
+_NEEDED_SOON = (
+    "uvicorn",
+    "uvicorn.protocols.http.auto",
+    "uvicorn.protocols.websockets.auto",
+    "anyio.to_thread",
+    "streamlit.web.bootstrap",
+    "streamlit.web.server.starlette.starlette_agent_routes",
+    "streamlit.components.v2.manifest_scanner",
+    "annotator.assist.pointers",
+)
 
 
 def launch(project: Project, site: Site, ready: Callable[[str], None]) -> None:
@@ -49,7 +61,12 @@ def launch(project: Project, site: Site, ready: Callable[[str], None]) -> None:
         async def lifespan(_: object) -> AsyncIterator[None]:
             project.folder.announce(address)
             threading.Thread(target=ready, args=[link], daemon=True).start()
+            stopped = threading.Event()
+            warming = threading.Thread(target=keep_warm, args=[project, stopped], daemon=True)
+            warming.start()
             yield
+            stopped.set()
+            warming.join(5)
             project.folder.announce(None)
 
         gate = Middleware(Gate, project=project, site=site, call_secret=address.secret)
@@ -65,6 +82,12 @@ def launch(project: Project, site: Site, ready: Callable[[str], None]) -> None:
         sys.setswitchinterval(0.0005)
         with suppress(KeyboardInterrupt):
             app.run(config=_settings(site, port))
+
+
+def load_ahead() -> None:
+    """What starting and the first item would otherwise load."""
+    for module in _NEEDED_SOON:
+        importlib.import_module(module)
 
 
 def _settings(site: Site, port: int) -> dict[str, Any]:

@@ -43,8 +43,13 @@ def current_labels(
     return labels
 
 
-def labelled_keys(db: Database) -> set[str]:
-    return {key for (key,) in db.rows("SELECT DISTINCT question_key FROM labels.label_history")}
+def labelled_keys(db: Database, ids: Sequence[str] | None = None) -> set[str]:
+    """Of all questions, or of these."""
+    among = (
+        "" if ids is None else f"WHERE question_key IN (SELECT key FROM all_questions WHERE id IN {listed()})"
+    )
+    sql = f"SELECT DISTINCT question_key FROM labels.label_history {among}"
+    return {key for (key,) in db.rows(sql, [] if ids is None else [json_list(ids)])}
 
 
 def append(db: Database, events: Sequence[Event]) -> None:
@@ -131,9 +136,3 @@ def agreement_with(db: Database, reviewer: str, answers: dict[str, str]) -> floa
         WHERE reviewer = ? AND NOT adjudication AND key IN {listed()} GROUP BY key"""
     same = [answers[key] == value for key, value in db.rows(sql, [reviewer, json_list(answers)]) if value]
     return sum(same) / len(same) if same else None
-
-
-def with_several_reviewers(db: Database, fewest: int = 2) -> set[str]:
-    sql = """SELECT id FROM current_questions WHERE key IN
-        (SELECT question_key FROM labels.label_history GROUP BY ALL HAVING count(DISTINCT reviewer) >= ?)"""
-    return {id_ for (id_,) in db.rows(sql, [fewest])}

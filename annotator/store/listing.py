@@ -124,3 +124,7 @@ def with_drafts(db: Database) -> list[str]:
     sql = """SELECT id FROM current_questions WHERE id IN (SELECT question_id FROM labels.edits WHERE field = '@drafts'
         GROUP BY ALL HAVING json_array_length(arg_max(value, seq)) > 0) ORDER BY number"""
     return [id_ for (id_,) in db.rows(sql)]
+
+
+def wording_hash(db: Database) -> int:
+    return int(db.value("SELECT coalesce(bit_xor(hash(id, body ->> 'question')), 0) FROM current_questions"))

@@ -8,7 +8,9 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 from annotator.model.labels import now
-from annotator.store.database import Database, Row
+from annotator.store.database import Database, Row, listed
+
+_WHOLE = "runs with no row missing"
 
 
 def prepare_scores(db: Database, columns: Mapping[str, str], metrics: Mapping[str, str], rules: str) -> None:
@@ -22,6 +24,8 @@ def prepare_scores(db: Database, columns: Mapping[str, str], metrics: Mapping[st
     with db.transaction():
         db.execute(
             f"""CREATE OR REPLACE TABLE scores.facts ({", ".join(f'"{n}" {t}' for n, t in columns.items())});
+            CREATE OR REPLACE TABLE scores.health (run_id INTEGER, question_id VARCHAR, looks_up_chunks BOOLEAN,
+                answerable VARCHAR, problems VARCHAR[]);
             CREATE OR REPLACE TABLE scores.run_metrics (run VARCHAR, metric VARCHAR, value DOUBLE, n BIGINT,
                 low DOUBLE, high DOUBLE, sample VARCHAR, computed_at TIMESTAMP);
             CREATE OR REPLACE VIEW scores.question_scores AS
@@ -34,46 +38,60 @@ def prepare_scores(db: Database, columns: Mapping[str, str], metrics: Mapping[st
 
 
 def forget_scores(db: Database) -> None:
+    db.kept.pop(_WHOLE, None)
     db.execute(
-        "DELETE FROM scores.facts; DELETE FROM scores.run_metrics; UPDATE scores.state SET revision = 0, seq = 0"
+        """DELETE FROM scores.facts; DELETE FROM scores.health; DELETE FROM scores.run_metrics;
+        UPDATE scores.state SET revision = 0, seq = 0"""
     )
 
 
-def drop_outdated(db: Database) -> None:
-    """The caller holds the score lock until it has filled in what it needs."""
-    [(revision, seq, new_revision, new_seq)] = db.rows(
+def drop_outdated(db: Database) -> set[tuple[int, bool]]:
+    """Returns the runs that are known to lack no row, or none that is labelled, for the caller to add to.
+
+    The caller holds the score lock until it has filled in what it needs.
+    """
+    [(revision, seq, new_revision, new_seq, sees_all)] = db.rows(
         """SELECT revision, seq, (SELECT coalesce(max(revision), 0) FROM data.imports),
-        greatest((SELECT max(seq) FROM labels.label_history), (SELECT max(seq) FROM labels.edits), 0)
-        FROM scores.state"""
+        greatest((SELECT max(seq) FROM labels.label_history), (SELECT max(seq) FROM labels.edits), 0),
+        getvariable('hidden') IS NULL FROM scores.state"""
     )
-    if (revision, seq) == (new_revision, new_seq):
-        return
     if new_revision < revision or new_seq < seq:  # An older copy of a file was put back.
         forget_scores(db)
-    with db.transaction():
-        db.execute(
-            """DELETE FROM scores.facts WHERE question_id IN (
-                SELECT id FROM data.questions WHERE revision > $revision
-                UNION ALL SELECT question_id FROM labels.edits WHERE seq > $seq
-                UNION ALL SELECT id FROM all_questions
-                    WHERE key IN (SELECT question_key FROM labels.label_history WHERE seq > $seq))""",
-            {"revision": revision, "seq": seq},
-        )
-        if new_revision > revision:
+    if (revision, seq) != (new_revision, new_seq):
+        db.kept.pop(_WHOLE, None)
+        with db.transaction():
+            _drop_changed(db, revision, seq, new_revision > revision)
+            db.execute("DELETE FROM scores.run_metrics")
+            db.execute("UPDATE scores.state SET revision = ?, seq = ?", [new_revision, new_seq])
+    whole: set[tuple[int, bool]] = db.kept.setdefault(_WHOLE, set())
+    return whole if sees_all else set(whole)
+
+
+def _drop_changed(db: Database, revision: int, seq: int, has_imports: bool) -> None:
+    changed = db.value(
+        """SELECT to_json(list(DISTINCT id)) FROM (SELECT id FROM data.questions WHERE revision > $revision
+            UNION ALL SELECT question_id FROM labels.edits WHERE seq > $seq
+            UNION ALL SELECT id FROM all_questions
+                WHERE key IN (SELECT question_key FROM labels.label_history WHERE seq > $seq))""",
+        {"revision": revision, "seq": seq},
+    )
+    for table in ("scores.facts", "scores.health"):
+        db.execute(f"DELETE FROM {table} WHERE question_id IN {listed()}", [changed])
+        if has_imports:
             db.execute(
-                """DELETE FROM scores.facts WHERE looks_up_chunks
+                f"""DELETE FROM {table} WHERE looks_up_chunks
                 OR EXISTS (FROM data.imports WHERE revision > ? AND affects_all)""",
                 [revision],
             )
-        db.execute("DELETE FROM scores.run_metrics")
-        db.execute("UPDATE scores.state SET revision = ?, seq = ?", [new_revision, new_seq])
 
 
-def unscored(db: Database, run_id: int, only_labelled: bool, most: int) -> list[str]:
-    labelled = "AND question_key IN (SELECT question_key FROM labels.label_history)" if only_labelled else ""
+def unscored(db: Database, table: str, run_id: int, only_labelled: bool, most: int) -> list[str]:
+    """The run's responses, or with no run the questions, that have no row in the table."""
+    labelled = "AND key IN (SELECT question_key FROM labels.label_history)" if only_labelled else ""
+    answered = "AND id IN (SELECT question_id FROM data.responses WHERE run_id = $run)" if run_id else ""
     rows = db.rows(
-        f"""SELECT question_id FROM current_responses WHERE run_id = $run {labelled}
-        AND question_id NOT IN (SELECT question_id FROM scores.facts WHERE run_id = $run)
+        f"""SELECT id FROM current_questions
+        WHERE id NOT IN (SELECT question_id FROM scores.{table} WHERE run_id = $run) {labelled} {answered}
         ORDER BY number LIMIT {most:d}""",
         {"run": run_id},
     )
@@ -147,3 +165,22 @@ def tool_scores(db: Database, run_id: int, split: str | None = None) -> dict[str
     sql = f"""SELECT entry.key, map_from_entries(list((question_id, entry.value) ORDER BY position)) FROM
         (SELECT unnest(map_entries(tool_scores)) AS entry, question_id, position {_OF_RUN}) GROUP BY ALL ORDER BY 1"""
     return dict(db.rows(sql, {"run": run_id, "split": split}))
+
+
+def vote_patterns(db: Database, run_ids: list[int], split: str | None) -> list[Any]:
+    """Judgements by their kind and votes. One that applies in several runs counts once, in the last."""
+    sql = """WITH votes AS (
+            SELECT unnest(votes, recursive := true), run_id, run, question_id, question_key, number
+            FROM scores.facts JOIN current_responses USING (run_id, question_id)
+            WHERE run_id IN $runs AND votes IS NOT NULL AND in_split(question, $split))
+        SELECT kind, pattern, list(md5_number_lower(question_key) >> 1), list(run), list(question_id)
+        FROM (SELECT DISTINCT ON (key) * FROM votes ORDER BY run_id DESC, number DESC) GROUP BY ALL ORDER BY 1, 2"""
+    return db.rows(sql, {"runs": run_ids, "split": split}) if run_ids else []
+
+
+def health(db: Database) -> tuple[dict[str, list[str]], int]:
+    """The questions that have each problem, and how many are unanswerable."""
+    rows = "FROM scores.health JOIN current_questions ON id = question_id"
+    sql = f"""SELECT problem, list(id ORDER BY number) FROM (SELECT unnest(problems) AS problem, id, number {rows})
+        GROUP BY problem"""
+    return dict(db.rows(sql)), db.value(f"SELECT count(*) {rows} WHERE answerable = 'no'")

@@ -19,6 +19,10 @@ def current_suggestions(db: Database, question_keys: Iterable[str]) -> dict[str,
     return found
 
 
+def has_suggestions(db: Database) -> bool:
+    return bool(db.rows("SELECT 1 FROM data.suggestions LIMIT 1"))
+
+
 def add_suggestions(
     db: Database, run_id: int, suggestions: Sequence[Suggestion], predictions: Sequence[Prediction]
 ) -> None:

@@ -1,23 +1,19 @@
 import json
 import random
-from types import SimpleNamespace
 
 import krippendorff
 import pytest
 
-from annotator.metrics.agreement import agreement
+from annotator.metrics.agreement import Pattern, agreement
 from tests.support import command, full_labels, label, response
 
 
 def units_of(ratings):
     """From each reviewer's row of values, with None where they gave none."""
+    columns = (zip(ratings, column, strict=True) for column in zip(*ratings.values(), strict=True))
     return [
-        [
-            SimpleNamespace(reviewer=name, value=str(value), question_key=n, question_id=str(n), run="base")
-            for name, value in zip(ratings, column, strict=True)
-            if value is not None
-        ]
-        for n, column in enumerate(zip(*ratings.values(), strict=True))
+        Pattern({name: str(value) for name, value in votes if value is not None}, [n], [("base", str(n))])
+        for n, votes in enumerate(columns)
     ]
 
 

@@ -7,7 +7,7 @@ import re
 from annotator.metrics.registry import all_metrics
 from annotator.model.causes import CAUSES
 from annotator.review.health import CHECKS
-from annotator.ui import vocabulary
+from annotator.ui import titles, vocabulary
 from tests.support import ROOT
 
 PACKAGE = ROOT / "annotator"
@@ -35,4 +35,5 @@ def sentences():
         metric.definition for metric in all_metrics().values()
     }
     found |= set(vocabulary.FIELD_NAMES.values())
+    found |= {*titles.METRICS.values(), *titles.COUNTS.values(), *titles.SUGGESTERS.values()}
     return found | set(CHECKS.values())

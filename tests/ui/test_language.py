@@ -1,8 +1,10 @@
 import re
 
+from annotator.metrics.registry import all_metrics
 from annotator.model.labels import VALUES
 from annotator.model.messages import AnnotatorError
 from annotator.ui.language import translate, translations
+from annotator.ui.titles import metric_title
 from annotator.ui.vocabulary import KINDS
 from tests.ui.sentences import sentences
 
@@ -24,3 +26,8 @@ def test_nested_messages_are_translated_but_users_text_is_not():
 def test_every_value_has_a_guideline():
     for kind in VALUES.keys() - {"cause", "note", "preference"}:
         assert tuple(value.id for value in KINDS[kind].values) == VALUES[kind]
+
+
+def test_every_metric_has_a_title_of_its_own():
+    names = all_metrics([5]).keys()
+    assert len({metric_title(name) for name in names} - names) == len(names)

@@ -125,7 +125,7 @@ def review_line(review: Review, scores: Fields, seconds: float | None, flagged: 
         "causes": review.causes,
         "derived_cause": diagnosis and diagnosis.cause,
         "notes": _notes(label for label, _, _ in labels),
-        "finished": all(verdict.labels for verdict in review.needed()),
+        "finished": review.is_finished,
         "flagged": flagged,
         "seconds": seconds,
         "labels": [label_line(review, *place) for place in labels],

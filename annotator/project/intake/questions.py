@@ -4,6 +4,8 @@ import json
 from collections import Counter, defaultdict
 from typing import Any
 
+from pydantic_core import to_json
+
 from annotator.model.keys import question_key
 from annotator.model.masking import masked
 from annotator.model.messages import AnnotatorError, quoted
@@ -171,4 +173,4 @@ def _masked_key(body: dict[str, Any]) -> str:
 
 
 def _dumped(fields: dict[str, Any]) -> str:
-    return json.dumps(fields, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    return to_json(fields, inf_nan_mode="null").decode()
