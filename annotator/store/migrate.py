@@ -17,28 +17,53 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None
 
 
 def attach_current(connection: duckdb.DuckDBPyConnection, folder: Path, name: str) -> None:
+    """The data file comes first."""
     path, steps = folder / f"{name}.duckdb", sorted((MIGRATIONS / name).glob("*.sql"))
     version = 0
     if path.exists():
-        attach(connection, path, name)
-        [(version,)] = connection.execute(f"SELECT version FROM {name}.format").fetchall()
+        version = _attach_unless_newer(connection, path, name, len(steps))
         if version == len(steps):
             return
-        if version > len(steps):
-            raise AnnotatorError(
-                "{folder} was saved by a newer rag-annotator. Upgrade to open it; nothing was changed.",
-                folder=folder,
-            )
         connection.execute(f"CHECKPOINT {name}; DETACH {name}")
+    elif _is_lost(connection, path):
+        raise AnnotatorError(
+            "{file} is missing. Put it back, or restore a backup into a new folder.", file=path
+        )
     _migrate(connection, path, version, steps)
     attach(connection, path, name)
+
+
+def _attach_unless_newer(connection: duckdb.DuckDBPyConnection, path: Path, name: str, latest: int) -> int:
+    """Returns the file's version."""
+    try:
+        attach(connection, path, name)
+        [(version,)] = connection.execute(f"SELECT version FROM {name}.format").fetchall()
+        if version <= latest:
+            return int(version)
+    except duckdb.IOException as error:
+        if "newer version of DuckDB" not in str(error):
+            raise
+    # Closing would fold the newer release's logs into its files.
+    connection.execute("PRAGMA disable_checkpoint_on_shutdown")
+    raise AnnotatorError(
+        "{folder} was saved by a newer rag-annotator. Upgrade to open it; nothing was changed.",
+        folder=path.parent,
+    )
+
+
+def _is_lost(connection: duckdb.DuckDBPyConnection, path: Path) -> bool:
+    """An empty file in its place would hide the loss, and imported labels would go with their imports."""
+    if path.stem == "data":
+        return path.with_stem("labels").exists()
+    return bool(connection.execute("FROM data.imports LIMIT 1").fetchall())
 
 
 def _migrate(connection: duckdb.DuckDBPyConnection, path: Path, version: int, steps: list[Path]) -> None:
     """Works on a copy, because a kill after a schema change can leave a file that will not open."""
     draft = path.parent / "tmp" / path.name
     if version:
-        shutil.copy(path, path.with_suffix(f".v{version}.backup"))
+        shutil.copy(path, draft)
+        draft.replace(path.with_suffix(f".v{version}.backup"))  # so that a backup is never a part of one
         shutil.copy(path, draft)
     attach(connection, draft, "draft")
     script = "\n".join(step.read_text(encoding="utf-8") for step in steps[version:])
