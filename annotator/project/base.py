@@ -12,6 +12,7 @@ from typing import Any, Concatenate, ParamSpec, Self, TypeVar
 from filelock import Timeout
 
 from annotator.metrics.refresh import prepare
+from annotator.model.faults import storage_fault
 from annotator.model.labels import OWNER
 from annotator.model.messages import AnnotatorError
 from annotator.model.people import Person
@@ -21,6 +22,7 @@ from annotator.project.permissions import ALLOWED, AUDITED
 from annotator.project.turns import Turns
 from annotator.store.database import STORAGE_FAULTS, Database
 from annotator.store.imports import undo_unfinished_imports
+from annotator.store.mending import given_up_files, reopen_files
 from annotator.store.people import record
 from annotator.store.restrictions import Hidden, hidden_from, hiding
 from annotator.store.rewriting import finish_rewrite
@@ -43,6 +45,7 @@ class ProjectBase:
         self._opening = threading.Lock()
         self._held: list[bool] = []
         self._turns = Turns()
+        self._write_failed = threading.Event()
         # None is whoever has the folder itself: a command, or a Python program.
         self.actor: Person | None = None
 
@@ -64,7 +67,7 @@ class ProjectBase:
             return method(self, *args, **kwargs)
         if self.actor and not self.is_owner and name not in ALLOWED[self.actor.role]:
             raise AnnotatorError("Your role does not allow this.")
-        with self._turns.shared(), hiding(self.db, self.hidden):
+        with self._turns.shared(), self._mended(), hiding(self.db, self.hidden):
             result = method(self, *args, **kwargs)
             if name in AUDITED and not kwargs.get("dry_run"):
                 action, shown = AUDITED[name]
@@ -77,6 +80,21 @@ class ProjectBase:
                     " ".join(_short(given[each]) for each in shown if given.get(each)),
                 )
             return result
+
+    @contextmanager
+    def _mended(self) -> Iterator[None]:
+        """Puts right what an earlier failed write left, so that a server goes on once there is room again."""
+        try:
+            if self._write_failed.is_set():
+                self._write_failed.clear()
+                if given_up_files(self.db):
+                    with self._turns.alone():
+                        reopen_files(self.db)
+                undo_unfinished_imports(self.db)
+            yield
+        except STORAGE_FAULTS:
+            self._write_failed.set()
+            raise
 
     @property
     def path(self) -> Path:
@@ -150,7 +168,7 @@ class ProjectBase:
         try:
             yield
         except STORAGE_FAULTS as error:
-            raise AnnotatorError("A file could not be written or read: {cause}", cause=error) from error
+            raise storage_fault(error) from error
 
 
 def _short(value: Any) -> str:

@@ -1,7 +1,6 @@
 """Backup, restore and purge."""
 
 import secrets
-import shutil
 import tempfile
 import zipfile
 import zlib
@@ -15,7 +14,7 @@ from annotator.model.items import NO_RUN
 from annotator.model.labels import OWNER
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.project.base import ProjectBase, operation
-from annotator.project.folder import check_writable
+from annotator.project.folder import check_writable, deliver
 from annotator.review.loading import load_reviews
 from annotator.store import people, purging
 from annotator.store.database import Database
@@ -39,7 +38,7 @@ class Custody(ProjectBase):
             with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
                 for name in ORIGINALS:
                     archive.write(Path(folder, f"{name}.duckdb"), f"{name}.duckdb")
-            shutil.move(draft, output)
+            deliver(draft, Path(output))
 
     def restore(self, backup: str | Path) -> None:
         """Into a folder that holds no project yet. The backup is checked before anything is put there."""

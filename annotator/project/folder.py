@@ -2,12 +2,19 @@
 
 import json
 import os
+import secrets
+import shutil
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, dataclass
 from pathlib import Path
 
 from filelock import BaseFileLock, FileLock
 
 from annotator.model.messages import AnnotatorError
+
+_DATABASES = ("data.duckdb", "labels.duckdb", "scores.duckdb")
+_OWN_FILES = (*_DATABASES, *(f"{name}.wal" for name in _DATABASES), "lock", "server.json")
 
 
 @dataclass(frozen=True)
@@ -21,23 +28,45 @@ class ServerAddress:
     has_tls: bool = False
 
 
+@contextmanager
+def _replacing(path: Path) -> Iterator[Path]:
+    """Gives a private file beside `path` to write, so that a full disk leaves the old one as it was."""
+    draft = path.with_name(f"{path.name[:40]}.{secrets.token_hex(4)}.draft")
+    try:
+        draft.touch(mode=0o600, exist_ok=False)
+        yield draft
+        with draft.open("r+b") as file:
+            os.fsync(file.fileno())
+        draft.replace(path)
+    except OSError as error:
+        with suppress(OSError):
+            draft.unlink()
+        raise OSError(error.errno, error.strerror, str(path)) from error
+
+
 def write_private(path: Path, text: str) -> None:
-    draft = path.with_name(f"{path.name}.draft")
-    with os.fdopen(
-        os.open(draft, os.O_WRONLY | os.O_CREAT | os.O_TRUNC, 0o600), "w", encoding="utf-8"
-    ) as file:
-        file.write(text)
-        file.flush()
-        os.fsync(file.fileno())
-    draft.replace(path)
+    with _replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
+
+
+def deliver(finished: Path, output: Path) -> None:
+    """Moves a file or a folder's files, each whole or not at all, even to another disk."""
+    if finished.is_dir():
+        output.mkdir(mode=0o700, exist_ok=True)
+        for member in sorted(finished.iterdir()):
+            deliver(member, output / member.name)
+    elif output.exists() and not output.is_file():  # A pipe or a device cannot be replaced.
+        with finished.open("rb") as source, output.open("wb") as sink:
+            shutil.copyfileobj(source, sink)
+    else:
+        with _replacing(output.resolve()) as draft:
+            shutil.move(finished, draft)
 
 
 def check_writable(output: Path, project: Path, may_be_folder: bool = False) -> None:
     if (output.is_dir() and not may_be_folder) or not output.parent.is_dir():
         raise AnnotatorError("Cannot write {file}: name a file in a folder that exists.", file=output)
-    if output.resolve() in (
-        project / name for name in ("data.duckdb", "labels.duckdb", "scores.duckdb", "lock", "server.json")
-    ):
+    if output.resolve() in (project / name for name in _OWN_FILES):
         raise AnnotatorError("{file} is part of the project. Choose another name.", file=output)
 
 
@@ -52,6 +81,7 @@ class Folder:
 
     def prepare(self, create: bool) -> None:
         if (self.path / "lock").exists() or (self.path / "data.duckdb").exists():
+            self._check_access()
             return
         if not create:
             raise AnnotatorError(
@@ -62,11 +92,20 @@ class Folder:
         if not any(self.path.iterdir()):
             self.path.chmod(0o700)
 
+    def _check_access(self) -> None:
+        for path in (self.path, *(self.path / name for name in (*_DATABASES, "lock"))):
+            if not os.access(path, os.W_OK) and path.exists():
+                raise AnnotatorError(
+                    "{file} is read-only, or belongs to another user. Even reading a project writes to it, "
+                    "so allow that or work on a copy.",
+                    file=path,
+                )
+
     def server(self) -> ServerAddress | None:
         """It holds only while another process has the lock."""
         try:
             return ServerAddress(**json.loads(self._address.read_text(encoding="utf-8")))
-        except FileNotFoundError:
+        except (FileNotFoundError, ValueError, TypeError):  # A power cut can leave anything in it.
             return None
 
     def announce(self, address: ServerAddress | None) -> None:

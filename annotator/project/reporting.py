@@ -1,5 +1,6 @@
 """One HTML file for people who will never open the app."""
 
+import tempfile
 from pathlib import Path
 from typing import Any
 
@@ -10,7 +11,7 @@ from annotator.model.labels import now
 from annotator.project.base import operation
 from annotator.project.comparing import Comparing
 from annotator.project.exploring import Exploring
-from annotator.project.folder import check_writable, write_private
+from annotator.project.folder import check_writable, deliver, write_private
 from annotator.project.triaging import Triaging
 
 MOST_CASES = 20
@@ -62,7 +63,9 @@ class Reporting(Comparing, Exploring, Triaging):
             split=split,
             date=f"{now():%Y-%m-%d}",
         )
-        write_private(Path(output), page)
+        with tempfile.TemporaryDirectory(dir=self.db.scratch) as folder:
+            write_private(draft := Path(folder, "report"), page)
+            deliver(draft, Path(output))
 
     def _causes_to_show(self, run: str, split: str | None, with_text: bool) -> list[dict[str, Any]]:
         shown = []

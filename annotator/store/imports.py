@@ -30,6 +30,8 @@ class _NothingToKeep(Exception):
 @contextmanager
 def importing(db: Database, files: list[str], dry_run: bool) -> Iterator[Import]:
     with db.import_lock:
+        # Labels that a failed import could not take back would pass for ones that are already there.
+        undo_unfinished_imports(db)
         revision = db.value("SELECT coalesce(max(revision), 0) + 1 FROM data.imports")
         current = Import(uuid.uuid4().hex, revision, Spool(db, "labels.label_history"))
         try:
@@ -46,15 +48,23 @@ def importing(db: Database, files: list[str], dry_run: bool) -> Iterator[Import]
             pass
         finally:
             db.generation += 1
-            current.labels.discard()
-            undo_unfinished_imports(db)
+            try:
+                current.labels.discard()
+            finally:
+                undo_unfinished_imports(db)
 
 
 def undo_unfinished_imports(db: Database) -> None:
+    """Leaves it to an import that is running in another thread, whose labels may be about to count."""
     unfinished = (
         "FROM labels.label_history WHERE import_id NOT IN (SELECT id FROM data.imports) AND import_id > ''"
     )
-    if db.value(f"SELECT count(*) {unfinished}"):
-        with db.score_lock, db.label_lock:
-            forget_scores(db)
-            db.execute(f"DELETE {unfinished}")
+    if not db.import_lock.acquire(blocking=False):
+        return
+    try:
+        if db.value(f"SELECT count(*) {unfinished}"):
+            with db.score_lock, db.label_lock:
+                forget_scores(db)
+                db.execute(f"DELETE {unfinished}")
+    finally:
+        db.import_lock.release()

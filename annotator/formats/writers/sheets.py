@@ -37,6 +37,15 @@ def write_csv(lines: Lines, path: Path, separator: str = ",") -> None:
 
 
 def write_xlsx(lines: Lines, path: Path) -> None:
+    from xlsxwriter.exceptions import FileCreateError
+
+    try:
+        _write_workbook(lines, path)
+    except FileCreateError as error:
+        raise error.args[0] from None  # The system's own, which names the cause.
+
+
+def _write_workbook(lines: Lines, path: Path) -> None:
     import xlsxwriter
 
     widths: dict[str, int] = defaultdict(lambda: 1)
