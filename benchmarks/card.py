@@ -1,4 +1,4 @@
-"""Times the card, import and export beside the peers, in one run."""
+"""Times the card, import and export beside the peers, on the input that the peers' own scripts generate."""
 
 import json
 import random
@@ -16,7 +16,8 @@ from annotator.model.runs import review_position
 ITEMS_TIMED = 150
 HELD_MS = 50
 PAUSES = random.Random(0)
-STANDARD_ITEM = ["1", "3", "a", "d", "m"]
+# Everything else is fine, and there is one cause.
+THE_REST = ["a", "d", "m"]
 SAVE_TIMER = """() => {
   const state = document.querySelector('[data-testid="save-state"]');
   window.saves = [];
@@ -37,6 +38,14 @@ def time_enter(bench, page, following):
         return bench.time_submit(page, "Enter", following)
 
 
+def label_and_move_on(bench, page, following, relevant=(0, 2)):
+    page.wait_for_timeout(300)
+    for key in [*(str((row + 1) % 10) for row in relevant), *THE_REST]:
+        page.keyboard.press(key)
+        page.wait_for_timeout(150)
+    return time_enter(bench, page, following)
+
+
 def time_card(bench, run_file, folder):
     items = map(json.loads, run_file.open(encoding="utf-8"))
     questions = [q for _, q in sorted((review_position(item["id"]), item["question"]) for item in items)]
@@ -48,13 +57,9 @@ def time_card(bench, run_file, folder):
             bench.wait_text(page, questions[0])
             first_item = time.perf_counter() - start
             page.evaluate(SAVE_TIMER)
-            painted = []
-            for following in questions[1 : ITEMS_TIMED + 1]:
-                page.wait_for_timeout(300)
-                for key in STANDARD_ITEM:
-                    page.keyboard.press(key)
-                    page.wait_for_timeout(150)
-                painted.append(time_enter(bench, page, following))
+            painted = [
+                label_and_move_on(bench, page, following) for following in questions[1 : ITEMS_TIMED + 1]
+            ]
             return {
                 "file_to_first_item_s": round(first_item, 2),
                 "submit_to_paint_ms": {
@@ -66,8 +71,7 @@ def time_card(bench, run_file, folder):
             }
 
 
-def main():
-    options = harness.arguments(__doc__)
+def beside_peers(options):
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         run_file = folder / "run.jsonl"
@@ -77,14 +81,4 @@ def main():
         ours["export_all_s"] = harness.seconds(
             "export", "reviews", "-o", folder / "out", "--project", folder / "served"
         )
-        peers = harness.time_peers(options, run_file)
-    print(json.dumps({"annotator": ours, **peers}, indent=2))
-    if peers:
-        faster = min(peer["submit_to_paint_ms"]["median"] for peer in peers.values())
-        print(
-            f"Next item: {faster / ours['submit_to_paint_ms']['median']:.1f} times as fast as the faster peer."
-        )
-
-
-if __name__ == "__main__":
-    main()
+        return {"annotator": ours, **harness.time_peers(options, run_file)}

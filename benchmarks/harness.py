@@ -1,6 +1,7 @@
 """What the benchmarks share: the peers' own harness, and running this product."""
 
 import argparse
+import compileall
 import contextlib
 import importlib
 import json
@@ -11,19 +12,22 @@ import sys
 import time
 from pathlib import Path
 
+import annotator
+
 ANNOTATOR = str(Path(sys.executable).with_name("annotator"))
 PEERS = {"potato": "bench_potato.py", "label_studio": "bench_label_studio.py"}
 
 
-def arguments(description):
+def arguments(description, shapes):
     parser = argparse.ArgumentParser(description=description)
     parser.add_argument(
         "--peer-bench", type=Path, required=True, help="the folder with benchlib.py and gen.py"
     )
     parser.add_argument("--potato", type=Path, help="a virtual environment with Potato")
     parser.add_argument("--label-studio", type=Path, help="a virtual environment with Label Studio")
-    parser.add_argument("--items", type=int, default=10_000)
-    parser.add_argument("--lang", default="en", choices=["en", "zh"])
+    parser.add_argument("--shapes", nargs="*", choices=shapes, default=list(shapes), help="default: all")
+    # An installed package is compiled, as the peers are.
+    compileall.compile_dir(Path(annotator.__file__).parent, quiet=1)
     return parser.parse_args()
 
 
@@ -35,9 +39,7 @@ def benchlib(options):
 
 
 def generate(options, path):
-    subprocess.run(
-        [sys.executable, options.peer_bench / "gen.py", str(options.items), path, options.lang], check=True
-    )
+    subprocess.run([sys.executable, options.peer_bench / "gen.py", "10000", path], check=True)
 
 
 def time_peers(options, run_file):

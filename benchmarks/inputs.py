@@ -53,6 +53,11 @@ def text_source(language, generator):
     return draw
 
 
+def gold_rows(number):
+    """In the first run. Two questions in seven miss their gold."""
+    return [2 * (number % 7), 2 * (number % 7) + 1] if number % 7 < 5 else []
+
+
 def _response(number, shape, draw):
     rows = [
         {
@@ -68,12 +73,17 @@ def _response(number, shape, draw):
         "id": f"q{number}",
         "question": f"[q{number}] {draw(60)}",
         "type": "abcd"[number % 4],
-        "relevant_doc_ids": [f"d{number}-{number % 7}"],
+        "relevant_doc_ids": [f"d{number}-{gold_rows(number)[0] // 2}" if gold_rows(number) else "missed"],
         "answer_points": [f"{k} {draw(30)}" for k in range(3)],
         "answer": "\n".join(claims),
         "retrieved": rows,
         "latency_ms": 300 + number % 900,
     }
+
+
+def write_run(path, items, draw):
+    with path.open("w", encoding="utf-8") as file:
+        file.writelines(json.dumps(_response(number, Shape(items), draw)) + "\n" for number in range(items))
 
 
 def _labels(line, reviewer, generator):

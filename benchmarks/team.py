@@ -15,7 +15,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import harness
-from scale import text_source, write_run
+from inputs import text_source, write_run
 
 from annotator import Project
 

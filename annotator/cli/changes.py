@@ -43,7 +43,7 @@ def triage(
     return (
         say_table(("cause", "confirmed", "derived", "what to try"), rows)
         if rows
-        else say("No failure is labelled.")
+        else say("No failure is labelled. Review some items with `annotator serve`.")
     )
 
 
@@ -68,6 +68,9 @@ def compare(
             _show_changes(changes)
         if found["listed_by"]:
             say(f"\nFixed, by {found['listed_by']}: {some(found['fixed'])}\nBroke: {some(found['broke'])}")
+        for verdict in ("better", "worse"):
+            if names := [name for name, change in found["metrics"].items() if change["verdict"] == verdict]:
+                say(f"Significantly {verdict}: {', '.join(names)}")
         for name, (before, after) in found["config"].items():
             say(f"{name}: {before} → {after}")
     for note in found["notes"]:

@@ -95,4 +95,4 @@ def _show(estimates: "dict[str, Estimate]") -> None:
     if rows:
         say_table(("metric", "value", "95% interval", "n", "labels from", *map(str.lower, more)), rows)
     else:
-        say("Nothing to count yet: there is no gold and there are no labels.")
+        say("Nothing to count yet: there is no gold and there are no labels. Review with `annotator serve`.")

@@ -18,7 +18,8 @@ ALIASES = {
     "参考答案 标准答案 正确答案 期望答案 预期答案 期望回答 预期回答 参考回答 标准回答 參考答案 標準答案",
     "answer": "response generated_answer actual_output actual_answer model_answer model_response rag_answer "
     "system_answer llm_answer llm_response predicted_answer prediction output completion result "
-    "回答 模型回答 系统回答 生成答案 生成回答 实际回答 实际答案 模型答案 模型输出 rag回答 ai回答 回复 答案",
+    "回答 模型回答 系统回答 生成答案 生成回答 实际回答 实际答案 模型答案 模型输出 rag回答 ai回答 机器人回答 机器人回复 "
+    "助手回答 助手回复 系统回复 模型回复 ai回复 回复 答案",
     "answer_points": "key_points points key_facts expected_facts 答案要点 要点 得分点 关键点 评分要点",
     "retrieved": "retrieved_contexts retrieval_context retrieved_context retrieved_chunks retrieved_documents "
     "retrieved_docs retrieved_passages contexts context chunks passages source_documents source_nodes documents "

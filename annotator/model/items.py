@@ -90,6 +90,15 @@ class Item:
 
     def key(self, kind: str, subject: int | str = 0) -> str:
         """`subject` is the index of a chunk, point or claim, the id of a cause, or a run's name."""
+        if (kind, subject) not in self._keys:
+            self._keys[kind, subject] = self._key(kind, subject)
+        return self._keys[kind, subject]
+
+    @lazy
+    def _keys(self) -> dict[tuple[str, int | str], str]:
+        return {}
+
+    def _key(self, kind: str, subject: int | str) -> str:
         question = self.question_key
         if isinstance(subject, str):
             named = self.catalog.run_fingerprints.get(subject, "") if kind == "preference" else subject

@@ -67,7 +67,7 @@ def summary_lines(summary: ImportSummary) -> list[Message]:
             kind = Message("{kind} ({dialect})", kind=kind, dialect=Message(file["dialect"]))
         lines.append(
             Message(
-                "{file}: read as {kind}, {count} records.",
+                "{file}: read as {kind}. Records: {count}.",
                 file=file["file"],
                 kind=kind,
                 count=file["records"],

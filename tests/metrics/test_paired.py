@@ -3,7 +3,7 @@ import pytest
 from scipy.stats import binomtest
 
 from annotator.metrics.intervals import share_interval
-from annotator.metrics.paired import difference_interval, holm, sign_flip_p
+from annotator.metrics.paired import difference_interval, holm, quantile_difference, sign_flip_p
 from annotator.metrics.sampling import choose_sample
 
 RATES = np.linspace(0.1, 0.9, 9)
@@ -59,3 +59,13 @@ def test_labelling_failures_first_does_not_bias_the_estimate():
         plain.append(scores[labelled].mean())
     assert np.mean(estimates) == pytest.approx(0.7, abs=0.01)
     assert np.mean(plain) < 0.4
+
+
+def test_a_quantiles_interval_holds_on_more_questions_than_are_resampled():
+    generator, truth, covered = np.random.default_rng(0), np.log(2) * 0.1, 0
+    for _ in range(100):
+        base, new = generator.exponential(1, 4000), generator.exponential(1.1, 4000)
+        low, high, _ = quantile_difference(base, new, 0.5)
+        covered += low <= truth <= high
+        assert high - low < 0.13
+    assert covered >= 90

@@ -163,13 +163,14 @@ export class Queue {
     this.filter = filter;
     remembered.set(this.#filterName, filter);
     this.#leave();
-    await this.#fetching?.catch(() => {});
     this.#forward = [];
     this.#ahead = [];
     this.#skipped = [];
     this.#passed.clear();
     this.#recent.clear();
     this.isExhausted = false;
+    // Last, or a fetch that ends meanwhile would bring on an item of the old filter.
+    await this.#fetching?.catch(() => {});
   }
 
   #leave() {

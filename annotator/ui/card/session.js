@@ -100,7 +100,9 @@ export class Session {
     this.#attempt(async () => {
       await this.outbox.send();
       await this.queue.setFilter(filter);
-      await this.#sync();
+      await this.queue.fetchAhead(2);
+      if (!this.sheet) this.queue.advance();
+      this.syncSoon();
     });
   }
 
