@@ -62,7 +62,7 @@ def _write_workbook(lines: Lines, path: Path) -> None:
         sheet.freeze_panes(1, 0)
         sheet.set_column(0, max(0, len(columns) - 1), 28)
         for column, (name, part) in enumerate(columns):
-            sheet.write_string(0, column, f"{name} (continued {part + 1})" if part else name, bold)
+            _write_text(sheet, 0, column, f"{name} (continued {part + 1})" if part else name, bold)
         for row, line in enumerate(lines(), 1):
             cells = {name: _cell(value) for name, value in line.items() if value is not None}
             for column, (name, part) in enumerate(columns):
@@ -71,7 +71,15 @@ def _write_workbook(lines: Lines, path: Path) -> None:
                     if not part:
                         sheet.write(row, column, value)
                 elif piece := str(value)[part * CELL_CHARACTERS : (part + 1) * CELL_CHARACTERS]:
-                    sheet.write_string(row, column, piece)
+                    _write_text(sheet, row, column, piece)
+
+
+def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> None:
+    # XlsxWriter 3.2 takes such a string for its own markup and copies it into the file unescaped, formulas and all.
+    if text.startswith("<r>") and text.endswith("</r>"):
+        sheet.write_rich_string(row, column, text[0], text[1], text[2:], *style)
+    else:
+        sheet.write_string(row, column, text, *style)
 
 
 def write_parquet(lines: Lines, path: Path) -> None:
