@@ -10,7 +10,6 @@ from typer import Argument, Option, Typer
 
 from annotator.cli.options import AsJson, Folder, LatestRun, Split, project_at
 from annotator.cli.printing import say, say_json, say_table, warn
-from annotator.model.messages import AnnotatorError
 
 if TYPE_CHECKING:
     from annotator.project.suggesting import Progress
@@ -159,10 +158,12 @@ def rubric(
     folder: Folder = None,
 ) -> None:
     """Print what the judges are told for one kind of label, or replace it."""
+    from annotator.formats.decoding import open_text
+    from annotator.formats.inputs import InputFile
+
     project = project_at(folder)
     if file:
-        try:
-            project.set_rubric(kind, file.read_text(encoding="utf-8-sig"))
-        except (OSError, UnicodeDecodeError) as error:
-            raise AnnotatorError("{file} cannot be read: {cause}.", file=file, cause=error) from error
+        with open_text(InputFile(file)) as text:
+            wording = text.read()
+        project.set_rubric(kind, "\n".join(wording.splitlines()))
     say(project.rubric()[kind])

@@ -9,6 +9,7 @@ import typer
 
 from annotator.cli import assisting, changes, files, measures, runs, serving, sets, team
 from annotator.cli.printing import warn
+from annotator.model.faults import storage_fault
 from annotator.model.messages import AnnotatorError
 
 app = typer.Typer(
@@ -61,6 +62,10 @@ def run() -> None:
         app(prog_name="annotator")
     except AnnotatorError as error:
         warn(f"Error: {error}")
+        sys.exit(2)
+    except OSError as error:  # Such as output that is redirected to a full disk.
+        warn(f"Error: {storage_fault(error)}")
+        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python would try the rest of it again at exit.
         sys.exit(2)
     finally:
         gc.freeze()  # Python would otherwise scan every object again before it exits.

@@ -33,11 +33,17 @@ def share_interval(
 
 def mean_interval(values: Floats) -> Interval:
     """Student's interval. It stops at zero where no value is below."""
+    count, mean = len(values), float(values.mean())
+    half = _student(count - 1) * float(values.std(ddof=1)) / math.sqrt(count) if count > 1 else math.nan
+    return mean, max(mean - half, 0.0) if values.min() >= 0 else mean - half, mean + half
+
+
+def _student(freedom: int) -> float:
+    if freedom > 500:  # Right to four places, and SciPy takes longer to load than the metrics to compute.
+        return Z + (Z**3 + Z) / (4 * freedom)
     from scipy.special import stdtrit
 
-    count, mean = len(values), float(values.mean())
-    half = float(stdtrit(count - 1, 0.975) * values.std(ddof=1)) / math.sqrt(count) if count > 1 else math.nan
-    return mean, max(mean - half, 0.0) if values.min() >= 0 else mean - half, mean + half
+    return float(stdtrit(freedom, 0.975))
 
 
 def quantile_interval(values: Floats, quantile: float) -> Interval:

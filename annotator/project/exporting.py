@@ -1,6 +1,5 @@
 """Exporting labelled sets."""
 
-import shutil
 import tempfile
 from collections.abc import Iterator
 from pathlib import Path
@@ -16,7 +15,7 @@ from annotator.model.messages import AnnotatorError
 from annotator.model.runs import Run
 from annotator.model.splits import DEV
 from annotator.project.base import operation
-from annotator.project.folder import check_writable
+from annotator.project.folder import check_writable, deliver
 from annotator.project.measuring import Measuring
 from annotator.project.versions import Versions
 from annotator.review.loading import BATCH, load_reviews
@@ -48,17 +47,17 @@ class Exporting(Measuring, Versions):
         check_writable(output, self.path, is_folder)
         if version and what != "gold":
             raise AnnotatorError("Only the gold has versions.")
-        if what == "duckdb":
-            return self._snapshot(output)
         with tempfile.TemporaryDirectory(dir=self.db.scratch) as folder:
             draft = Path(folder, "export")
-            format_ = files.format_for(what, format, output)
+            format_ = what if what == "duckdb" else files.format_for(what, format, output)
             frozen = (
                 (line for line in self._set_lines(version) if split in (None, line.get("split", DEV)))
                 if version
                 else None
             )
-            if format_ in files.OWN_SHAPES:
+            if what == "duckdb":
+                count = self._snapshot(draft)
+            elif format_ in files.OWN_SHAPES:
                 count = files.write_lines(frozen or self._lines(what, run, split), draft, format_)
             elif format_ == "beir":
                 count = files.write_beir(
@@ -68,10 +67,7 @@ class Exporting(Measuring, Versions):
                 reviews = self._reviews(find_run(self.db, run) if what == "run" else NO_RUN, split, frozen)
                 count = files.write_for_tool(reviews, draft, format_, what)
             draft.chmod(0o700 if is_folder else 0o600)
-            if is_folder:
-                shutil.copytree(draft, output, dirs_exist_ok=True)
-            else:
-                shutil.move(draft, output)
+            deliver(draft, output)
         return count
 
     def _reviews(self, run: Run, split: str | None, frozen: Iterator[Fields] | None) -> Iterator[Review]:

@@ -84,9 +84,9 @@ class Importing(Splitting):
             if not total:
                 raise AnnotatorError("{file} holds no records.", file=", ".join(file.name for file in inputs))
             intake.store()
+            self._extend_split()  # Inside, or a kill would leave the holdout's new questions among dev's.
             new_runs = [name for name, is_new in intake.runs.items() if is_new]
             warnings = [id_warning(id_overlap(self.db, find_run(self.db, name))) for name in new_runs]
-        self._extend_split()
         if total > LARGE and score and not dry_run:
             with current_facts(self.db, *list_runs(self.db)):
                 pass

@@ -13,11 +13,19 @@ import streamlit
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
-from starlette.responses import FileResponse, HTMLResponse, JSONResponse, RedirectResponse, Response
+from starlette.responses import (
+    FileResponse,
+    HTMLResponse,
+    JSONResponse,
+    PlainTextResponse,
+    RedirectResponse,
+    Response,
+)
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
 from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
+from annotator.model.messages import AnnotatorError
 from annotator.project.access import link_credential
 from annotator.project.api import Project
 from annotator.server.rules import ROLES, rule_for
@@ -64,7 +72,10 @@ class Gate:
             await send(message)
 
         request = HTTPConnection(scope)
-        answer = await self._intercept(request)
+        try:
+            answer = await self._intercept(request)
+        except AnnotatorError as error:  # A sign-in could not be written to the audit log.
+            answer = PlainTextResponse(translate(error.message, _language(request)), 507)
         if scope["type"] == "http":
             return await (answer or self._app)(scope, receive, send_with_headers)
         if answer:

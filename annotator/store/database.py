@@ -5,7 +5,7 @@ import tempfile
 import threading
 import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -214,6 +214,12 @@ class Spool:
 
     def load(self, before: str = "", where: str = "true") -> None:
         """Inserts the rows that meet `where`. `before` is a statement that may read them as `{rows}`."""
+        try:
+            self._load(before, where)
+        finally:
+            self.discard()
+
+    def _load(self, before: str, where: str) -> None:
         self._file.close()
         if self.count:
             columns = ", ".join(f"'{name}': '{type_}'" for name, type_ in self._db.types(self._table).items())
@@ -224,8 +230,8 @@ class Spool:
             if before:
                 self._db.execute(before.replace("{rows}", rows), [path])
             self._db.execute(f"INSERT INTO {self._table} BY NAME SELECT * FROM {rows} WHERE {where}", [path])
-        self.discard()
 
     def discard(self) -> None:
-        self._file.close()
+        with suppress(OSError):  # On a full disk its last rows do not fit, and it must go all the same.
+            self._file.close()
         Path(self._file.name).unlink(missing_ok=True)

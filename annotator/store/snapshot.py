@@ -1,6 +1,5 @@
 """One DuckDB file with everything in plain tables, for any client."""
 
-import shutil
 import uuid
 from pathlib import Path
 
@@ -31,10 +30,9 @@ _TABLES = {
 
 
 def write_snapshot(db: Database, output: Path) -> int:
-    """Returns the number of labels in it."""
+    """Into a new file. Returns the number of labels in it."""
     name = f"snapshot_{uuid.uuid4().hex}"
-    draft = db.scratch / f"{name}.duckdb"
-    attach(db.cursor, draft, name)
+    attach(db.cursor, output, name)
     try:
         with db.transaction():
             for table, query in _TABLES.items():
@@ -42,5 +40,4 @@ def write_snapshot(db: Database, output: Path) -> int:
         count: int = db.value(f"SELECT count(*) FROM {name}.labels")
     finally:
         db.execute(f"DETACH {name}")
-    shutil.move(draft, output)
     return count

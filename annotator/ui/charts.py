@@ -39,7 +39,7 @@ def show_estimates(rows: Rows, x_title: str, key: str, is_share: bool = True) ->
             for name in ("value", "low", "high", "n")
         ),
     ]
-    legend = {"title": None, "orient": "top"}
+    legend = {"title": None, "orient": "top", "symbolOpacity": 1}
     spec = {
         "height": 330,
         "encoding": {
@@ -72,7 +72,7 @@ def show_estimates(rows: Rows, x_title: str, key: str, is_share: bool = True) ->
 def show_ranking(rows: Rows, key: str) -> str | None:
     """Stacked bars of `count` for each `name`, in the order given."""
     spec = {
-        "height": 34 * len({row["id"] for row in rows}) + 90,
+        "height": 34 * len({row["id"] for row in rows}) + 110,
         "params": [_PICK],
         "mark": {"type": "bar", "cursor": "pointer"},
         "encoding": {

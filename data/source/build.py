@@ -23,7 +23,7 @@ def build(lang: str) -> dict[str, list[Record]]:
     questions = read_questions(SOURCE / "questions.toml", lang, facts)
     files = {
         f"{lang}/corpus.jsonl": [document_record(document) for document in documents],
-        f"{lang}/questions.jsonl": [question_record(question) for question in questions],
+        f"{lang}/questions.jsonl": [question_record(question, lang) for question in questions],
     }
     everything: list[Response] = []
     labelled: list[Response] = []

@@ -10,13 +10,35 @@ from script import Question
 
 Record = dict[str, object]
 
+CHINESE_TAGS = {
+    "lookup": "直接查找",
+    "across_passages": "跨段落",
+    "abbreviation": "缩写",
+    "unanswerable": "无法回答",
+    "product": "产品",
+    "operations": "运维",
+    "billing": "计费",
+    "people": "人事",
+    "support": "客服",
+    "security": "安全",
+    "travel": "差旅",
+    "company": "公司",
+    "easy": "简单",
+    "medium": "中等",
+    "hard": "困难",
+    "model-written": "模型撰写",
+}
+
 
 def document_record(document: Document) -> Record:
     fields = asdict(document)
     return {name: fields[name] for name in ("doc_id", "title", "text", "updated_at", "version")}
 
 
-def question_record(question: Question) -> Record:
+def question_record(question: Question, lang: str) -> Record:
+    tags = {name: getattr(question, name) for name in ("type", "category", "difficulty")} | {
+        "source": "model-written"
+    }
     quotes = _gold_quotes(question)
     doc_ids = [question.missing_doc] if question.missing_doc else [fact.doc.doc_id for fact, _ in quotes]
     turns = zip(cycle(("user", "assistant")), question.history)
@@ -24,10 +46,8 @@ def question_record(question: Question) -> Record:
         id=question.id,
         question=question.text,
         history=[{"role": role, "content": content} for role, content in turns],
-        type=question.type,
-        category=question.category,
-        difficulty=question.difficulty,
-        source="model-written",
+        **{name: CHINESE_TAGS[tag] if lang == "zh" else tag for name, tag in tags.items()},
+        answerable=False if question.type == "unanswerable" else None,
         answer_points=[
             point.text if point.importance == "vital" else {"text": point.text, "importance": "okay"}
             for point in question.points

@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest
+from scipy.stats import binomtest, ttest_1samp
 
 from annotator.metrics.intervals import mean_interval, quantile_interval, share_interval
 
@@ -29,3 +29,10 @@ def test_amounts_are_covered_95_times_in_100():
     assert 0.93 <= np.mean([low <= 4 <= high for _, low, high in map(mean_interval, samples)]) <= 0.97
     medians = [quantile_interval(sample, 0.5) for sample in samples]
     assert 0.93 <= np.mean([low <= 3.672 <= high for _, low, high in medians]) <= 0.98
+
+
+@pytest.mark.parametrize("count", [5, 502, 5000])
+def test_a_means_interval_is_students(count):
+    values = np.random.default_rng(0).normal(50, 10, count)
+    expected = ttest_1samp(values, 0).confidence_interval()
+    assert mean_interval(values)[1:] == pytest.approx(tuple(expected), abs=1e-4)

@@ -85,6 +85,14 @@ def test_only_the_kind_whose_rubric_changed_is_judged_again(project, load, serve
     assert project.rubric()["support"] == usual
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "gbk"])
+def test_a_rubric_file_is_read_as_people_save_it(project, load, tmp_path, encoding):
+    load([response()])
+    (tmp_path / "rubric.txt").write_bytes("数字必须完全一致。\r\n单位也要一致。".encode(encoding))
+    assert command("judge", "rubric", "support", tmp_path / "rubric.txt", project=project).returncode == 0
+    assert project.rubric()["support"] == "数字必须完全一致。\n单位也要一致。"
+
+
 def test_judges_are_averaged_and_their_disagreements_go_first(project, load, server, exported):
     load([response("q0")], "early")
     project.add_judge("one", server.url)

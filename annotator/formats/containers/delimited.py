@@ -16,7 +16,7 @@ from annotator.formats.rows import Notes, Table, at_line
 from annotator.model.messages import AnnotatorError
 
 # What a spreadsheet would run as a formula. Our CSV puts an apostrophe before it.
-FORMULA = re.compile(r"'*[=+\-@]")
+FORMULA = re.compile(r"'*[=+\-@＝＋－＠]")
 
 csv.field_size_limit(max(csv.field_size_limit(), limits.RECORD_SIZE))
 
