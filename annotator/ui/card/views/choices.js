@@ -107,9 +107,7 @@ export class Canvas {
 /** @param {Judgement} judgement */
 function suggestionOf({ kind, suggested }) {
   const value = settings.kinds[kind].values.find(({ id }) => id === suggested?.value)?.name;
-  return (
-    suggested && (value ? t("{source} suggests: {value}", { ...suggested, value }) : t("the judges disagree"))
-  );
+  return suggested && (value ? t("Suggested: {value}", { value }) : t("the judges disagree"));
 }
 
 /** @param {Judgement} judgement @param {import("../sheet.js").Sheet} sheet */

@@ -1,7 +1,7 @@
 import { badge, button, el, kbd } from "../dom.js";
 import { quotable } from "../selection.js";
 import { t } from "../settings.js";
-import { dateAndVersion, goldParts } from "./gold.js";
+import { dateAndVersion, goldParts, readable } from "./gold.js";
 
 /** @param {import("./choices.js").Canvas} canvas */
 export function chunksView(canvas) {
@@ -35,7 +35,7 @@ function chunkView(canvas, chunk, index) {
   const hasOwnDocument = chunk.docId && !chunk.shownId.includes(chunk.docId);
   const facts = [
     hasOwnDocument && chunk.docId,
-    chunk.title && chunk.shownId,
+    chunk.title && readable(chunk.shownId),
     chunk.score !== null && t("score {score}", { score: Number(chunk.score.toPrecision(4)) }),
     chunk.rankBefore !== null &&
       chunk.rankBefore !== index + 1 &&
@@ -54,7 +54,7 @@ function chunkView(canvas, chunk, index) {
       "header",
       {},
       rank,
-      el("h3", { title: chunk.title ?? chunk.shownId }, chunk.title ?? chunk.shownId),
+      el("h3", { title: chunk.title ?? chunk.shownId }, chunk.title ?? readable(chunk.shownId) ?? t("Chunk")),
       canvas.choices("evidence", index),
     ),
     el(

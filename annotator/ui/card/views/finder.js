@@ -2,7 +2,7 @@ import { badge, button, el, setText } from "../dom.js";
 import { goldOf, quotable, selectedQuote } from "../selection.js";
 import { call } from "../server.js";
 import { t } from "../settings.js";
-import { dateAndVersion, goldList } from "./gold.js";
+import { dateAndVersion, goldList, readable } from "./gold.js";
 
 const TYPING_PAUSE_MS = 120;
 
@@ -44,7 +44,7 @@ export function finderDialog(actions, close) {
 
   /** @param {Passage} hit @param {number} place */
   function hitView(hit, place) {
-    const name = [hit.title, hit.doc_id ?? hit.chunk_id].filter(Boolean).join(" · ");
+    const name = [hit.title, readable(hit.doc_id ?? hit.chunk_id)].filter(Boolean).join(" · ");
     return el(
       "div",
       { class: "option hit", onclick: () => choose(place) },
@@ -59,7 +59,9 @@ export function finderDialog(actions, close) {
     const hit = hits[chosen];
     for (const [index, option] of [...list.children].entries())
       option.classList.toggle("focused", index === chosen);
-    list.children[chosen]?.scrollIntoView({ block: "nearest" });
+    // Under the question editor, bringing the first hit into view would scroll the page as it opens.
+    if (chosen) list.children[chosen].scrollIntoView({ block: "nearest" });
+    else list.scrollTop = 0;
     reading.replaceChildren();
     setText(source, "");
     located = hit ? read(hit) : Promise.resolve(undefined);

@@ -7,6 +7,11 @@ export function dateAndVersion({ updatedAt, version }) {
   return [updatedAt, version && t("version {version}", { version })].filter(Boolean);
 }
 
+/** An id, unless it is the hash given to a chunk that came without any. @param {string | null | undefined} id */
+export function readable(id) {
+  return id && !/^chunk#[0-9a-f]{10}$/.test(id) ? id : null;
+}
+
 /** A piece of gold: how this run fared with it, its source, and its text. @param {Gold} gold */
 export function goldParts(gold) {
   const { evidence, state, text, title } = gold;
@@ -19,7 +24,7 @@ export function goldParts(gold) {
   };
   // Without a run, nothing is missed.
   const shown = state && (settings.run || state === "stale" || state === "absent") ? names[state] : null;
-  const source = [title, evidence.doc_id ?? evidence.chunk_id, ...dateAndVersion(gold)]
+  const source = [title, readable(evidence.doc_id ?? evidence.chunk_id), ...dateAndVersion(gold)]
     .filter(Boolean)
     .join(" · ");
   const passage = {
@@ -66,10 +71,14 @@ export function goldList(session) {
       { class: "action quiet" },
     );
     const canTie = points.length > 0 && Boolean(gold.evidence.quote || gold.evidence.chunk_id);
+    const [facts, text] = goldParts(gold);
+    // Long text scrolls here, so the keyboard must reach it.
+    if (text) text.tabIndex = 0;
     return el(
       "article",
       { class: "chunk" },
-      ...goldParts(gold),
+      facts,
+      text,
       el("div", { class: "controls" }, canTie && tie, remove),
     );
   }
