@@ -67,15 +67,28 @@ def show_app(project: Project, has_oidc: bool) -> None:
         )
         for path in paths
     }
+    closed = [
+        st.Page(
+            partial(_show_closed, title, pages[paths[0]]), title=title, url_path=path, visibility="hidden"
+        )
+        for path, (_, title) in every.items()
+        if path not in paths
+    ]
     signing_out = (
         [st.Page(st.logout, title=t("Sign out"), url_path="sign-out")] if _has_company_sign_in() else []
     )
     st.html(HERE / "pages.css")
     try:
-        st.navigation([*pages.values(), *signing_out], position="top").run()
+        st.navigation([*pages.values(), *closed, *signing_out], position="top").run()
     except AnnotatorError as error:
-        st.error(literal(t(error.message)))
+        st.container(key="problem").error(literal(t(error.message)))
     return None
+
+
+def _show_closed(title: str, start: st.Page) -> None:
+    st.title(title)
+    st.info(t("Your role does not include this page. Ask the owner if you need it."))
+    st.page_link(start, icon=":material/arrow_forward:")
 
 
 def _has_company_sign_in() -> bool:

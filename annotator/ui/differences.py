@@ -7,15 +7,17 @@ from difflib import SequenceMatcher
 # Words where a language has spaces, and characters where it has none.
 _TOKEN = re.compile(r"[A-Za-z0-9]+|\s+|.", re.DOTALL)
 LONGEST = 4000
+ALIKE = 0.5
 
 
 def marked(before: str, after: str) -> tuple[str, str]:
     """As HTML."""
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
+    matcher = SequenceMatcher(None, old, new, autojunk=len(old) + len(new) > LONGEST)
+    # Unlike texts share words only by chance, and marks on nearly everything make both hard to read.
+    changes = matcher.get_opcodes() if matcher.ratio() >= ALIKE else [("equal", 0, len(old), 0, len(new))]
     left, right = [], []
-    for change, a, b, c, d in SequenceMatcher(
-        None, old, new, autojunk=len(old) + len(new) > LONGEST
-    ).get_opcodes():
+    for change, a, b, c, d in changes:
         gone, added = html.escape("".join(old[a:b])), html.escape("".join(new[c:d]))
         left.append(gone if change == "equal" or not gone else f"<del>{gone}</del>")
         right.append(added if change == "equal" or not added else f"<ins>{added}</ins>")

@@ -9,8 +9,8 @@ import streamlit as st
 from annotator.model.edits import STATUS
 from annotator.model.questions import SLICE_FIELDS, Question
 from annotator.ui.card_component import show_finder
+from annotator.ui.titles import field_title
 from annotator.ui.visit import Visit, literal, page, t
-from annotator.ui.vocabulary import FIELD_NAMES
 
 Line = dict[str, Any]
 PointChanges = list[tuple[str | None, Line | None]]
@@ -116,7 +116,7 @@ def _details(line: Line, key: str) -> Line:
     ]
     with st.container(horizontal=True):
         for name in (*SLICE_FIELDS, *own):
-            title = t(FIELD_NAMES[name]) if name in FIELD_NAMES else literal(name)
+            title = literal(field_title(name))
             fields[name] = st.text_input(
                 title, line.get(name, ""), width=100, key=f"slice {name} {key}"
             ).strip()
@@ -152,7 +152,7 @@ def _history_row(edit: Line) -> Line:
     return {
         t("Time"): edit["time"],
         t("Who"): edit["author"],
-        t("Field"): t("Status") if field == STATUS else t(FIELD_NAMES.get(field, field)),
+        t("Field"): t("Status") if field == STATUS else field_title(field),
         t("Was"): str(edit["was"] or ""),
         t("Value"): value if isinstance(value, str) else json.dumps(value, ensure_ascii=False),
         t("Labels kept"): edit["same_meaning"],

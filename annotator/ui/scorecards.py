@@ -4,6 +4,8 @@ import streamlit as st
 
 from annotator.metrics.reports import Scorecard, estimate_text
 from annotator.ui.links import open_on_card
+from annotator.ui.next_steps import offer_review
+from annotator.ui.titles import metric_option, suggester_title
 from annotator.ui.visit import Visit, literal, show_table, t
 from annotator.ui.vocabulary import KINDS
 
@@ -11,7 +13,7 @@ MOST_CASES = 50
 
 
 def _subject(card: Scorecard) -> str:
-    return t(KINDS[card["subject"]].name) if card["subject"] in KINDS else card["subject"]
+    return t(KINDS[card["subject"]].name) if card["subject"] in KINDS else metric_option(card["subject"])
 
 
 def show_scorecards(visit: Visit, run: str, split: str | None) -> None:
@@ -22,11 +24,12 @@ def show_scorecards(visit: Visit, run: str, split: str | None) -> None:
                 "No label has a suggestion or another tool's score yet. Review some items, and run a suggester."
             )
         )
+        offer_review(run)
         return
     show_table(
         [
             {
-                t("Source"): card["source"],
+                t("Source"): suggester_title(card["source"]),
                 t("Held against"): _subject(card),
                 "n": card["agreement"]["n"],
                 t("Agrees"): estimate_text(card["agreement"]),
@@ -44,7 +47,9 @@ def show_scorecards(visit: Visit, run: str, split: str | None) -> None:
     )
     if by_model := visit.project.model_labels(run):
         st.caption(t("Judgements that are model-labelled, not made by a person: {count}.", count=by_model))
-    named = {f"{card['source']} · {_subject(card)}": card for card in cards if card["differing"]}
+    named = {
+        f"{suggester_title(card['source'])} · {_subject(card)}": card for card in cards if card["differing"]
+    }
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(t("Show where they differ"), list(named), width=340) if named else None
         if name and st.button(t("Open them on the card")):
@@ -62,8 +67,8 @@ def _show_differing(card: Scorecard) -> None:
             {
                 t("Question"): case["id"],
                 t("Details"): (case["target"] or "–")[:200],
-                t("Label"): names.get(case["label"], case["label"]),
-                card["source"]: names.get(value, value)
+                t("Labelled as"): names.get(case["label"], case["label"]),
+                suggester_title(card["source"]): names.get(value, value)
                 if (value := case["suggested"])
                 else t("the judges disagree"),
             }

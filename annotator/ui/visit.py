@@ -52,12 +52,6 @@ def choose_split(visit: Visit) -> str | None:
     return st.selectbox(t("Split"), names, start, lambda name: name or t("Every split"), width=140) or None
 
 
-def show_no_run() -> None:
-    st.info(t("This project has no run yet."))
-    if has_page("import"):
-        st.page_link(page("import"), label=t("Import"), icon=":material/upload:")
-
-
 class Markdown(str):
     """Markup of our own, which `show_table` leaves as it is."""
 

@@ -274,6 +274,8 @@ FIELD_NAMES = {
     "answer_points": "Answer points",
     "evidence": "Gold quotes",
     "relevant_doc_ids": "Gold document ids",
+    "relevant_chunk_ids": "Gold chunk ids",
+    "answerable": "Answerable",
     "expected_keywords": "Keywords",
     "type": "Type",
     "category": "Category",

@@ -53,14 +53,14 @@ def test_a_button_suggests_and_labels_record_a_shown_verdict(project, review, ex
     card.page.get_by_role("button", name="Start").first.click()
     expect(card.page.get_by_text("New suggestions")).to_be_visible()
     card.go_to_page("Review")
-    expect(card.ready().item).not_to_contain_text("suggests")
+    expect(card.ready().item).not_to_contain_text("Suggested")
 
     card.go_to_page("Assist")
     card.page.get_by_text("Show suggested verdicts").click()
     while not project.shows_verdicts():
         card.page.wait_for_timeout(50)
     card.go_to_page("Review")
-    expect(card.ready().row("refusal")).to_contain_text("lexical suggests: Answered")
+    expect(card.ready().row("refusal")).to_contain_text("Suggested: Answered")
     card.press("e")
     card.saved()
     assert {line["kind"]: line.get("suggestion_shown") for line in exported("labels")} == {
@@ -104,7 +104,7 @@ def test_a_model_is_named_counted_and_its_drafts_accepted(review, exported):
         assert server.requests == []
         page.get_by_role("button", name="Send").click()
         expect(page.get_by_text("now wait in the Inbox")).to_be_visible()
-    card.go_to_page("Inbox")
+    page.get_by_role("link", name="Open the inbox").click()
     page.get_by_role("button", name="Accept").click()
     expect(page.get_by_text("No candidates are waiting")).to_be_visible()
     card.go_to_page("Review")

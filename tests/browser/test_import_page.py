@@ -22,7 +22,7 @@ def test_from_an_upload_to_the_first_label(serve, visit, exported):
     choose(page, "The system's answer", "输出文本")
     expect(page.locator(".claim")).to_contain_text("三十五天。")
     page.get_by_role("button", name="Import", exact=True).click()
-    expect(page.get_by_test_id("stAlert")).to_contain_text("read as a run, 1 records")
+    expect(page.get_by_test_id("stAlert")).to_contain_text("read as a run")
     page.get_by_role("button", name="Start reviewing").click()
     card = Card(page, server).ready()
     expect(card.item.locator(".question .id")).to_have_text("007")

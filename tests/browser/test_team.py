@@ -1,7 +1,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.card import Card
-from tests.support import response
+from tests.support import label, response
 
 
 def choose(page, field, option):
@@ -20,7 +20,7 @@ def test_two_reviewers_label_blind_and_the_owner_adjudicates(project, load, serv
         owner.get_by_role("button", name="Add").click()
         expect(owner.get_by_text(f"Send this link to {name}")).to_be_visible()
         expect(owner.get_by_role("cell", name=name)).to_be_visible()
-        links.append(owner.locator("code").inner_text())
+        links.append(owner.get_by_test_id("stCode").inner_text())
     owner.get_by_text("Queues").click()
     for name in ("r1", "r2"):
         choose(owner, "Reviewers", name)
@@ -87,3 +87,43 @@ def test_an_idle_tab_overwrites_nothing(project, load, serve, visit, exported):
     idle.page.close()
     found = {(line["reviewer"], line["value"], line["guideline"]) for line in exported("labels")}
     assert found == {("r1", "unsupported", 1), ("r2", "contradicted", 1)}
+
+
+def test_guidelines_saved_on_the_page_reach_the_card(project, review):
+    card = review([response()])
+    card.go_to_page("Team")
+    card.page.get_by_role("radio", name="Guidelines").click()
+    card.page.get_by_role("textbox", name="Guidelines").fill("A date alone is no evidence.")
+    card.page.get_by_role("button", name="Save").click()
+    expect(card.page.get_by_text("Guidelines, version 1")).to_be_visible()
+    card.go_to_page("Review")
+    card.ready().press("?")
+    expect(card.page.get_by_role("dialog")).to_contain_text("A date alone is no evidence.")
+
+
+def test_a_confusion_cell_opens_its_cases(load, serve, visit):
+    load([response(f"q{n}") for n in range(3)])
+    load(
+        [
+            label("refusal", "refused" if (name, n) == ("r2", 1) else "answered", id_=f"q{n}", reviewer=name)
+            for name in ("r1", "r2")
+            for n in range(3)
+        ],
+        "labels",
+    )
+    server = serve()
+    page = visit(server.link.replace("/?", "/agreement?"))
+    page.get_by_role("button", name="1", exact=True).click()
+    card = Card(page, server).ready()
+    expect(card.question).to_have_text("What about q1?")
+    expect(page.get_by_text("of 1 reviewed")).to_be_visible()
+
+
+def test_a_page_outside_a_role_says_so_and_leads_back(project, load, serve, visit):
+    load([response()])
+    server = serve()
+    page = visit(project.add_user("r1").replace("/?", "/team?"))
+    expect(page.get_by_text("Your role does not include this page")).to_be_visible()
+    expect(page.get_by_test_id("stTopNavLink")).to_have_text(["Review", "Progress"])
+    page.get_by_test_id("stPageLink").click()
+    Card(page, server).ready()

@@ -7,15 +7,16 @@ import streamlit as st
 from annotator.metrics.reports import alpha_text, number_text
 from annotator.model.people import DISPUTES
 from annotator.ui.links import open_on_card
-from annotator.ui.visit import Visit, choose_run, literal, page, show_no_run, show_table, t
+from annotator.ui.next_steps import offer_page, show_no_run
+from annotator.ui.visit import Visit, choose_run, literal, page, show_table, t
 from annotator.ui.vocabulary import KINDS
 
 
 def show(visit: Visit) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(t("Agreement"), width="stretch")
-        with_bulk = st.toggle(t("Count labels set in bulk"), True)
         run = choose_run(visit)
+        with_bulk = run and st.toggle(t("Count labels set in bulk"), True)
         waiting = visit.project.disputes(run) if run else 0
         if waiting and st.button(t("Adjudicate: {count}", count=waiting), type="primary"):
             st.switch_page(page("review"), query_params={"run": f"{DISPUTES}{run}"})
@@ -27,6 +28,7 @@ def show(visit: Visit) -> None:
     }
     if not any(figures["items"] for figures in kinds.values()):
         st.info(t("No judgement has two reviewers yet. Start a queue on the Team page."))
+        offer_page("team", t("New queue"), part="queues")
         return None
     show_table(
         [
@@ -59,6 +61,7 @@ def show(visit: Visit) -> None:
 
 def _show_confusion(run: str, kind: str, confusion: list[dict[str, Any]]) -> None:
     """A pair of choices has no order, so only one triangle is filled."""
+    st.caption(t("How often one reviewer chose the row and another the column. A number opens its cases."))
     cells, values = {tuple(cell["values"]): cell for cell in confusion}, KINDS[kind].values
     for column, value in zip(st.columns(len(values) + 1)[1:], values, strict=True):
         column.caption(literal(t(value.name)), text_alignment="center")

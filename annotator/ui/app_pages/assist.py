@@ -9,8 +9,10 @@ import streamlit as st
 from annotator.model.messages import Message
 from annotator.project.spending import draft_lines, suggestion_lines
 from annotator.ui.jobs import is_busy, show_job, start_job
+from annotator.ui.next_steps import offer_page, show_no_run
 from annotator.ui.scorecards import show_scorecards
-from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_no_run, t
+from annotator.ui.titles import suggester_title
+from annotator.ui.visit import Visit, choose_run, choose_split, literal, t
 from annotator.ui.vocabulary import KINDS
 
 
@@ -57,6 +59,12 @@ def _confirm(work: Callable[..., Any], lines: Callable[[Any], Iterable[Message]]
     ask()
 
 
+def _offer_models() -> None:
+    st.button(
+        t("Name a model"), on_click=st.session_state.update, args=[{"assist tab": t("Models")}], width=150
+    )
+
+
 def _row(title: str, about: str) -> Any:
     row = st.container(border=True, horizontal=True, vertical_alignment="center")
     row.markdown(f"**{title}**  \n{about}", width="stretch")
@@ -65,6 +73,12 @@ def _row(title: str, about: str) -> Any:
 
 def _show_suggesters(visit: Visit, run: str) -> None:
     project = visit.project
+    st.caption(
+        t(
+            "A suggester guesses the labels. Its guesses never count as labels, "
+            "but they can narrow the intervals and put likely failures first."
+        )
+    )
     show_job()
     done, judges = project.suggested(run), [str(judge["model"]) for judge in project.judges()]
     total = next(each["responses"] for each in project.runs() if each["name"] == run)
@@ -76,7 +90,7 @@ def _show_suggesters(visit: Visit, run: str) -> None:
         else t("Name a model under Models first."),
     }
     for source, text in about.items():
-        with _row(source, text):
+        with _row(suggester_title(source), text):
             st.caption(
                 t("Items done: {done} of {total}", done=done.get(source, 0), total=total), width="content"
             )
@@ -86,7 +100,9 @@ def _show_suggesters(visit: Visit, run: str) -> None:
                 label_visibility="collapsed",
                 width=220,
             )
-            if source != "llm" or judges:
+            if source == "llm" and not judges:
+                _offer_models()
+            else:
                 work = partial(project.suggest, run, using=source, model=(named or "").strip() or None)
                 _offer(source, work, suggestion_lines, sends=source == "llm")
     is_shown = project.shows_verdicts()
@@ -108,6 +124,7 @@ def _show_drafts(visit: Visit, split: str | None) -> None:
     project = visit.project
     if not project.judges():
         st.info(t("Name a model under Models first."))
+        _offer_models()
         return
     show_job()
     with _row(
@@ -118,6 +135,7 @@ def _show_drafts(visit: Visit, split: str | None) -> None:
         count = st.number_input(t("How many"), 1, 5000, 20, 10, label_visibility="collapsed", width=130)
         _offer("questions", partial(project.draft_questions, count), draft_lines, sends=True)
     st.caption(t("Drafts wait in the Inbox until a person accepts them, and stay marked as model-written."))
+    offer_page("inbox", t("Open the inbox"), part="points")
 
 
 def _show_models(visit: Visit) -> None:

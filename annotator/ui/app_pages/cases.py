@@ -6,6 +6,7 @@ import streamlit as st
 
 from annotator.metrics.reports import number_text
 from annotator.ui.links import open_on_card
+from annotator.ui.titles import field_title, metric_title
 from annotator.ui.visit import Visit, literal, page, t
 
 PAGE = 25
@@ -20,11 +21,16 @@ def show(visit: Visit) -> None:
         run, metric, by=asked.get("by"), value=asked.get("value", ""), split=asked.get("split")
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        st.title(literal(metric.removeprefix("count:").removeprefix("outcome:")), width="stretch")
+        st.title(literal(metric_title(metric)), width="stretch")
         st.page_link(
             page("results"), label=t("Results"), icon=":material/arrow_back:", query_params={"run": run}
         )
-    where = [run, asked.get("split"), f"{asked['by']}: {asked.get('value', '')}" if "by" in asked else None]
+    where = [
+        run,
+        None if ":" in metric else metric,
+        asked.get("split"),
+        f"{field_title(asked['by'])}: {asked.get('value', '')}" if "by" in asked else None,
+    ]
     st.caption(
         literal(
             " · ".join([*filter(None, where), t("Questions: {count}, the worst first.", count=len(scores))])

@@ -8,6 +8,8 @@ from annotator.ui.assistance import assistance_cells, explain_assistance, wanted
 from annotator.ui.blind import show_blind, show_preference, show_question
 from annotator.ui.differences import marked
 from annotator.ui.links import open_on_card, to_cases
+from annotator.ui.next_steps import offer_import, show_no_fields, show_too_little
+from annotator.ui.titles import field_title, metric_cell, metric_option
 from annotator.ui.visit import Markdown, Visit, choose_split, literal, page, show_table, t
 
 K = 5
@@ -32,7 +34,12 @@ def show(visit: Visit) -> None:
     ]
     if len(runs) < 2:
         st.title(t("Compare"))
-        st.info(t("Comparing needs two runs."))
+        st.info(
+            t(
+                "Comparing needs two runs. Change your RAG system, ask the same questions, and import its output."
+            )
+        )
+        offer_import()
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(t("Compare"), width="stretch")
@@ -104,7 +111,7 @@ def _show_metrics(visit: Visit, base: str, new: str, split: str | None) -> None:
         show_table(
             [
                 {
-                    t("Metric"): name,
+                    t("Metric"): metric_cell(name),
                     **_change_row(change, {"split": split}, found, name),
                     **assistance_cells(change, shown.values()),
                 }
@@ -113,7 +120,7 @@ def _show_metrics(visit: Visit, base: str, new: str, split: str | None) -> None:
         )
         explain_assistance(shown.values(), has_suggestions=False)
     else:
-        st.info(t("There is too little to go by yet. Review some items, or import gold."))
+        show_too_little(new)
     show_preference(visit, base, new)
     if found["config"]:
         st.subheader(t("What changed"))
@@ -133,10 +140,12 @@ def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> Non
     found = visit.project.compare(base, new, k=[K], split=split)
     names = [name for name, change in found["metrics"].items() if change["n"]]
     if not names:
-        st.info(t("There is too little to go by yet. Review some items, or import gold."))
+        show_too_little(new)
         return
     with st.container(horizontal=True, vertical_alignment="bottom"):
-        metric = st.selectbox(t("Metric"), names, names.index(found["listed_by"] or names[0]), width=220)
+        metric = st.selectbox(
+            t("Metric"), names, names.index(found["listed_by"] or names[0]), metric_option, width=340
+        )
         if metric != found["listed_by"]:
             found = visit.project.compare(base, new, k=[K], split=split, listed_by=metric)
         lists = {
@@ -162,13 +171,16 @@ def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> Non
 
 def _show_slices(visit: Visit, base: str, new: str, split: str | None) -> None:
     with st.container(horizontal=True):
-        field = st.selectbox(t("Slice"), visit.project.slice_fields(base), width=200)
-        metric = st.selectbox(t("Metric"), list(all_metrics([K])), width=220)
+        field = st.selectbox(t("Slice"), visit.project.slice_fields(base), format_func=field_title, width=200)
+        metric = st.selectbox(t("Metric"), list(all_metrics([K])), format_func=metric_option, width=340)
     if field is None:
-        st.info(t("The questions have no fields to slice by. Tag them on the Questions page."))
+        show_no_fields()
         return
     found = visit.project.compare(base, new, k=[K], by=field, split=split)
     changes = {value: each[metric] for value, each in found["slices"].items() if each[metric]["n"]}
+    if not changes:
+        show_too_little(new)
+        return
     ordered = sorted(changes, key=lambda value: changes[value]["p"] or 1)[:40]
     show_table(
         [

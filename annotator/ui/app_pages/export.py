@@ -5,12 +5,16 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from annotator.formats.writers.files import FORMATS, file_name
+from annotator.ui.next_steps import show_no_run
 from annotator.ui.visit import Visit, choose_run, t
 
 
 def show(visit: Visit) -> None:
-    st.title(t("Export"))
-    run = choose_run(visit)
+    with st.container(horizontal=True, vertical_alignment="bottom"):
+        st.title(t("Export"), width="stretch")
+        run = choose_run(visit)
+    if run is None:
+        show_no_run()
     exports = [
         ("gold", t("Test set"), t("Every question with its answer points and gold evidence."), None),
         (

@@ -1,14 +1,14 @@
 """The set as a whole: its health, its split and its versions."""
 
-import json
 from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from annotator.project.auditing import Share
+from annotator.ui.next_steps import show_no_questions
+from annotator.ui.titles import field_title
 from annotator.ui.visit import Visit, literal, page, show_table, t
-from annotator.ui.vocabulary import FIELD_NAMES
 
 MOST_SHOWN = 1000
 
@@ -25,6 +25,9 @@ def show(visit: Visit) -> None:
 def _show_health(visit: Visit) -> None:
     with st.spinner():
         audit = visit.project.audit()
+    if not any(audit["mix"].values()):
+        show_no_questions()
+        return
     if not audit["findings"]:
         st.success(t("Nothing needs attention."))
     for finding in audit["findings"]:
@@ -40,7 +43,7 @@ def _show_health(visit: Visit) -> None:
 
 
 def _show_mix(visit: Visit, field: str, shares: dict[str, Share]) -> None:
-    name, target = t(FIELD_NAMES[field]), t("Target, %")
+    name, target = field_title(field), t("Target, %")
     rows: list[dict[str, Any]] = [
         {
             name: value or "–",
@@ -82,6 +85,9 @@ def _show_split(visit: Visit) -> None:
 
 
 def _show_versions(visit: Visit) -> None:
+    st.caption(
+        t("A version keeps the accepted questions and their gold under a name, to compare or export later.")
+    )
     with st.form("freeze", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(t("Name of the version"), width=260)
         if st.form_submit_button(t("Freeze the set as it is now"), type="primary"):
@@ -118,7 +124,7 @@ def _show_versions(visit: Visit) -> None:
     ]
     changes += [(id_, t("removed"), text, "") for id_, text in difference["removed"].items()]
     changes += [
-        (id_, t(FIELD_NAMES.get(field, field)), *(json.dumps(value, ensure_ascii=False) for value in values))
+        (id_, field_title(field), *map(_in_words, values))
         for id_, fields in difference["changed"].items()
         for field, values in fields.items()
     ]
@@ -126,7 +132,19 @@ def _show_versions(visit: Visit) -> None:
     if changes:
         st.dataframe(
             [
-                dict(zip((t("Question id"), t("Change"), t("Was"), t("Value")), row, strict=True))
+                dict(zip((t("Question id"), t("Change"), t("Before"), t("After")), row, strict=True))
                 for row in changes[:MOST_SHOWN]
             ]
         )
+
+
+def _in_words(value: object) -> str:
+    """A point or a piece of gold goes by its text. The export has the rest."""
+    if isinstance(value, list):
+        return " · ".join(map(_in_words, value))
+    if isinstance(value, dict):
+        text = str(value.get("text") or value.get("quote") or value)
+        return f"{text} ({t('optional')})" if value.get("importance") == "okay" else text
+    if isinstance(value, bool):
+        return t("Yes") if value else t("No")
+    return "" if value is None else str(value)

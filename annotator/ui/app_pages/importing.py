@@ -7,6 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 import streamlit as st
+from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from annotator.formats.inputs import InputFile
 from annotator.formats.mapping import Wishes
@@ -14,10 +15,11 @@ from annotator.formats.paths import nested_paths
 from annotator.formats.rows import KINDS, Notes
 from annotator.formats.sources import Source, read_sources, with_masking
 from annotator.project.previews import first_cards
-from annotator.project.summaries import KIND_NAMES, ImportSummary, summary_lines
+from annotator.project.summaries import KIND_NAMES, FileSummary, ImportSummary, summary_lines
 from annotator.ui.card_component import show_preview
+from annotator.ui.next_steps import offer_page
+from annotator.ui.titles import field_title
 from annotator.ui.visit import Visit, literal, page, t
-from annotator.ui.vocabulary import FIELD_NAMES
 
 _OF_A_QUESTION = (
     "id",
@@ -46,8 +48,14 @@ def show(visit: Visit) -> None:
             "export from RAGAS, DeepEval, LlamaIndex, Phoenix and others. Files stay on this server."
         )
     )
-    uploads = st.file_uploader(t("Files"), accept_multiple_files=True, label_visibility="collapsed")
+    uploads = _choose_files()
     if not uploads:
+        st.caption(
+            t(
+                "A spreadsheet needs one row for each question, with columns for the question, "
+                "the system's answer and the retrieved chunks. You will see a preview first."
+            )
+        )
         return None
     files = [InputFile(Path(re.split(r"[/\\]", upload.name)[-1]), upload.getvalue()) for upload in uploads]
     wishes = _choose_mapping(files, uploads[0].file_id) if len(files) == 1 else Wishes()
@@ -63,9 +71,17 @@ def show(visit: Visit) -> None:
             + literal(t(problem.message))
         )
         return None
+    if len(sources) == 1 and (others := ", ".join(sources[0].other_columns[:30])):
+        st.caption(literal(t("Columns with no role above, kept as extra fields: {columns}.", columns=others)))
     _offer_import(visit, files, wishes, sources)
     _show_first(visit, next((source for source in sources if source.kind == "run"), sources[-1]))
     return None
+
+
+def _choose_files() -> list[UploadedFile]:
+    # Streamlit's own words in the box are English only, so `pages.css` shows these in their place.
+    st.html(f'<style>:root {{ --choose: "{t("Choose files")}"; --drop: "{t("or drop them here")}" }}</style>')
+    return st.file_uploader(t("Files"), accept_multiple_files=True, label_visibility="collapsed")
 
 
 def _choose_mapping(files: list[InputFile], key: str) -> Wishes:
@@ -93,7 +109,7 @@ def _choose_mapping(files: list[InputFile], key: str) -> Wishes:
     for place, name in enumerate(MAPPED[kind]):
         guessed = source.columns.get(name, "")
         column = boxes[place % len(boxes)].selectbox(
-            t(FIELD_NAMES[name]),
+            field_title(name),
             options,
             options.index(guessed),
             lambda column: column or "–",
@@ -158,15 +174,23 @@ def _show_first(visit: Visit, source: Source) -> None:
         show_preview(visit, cards[number - 1])
 
 
+def _in_words(file: FileSummary) -> FileSummary:
+    columns = {field_title(name): column for name, column in file["columns"].items() if column != name}
+    return {**file, "columns": columns}
+
+
 def _show_summary(summary: ImportSummary) -> None:
-    st.success("  \n".join(literal(t(line).strip()) for line in summary_lines(summary)))
+    worded: ImportSummary = {**summary, "files": [_in_words(file) for file in summary["files"]]}
+    st.success("  \n".join(literal(t(line).strip()) for line in summary_lines(worded)))
     if summary["notes"]:
         st.warning("  \n".join(literal(t(note)) for note in summary["notes"]))
     with st.container(horizontal=True):
         runs = summary["new_runs"] + summary["unchanged_runs"]
         if summary["new_candidates"]:
             runs = []
-            st.page_link(page("inbox"), label=t("Open the inbox"), icon=":material/inbox:")
+            offer_page("inbox", t("Open the inbox"))
+        elif summary["new_questions"] and not runs:
+            offer_page("questions", t("Open the questions"))
         if runs and st.button(t("Start reviewing"), type="primary"):
             del st.session_state["imported"]
             st.switch_page(page("review"), query_params={"run": runs[0]})

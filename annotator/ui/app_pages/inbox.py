@@ -6,6 +6,7 @@ from annotator.metrics.reports import Estimate
 from annotator.project.inbox import Batch, Candidate, Decision
 from annotator.ui.card_component import show_preview
 from annotator.ui.drafted_points import show_drafted_points
+from annotator.ui.next_steps import offer_import
 from annotator.ui.visit import Visit, page, t
 
 
@@ -17,7 +18,11 @@ def show(visit: Visit) -> None:
         if (
             not batches
             or st.segmented_control(
-                t("Show"), parts, default=parts[0], required=True, label_visibility="collapsed"
+                t("Show"),
+                parts,
+                default=parts[st.query_params.get("part") == "points"],
+                required=True,
+                label_visibility="collapsed",
             )
             == parts[1]
         ):
@@ -28,6 +33,7 @@ def show(visit: Visit) -> None:
                 "No candidates are waiting. Production logs and generated questions arrive here from the Import page."
             )
         )
+        offer_import()
         return _offer_undo(visit)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.selectbox(t("Batch"), list(batches), width=280)

@@ -5,22 +5,25 @@ import math
 import streamlit as st
 
 from annotator.project.teamwork import ReviewerProgress
+from annotator.ui.next_steps import offer_page, show_no_run, show_no_work
 from annotator.ui.visit import Visit, literal, show_table, t, task_name
 
 
 def show(visit: Visit) -> None:
     st.title(t("Progress"))
-    tasks = visit.project.progress()
+    tasks = [task for task in visit.project.progress() if task["total"]]
     if not tasks:
-        st.info(t("There is nothing for you to review yet."))
+        show_no_run() if visit.project.is_owner else show_no_work()
     for task in tasks:
         st.subheader(literal(task_name(task["task"])))
         if visit.project.is_owner:
             done = t("{finished} of {total} reviewed", finished=task["finished"], total=task["total"])
-            left = f"{t('Time left')}: {_minutes(task['minutes_left'])}"
-            st.progress(task["finished"] / max(task["total"], 1), f"{done} · {left}")
+            left = f" · {t('Time left')}: {_minutes(task['minutes_left'])}" if task["minutes_left"] else ""
+            st.progress(task["finished"] / task["total"], done + left)
         has_checks = any(row["check_agreement"] is not None for row in task["reviewers"])
         show_table([_row(row, has_checks) for row in task["reviewers"]])
+        if any(row["reviewer"] == visit.reviewer and row["left"] for row in task["reviewers"]):
+            offer_page("review", t("Go on reviewing"), run=task["task"])
 
 
 def _row(row: ReviewerProgress, has_checks: bool) -> dict[str, object]:

@@ -6,7 +6,9 @@ from typing import Any
 import streamlit as st
 
 from annotator.store.listing import Selection
+from annotator.ui.next_steps import offer_import
 from annotator.ui.question_editor import show_editor, show_new
+from annotator.ui.titles import field_title
 from annotator.ui.visit import Visit, choose_split, t
 
 PAGE = 50
@@ -23,6 +25,9 @@ def show(visit: Visit) -> None:
     choice = _choose(visit)
     table = st.container()
     total = visit.project.questions(choice, count=0)["total"]
+    if not total:
+        st.info(t("No question is here. Write one, import a file, or change the filter."))
+        return offer_import()
     with st.container(horizontal=True, vertical_alignment="center"):
         number = st.pagination(max(1, math.ceil(total / PAGE)), key=f"page {hash(str(choice))}")
         st.caption(t("Questions: {count}. Select one to edit it, or several to tag them.", count=total))
@@ -54,7 +59,9 @@ def _choose(visit: Visit) -> Selection:
         )
         status = st.selectbox(t("Status"), list(statuses), format_func=statuses.__getitem__, width=140)
         split = choose_split(visit)
-        field = st.selectbox(t("Filter by"), visit.project.tags(), None, placeholder="–", width=150)
+        field = st.selectbox(
+            t("Filter by"), visit.project.tags(), None, field_title, placeholder="–", width=150
+        )
         value = None
         if field:
             value = st.selectbox(
@@ -89,7 +96,7 @@ def _offer_actions(visit: Visit, choice: Selection, ids: list[str], total: int) 
     title = t("Tag the {count} selected", count=len(ids)) if ids else t("Tag all {count}", count=total)
     with st.popover(title), st.form("tag", border=False):
         fields = list(dict.fromkeys(["category", "type", "difficulty", "source", *visit.project.tags()]))
-        field = st.selectbox(t("Field"), fields, accept_new_options=True)
+        field = st.selectbox(t("Field"), fields, format_func=field_title, accept_new_options=True)
         value = st.text_input(t("Value"), help=t("Leave it empty to clear the field."))
         if st.form_submit_button(t("Apply"), type="primary") and field:
             chosen = Selection(status=choice.status, ids=ids) if ids else choice

@@ -5,12 +5,15 @@ import streamlit as st
 from annotator.metrics.notes import leads_with_hit, notes_on
 from annotator.metrics.registry import all_metrics
 from annotator.metrics.reports import SAMPLES, Estimate, Report, interval_text, number_text, value_text
+from annotator.model.messages import Message
 from annotator.project.exploring import Insights
 from annotator.ui import charts
 from annotator.ui.assistance import assistance_cells, explain_assistance, wanted_precision
 from annotator.ui.cutoffs import show_cutoffs
 from annotator.ui.links import open_cases, to_cases
-from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_no_run, show_table, t
+from annotator.ui.next_steps import offer_review, show_no_fields, show_no_run
+from annotator.ui.titles import field_title, metric_cell, metric_option, metric_title, suggester_title
+from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_table, t
 from annotator.ui.vocabulary import GROUPS, OUTCOMES
 
 MOST_SLICES = 40
@@ -52,7 +55,7 @@ def _show_overview(visit: Visit, run: str, k: int, split: str | None) -> None:
         with right:
             st.subheader(t("Recall against K"))
             points = [
-                charts.point(f"{name}@{n}", n, name, e)
+                charts.point(f"{name}@{n}", n, metric_title(name), e)
                 for name, curve in curves.items()
                 for n, e in enumerate(curve, 1)
             ]
@@ -71,16 +74,11 @@ def _show_overview(visit: Visit, run: str, k: int, split: str | None) -> None:
 
 def _show_headlines(report: Report, k: int, split: str | None) -> None:
     found = f"hit@{k}" if leads_with_hit(report["counts"]) else f"recall@{k}"
-    headlines = {
-        found: t("Evidence found"),
-        "accuracy": t("Answers correct"),
-        "faithfulness": t("Claims supported"),
-        "refusal_accuracy": t("Right to answer or refuse"),
-    }
-    for column, (name, title) in zip(st.columns(len(headlines)), headlines.items(), strict=True):
+    headlines = (found, "accuracy", "faithfulness", "refusal_accuracy")
+    for column, name in zip(st.columns(len(headlines)), headlines, strict=True):
         estimate = report["metrics"][name]
-        with column.container(border=True, gap=None):
-            st.metric(title, value_text(estimate))
+        with column.container(border=True, gap=None, height="stretch"):
+            st.metric(metric_title(name), value_text(estimate))
             is_chosen = estimate.get("sample") == "chosen" and estimate["n"]
             about = f" · {interval_text(estimate)} · n = {estimate['n']}" + (
                 f" · {t(SAMPLES['chosen'])}" if is_chosen else ""
@@ -94,22 +92,23 @@ def _show_diagnosis(visit: Visit, report: Report, insights: Insights, split: str
         st.subheader(t("Diagnosis"), width="stretch")
         with st.popover(t("Thresholds"), type="tertiary"), st.form("thresholds", border=False):
             chosen = {
-                name: st.number_input(literal(name), 0.0, 1.0, float(value), 0.05)
+                name: st.number_input(metric_cell(name), 0.0, 1.0, float(value), 0.05)
                 for name, value in visit.project.thresholds().items()
             }
             if st.form_submit_button(t("Save"), disabled=not visit.project.is_owner):
                 visit.project.set_thresholds(chosen)
                 st.rerun()
-    for line in insights["diagnosis"] or [
-        t("There is too little to go by yet. Review some items, or import gold.")
-    ]:
-        st.markdown(literal(t(line)))
+    if not insights["diagnosis"]:
+        st.markdown(t("There is too little to go by yet. Review some items, or import gold."))
+        offer_review(run)
+    for line in insights["diagnosis"]:
+        st.markdown(literal(_in_words(line)))
     for weak in insights["weak_slices"]:
         text = t(
-            "Where {field} is “{value}”, {metric} is {score}, against {rest} elsewhere.",
-            field=weak["field"],
+            "{metric}: {score} where {field} is “{value}”, against {rest} elsewhere.",
+            field=field_title(weak["field"]),
             value=weak["value"],
-            metric=weak["metric"],
+            metric=metric_title(weak["metric"]),
             score=value_text(weak["estimate"]),
             rest=number_text(weak["rest"]),
         )
@@ -126,10 +125,17 @@ def _show_diagnosis(visit: Visit, report: Report, insights: Insights, split: str
     st.caption("  \n".join([reviewed, *notes]))
 
 
+def _in_words(line: str) -> str:
+    if not isinstance(line, Message) or "metrics" not in line.values:
+        return t(line)
+    titles = map(metric_title, str(line.values["metrics"]).split(", "))
+    return t(line.template, **line.values | {"metrics": " · ".join(titles)})
+
+
 def _row(run: str, name: str, estimate: Estimate, split: str | None) -> dict[str, object]:
     value = to_cases(value_text(estimate), run, name, split=split)
     return {
-        t("Metric"): name,
+        t("Metric"): metric_cell(name),
         t("Value"): value,
         t("95% interval"): interval_text(estimate),
         "n": estimate["n"],
@@ -152,7 +158,7 @@ def _show_group(report: Report, k: int, group: str, title: str, split: str | Non
             else "",
             **assistance_cells(estimate, shown.values()),
             **{
-                t("Suggested by {source}", source=source): number_text(
+                t("Suggested: {source}", source=suggester_title(source)): number_text(
                     means[name]["value"] if name in means else None
                 )
                 for source, means in suggested.items()
@@ -177,12 +183,12 @@ def _show_group(report: Report, k: int, group: str, title: str, split: str | Non
 
 def _show_slices(visit: Visit, run: str, k: int, split: str | None) -> None:
     with st.container(horizontal=True):
-        field = st.selectbox(t("Slice"), visit.project.slice_fields(run), width=200)
+        field = st.selectbox(t("Slice"), visit.project.slice_fields(run), format_func=field_title, width=200)
         if field is None:
-            st.info(t("The questions have no fields to slice by. Tag them on the Questions page."))
+            show_no_fields()
             return
         usual = [f"recall@{k}", "accuracy", "faithfulness", "refusal_accuracy"]
-        names = st.multiselect(t("Metrics"), list(all_metrics([k])), usual, width="stretch")
+        names = st.multiselect(t("Metrics"), list(all_metrics([k])), usual, metric_option, width="stretch")
     slices = visit.project.metrics(run, k=[k], by=field, split=split)["slices"]
     worst_first = sorted(
         slices,
@@ -196,7 +202,7 @@ def _show_slices(visit: Visit, run: str, k: int, split: str | None) -> None:
 
     show_table(
         [
-            {t("Slice"): value or "–", **{name: cell(value, name) for name in names}}
+            {t("Slice"): value or "–", **{metric_option(name): cell(value, name) for name in names}}
             for value in worst_first[:MOST_SLICES]
         ]
     )

@@ -5,6 +5,7 @@ import streamlit as st
 from annotator.model.messages import quoted
 from annotator.model.people import DISPUTES, QUEUE
 from annotator.ui.card_component import show_card
+from annotator.ui.next_steps import show_no_work
 from annotator.ui.visit import Visit, literal, page, t
 
 
@@ -18,7 +19,7 @@ def show(visit: Visit) -> None:
     if run is None and project.is_owner:
         st.switch_page(page("questions" if project.questions(count=0)["total"] else "import"))
     elif run is None:
-        st.info(t("There is nothing for you to review yet."))
+        show_no_work()
     elif (run.removeprefix(DISPUTES) if project.is_owner else run) not in work:
         st.warning(literal(t("There is no run named {name}.", name=quoted(run))))
         st.button(t("Open another run"), on_click=st.query_params.clear)

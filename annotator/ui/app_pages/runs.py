@@ -6,7 +6,9 @@ from annotator.metrics.registry import all_metrics
 from annotator.metrics.reports import RunStatus
 from annotator.ui import charts
 from annotator.ui.links import open_cases
-from annotator.ui.visit import Visit, choose_split, literal, show_no_run, show_table, t
+from annotator.ui.next_steps import show_no_run
+from annotator.ui.titles import metric_option, metric_title
+from annotator.ui.visit import Visit, choose_split, literal, show_table, t
 
 USUAL_SETTINGS = (
     "index_version",
@@ -22,16 +24,23 @@ USUAL_SETTINGS = (
 
 def show(visit: Visit) -> None:
     runs, metrics = visit.project.runs(), all_metrics()
+    if not runs:
+        st.title(t("Runs"))
+        return show_no_run()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(t("Runs"), width="stretch")
-        name = st.selectbox(t("Metric"), list(metrics), list(metrics).index("recall@5"), width=220)
+        name = st.selectbox(
+            t("Metric"), list(metrics), list(metrics).index("recall@5"), metric_option, width=340
+        )
         split = choose_split(visit)
-    if not runs:
-        return show_no_run()
     points = [
-        charts.point(run, run, name, e) for run, e in visit.project.trend(name, split=split).items() if e["n"]
+        charts.point(run, run, metric_title(name), e)
+        for run, e in visit.project.trend(name, split=split).items()
+        if e["n"]
     ]
-    if points and (picked := charts.show_estimates(points, t("Run"), "trend", metrics[name].is_share)):
+    if not points:
+        st.info(t("No run has a value for this metric yet."))
+    elif picked := charts.show_estimates(points, t("Run"), "trend", metrics[name].is_share):
         open_cases(picked, name, split=split)
     baseline = visit.project.baseline()
     show_table(

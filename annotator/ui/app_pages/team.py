@@ -1,14 +1,18 @@
 """People, queues, guidelines and the audit log."""
 
 from dataclasses import replace
+from urllib.parse import urlsplit
 
 import streamlit as st
 
 from annotator.model.labels import OWNER
+from annotator.model.messages import AnnotatorError
 from annotator.model.people import QUEUE, Order, Role
 from annotator.project.access import User
 from annotator.store.queue import Filter
-from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_no_run, show_table, t, task_name
+from annotator.ui.next_steps import show_no_run
+from annotator.ui.titles import field_title
+from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_table, t, task_name
 
 
 def show(visit: Visit) -> None:
@@ -19,8 +23,9 @@ def show(visit: Visit) -> None:
         t("Guidelines"): _show_guidelines,
         t("Audit log"): _show_audit_log,
     }
+    start = t("Queues") if st.query_params.get("part") == "queues" else t("People")
     part = st.segmented_control(
-        t("Show"), list(parts), default=t("People"), required=True, label_visibility="collapsed"
+        t("Show"), list(parts), default=start, required=True, label_visibility="collapsed"
     )
     if news := st.session_state.pop("team news", None):
         st.success(literal(news))
@@ -59,6 +64,12 @@ def _show_people(visit: Visit) -> None:
     known_groups = sorted({group for user in users.values() for group in user["groups"]})
     if link := st.session_state.pop("team link", None):
         st.code(link, language=None)
+        if urlsplit(link).hostname in ("127.0.0.1", "localhost", "::1"):
+            st.warning(
+                t(
+                    "This link works only on this computer. For others, start the app with `--host` and `--url`."
+                )
+            )
     with st.form("add", clear_on_submit=True), st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(t("Name")).strip()
         role, groups, email = _ask_about(None, known_groups)
@@ -75,6 +86,11 @@ def _show_people(visit: Visit) -> None:
             }
             for name, user in users.items()
         ]
+    )
+    st.caption(
+        t(
+            "A reviewer labels, and sees nobody else's labels. A viewer reads the results. An owner can do everything."
+        )
     )
     others = [name for name in users if name not in (OWNER, visit.reviewer)]
     if others and (chosen := st.selectbox(t("Change a person"), others, None, placeholder="–", width=260)):
@@ -97,14 +113,15 @@ def _show_queues(visit: Visit) -> None:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             done = t("{finished} of {total} reviewed", finished=task["finished"], total=task["total"])
             st.text(f"{name} · {who} · {done}", width="stretch")
-            st.button(t("Close"), f"close {name}", on_click=project.close_queue, args=[name])
+            st.button(t("Close the queue"), f"close {name}", on_click=project.close_queue, args=[name])
     st.subheader(t("New queue"))
+    st.caption(t("A queue shares a run out among reviewers. Items that several see show how far they agree."))
     with st.container(horizontal=True):
         run, split = choose_run(visit), choose_split(visit)
         if run is None:
             return show_no_run()
         slices = {t("Every question"): Filter("all", split=split)} | {
-            f"{field}: {value}": Filter("all", field, value, split)
+            f"{field_title(field)}: {value}": Filter("all", field, value, split)
             for field, values in project.slice_values(run, visit.reviewer).items()
             for value in values
         }
@@ -125,13 +142,15 @@ def _show_queues(visit: Visit) -> None:
             "failures": t("Likely failures first"),
             "disagreements": t("Judges' disagreements first"),
         }
-        if project.suggested(run):
-            choice = replace(
-                choice, order=st.selectbox(t("Order"), list(orders), 0, orders.__getitem__, width=300)
-            )
-        hide_run = st.checkbox(t("Hide the run's name"), True)
-        redo_old = st.checkbox(t("Only what they labelled under older guidelines"))
+        with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
+            if project.suggested(run):
+                order = st.selectbox(t("Order"), list(orders), 0, orders.__getitem__, width=300)
+                choice = replace(choice, order=order)
+            hide_run = st.checkbox(t("Hide the run's name"), True)
+            redo_old = st.checkbox(t("Only what they labelled under older guidelines"))
         if st.form_submit_button(t("Start the queue"), type="primary"):
+            if not name:
+                raise AnnotatorError("Give the queue a name. Its reviewers will see it.")
             count = project.add_queue(
                 name,
                 run,
@@ -150,7 +169,8 @@ def _show_queues(visit: Visit) -> None:
 def _show_guidelines(visit: Visit) -> None:
     current = visit.project.guidelines()
     with st.form("guidelines", border=False):
-        title = t("Guidelines, version {version}", version=current["version"])
+        version = current["version"]
+        title = t("Guidelines, version {version}", version=version) if version else t("Guidelines")
         text = st.text_area(title, current["text"], height=320)
         st.caption(t("Reviewers read them on the card, under Help. Each label records its version."))
         if st.form_submit_button(t("Save"), type="primary"):
@@ -165,7 +185,7 @@ def _show_audit_log(visit: Visit) -> None:
         "export": t("Export"),
         "sending": t("Sent to a model"),
         "deletion": t("Delete"),
-        "access": t("Change a person"),
+        "access": t("Access changed"),
         "revocation": t("Revoke"),
     }
     entries = visit.project.audit_log(100_000)

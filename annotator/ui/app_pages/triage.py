@@ -5,7 +5,8 @@ import streamlit as st
 from annotator.project.triaging import CauseCount
 from annotator.ui import charts
 from annotator.ui.app_pages.cases import show_cases
-from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_no_run, t
+from annotator.ui.next_steps import offer_review, show_no_run
+from annotator.ui.visit import Visit, choose_run, choose_split, literal, t
 from annotator.ui.vocabulary import STAGES
 
 
@@ -23,6 +24,7 @@ def show(visit: Visit) -> None:
         chosen = _choose_cause(counts, names, run) if counts else None
         if not counts:
             st.info(t("No failure has been labelled in this run yet."))
+            offer_review(run)
         if by_model := visit.project.model_labels(run):
             st.caption(
                 t("Judgements that are model-labelled, not made by a person: {count}.", count=by_model)
