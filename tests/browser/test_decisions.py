@@ -3,7 +3,7 @@ from playwright.sync_api import expect
 
 from annotator.project.demo import demo_project
 from tests.browser.card import Card, values
-from tests.browser.test_text_and_keys import HOSTILE
+from tests.browser.walk import walk
 from tests.support import full_labels, label, response
 
 
@@ -47,60 +47,8 @@ def test_a_blind_comparison(project, load, serve, visit):
     assert project.preference("newrun", "oldrun")["share"]["value"] == 0
 
 
-PAGES = (
-    "results",
-    "triage",
-    "compare",
-    "runs",
-    "questions",
-    "inbox",
-    "health",
-    "assist",
-    "team",
-    "progress",
-    "agreement",
-    "import",
-    "export",
-)
-
-
-def walk(page):
-    """Every page and tab, none of which may fail."""
-
-    def settle():
-        page.wait_for_timeout(300)
-        expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
-        assert page.get_by_test_id("stException").count() == 0, page.url
-        assert page.locator(".katex, [data-testid=stMain] img, [data-testid=stMain] b").count() == 0, page.url
-
-    for path in PAGES:
-        page.locator(f'a[href$="/{path}"]').first.click()
-        settle()
-        for tab in page.get_by_role("tab").all()[1:]:
-            tab.click()
-            settle()
-
-
-@pytest.mark.parametrize("state", ["empty", "demo", "hostile"])
-def test_every_page_opens(project, tmp_path, load, serve, visit, state):
-    if state == "hostile":
-        for run, answer in ((HOSTILE, "One."), ("second", HOSTILE)):
-            load(
-                [
-                    response(
-                        question=HOSTILE, type=HOSTILE, answer=answer, relevant_doc_ids=["z"], **{HOSTILE: 1}
-                    )
-                ],
-                run=run,
-                config={HOSTILE: run},
-            )
-        load([label("refusal", "refused", run="second"), label("note", HOSTILE, run="second")], "labels")
-        project.suggest("second")
-        project.add_judge(HOSTILE, "http://127.0.0.1:9/v1")
-        project.freeze(HOSTILE)
-        project.add_user(HOSTILE, groups=[HOSTILE])
-        project.add_queue(HOSTILE, "second", [HOSTILE])
-        load([label("refusal", "answered", run="second", reviewer=HOSTILE)], "more")
+@pytest.mark.parametrize("state", ["empty", "demo"])
+def test_every_page_opens(project, tmp_path, serve, visit, state):
     folder = demo_project("zh", tmp_path).path if state == "demo" else project.path
     page = visit(
         serve(folder=folder).link.replace("/?", "/export?"), locale="zh-CN" if state == "demo" else "en-US"

@@ -1,0 +1,36 @@
+"""A walk through the whole app."""
+
+from playwright.sync_api import expect
+
+PAGES = (
+    "results",
+    "triage",
+    "compare",
+    "runs",
+    "questions",
+    "inbox",
+    "health",
+    "assist",
+    "team",
+    "progress",
+    "agreement",
+    "import",
+    "export",
+)
+
+
+def walk(page):
+    """Every page and tab, none of which may fail."""
+
+    def settle():
+        page.wait_for_timeout(300)
+        expect(page.get_by_test_id("stApp")).to_have_attribute("data-test-script-state", "notRunning")
+        assert page.get_by_test_id("stException").count() == 0, page.url
+        assert page.locator(".katex, [data-testid=stMain] img, [data-testid=stMain] b").count() == 0, page.url
+
+    for path in PAGES:
+        page.locator(f'a[href$="/{path}"]').first.click()
+        settle()
+        for tab in page.get_by_role("tab").all()[1:]:
+            tab.click()
+            settle()
