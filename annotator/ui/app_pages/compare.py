@@ -152,7 +152,8 @@ def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> Non
             t("Broke: {count}", count=len(found["broke"])): found["broke"],
             t("Fixed: {count}", count=len(found["fixed"])): found["fixed"],
         }
-        ids = lists[st.segmented_control(t("Show"), list(lists), default=next(iter(lists)), required=True)]
+        start = max(lists, key=lambda title: bool(lists[title]))
+        ids = lists[st.segmented_control(t("Show"), list(lists), default=start, required=True)]
         if visit.project.is_owner and st.button(t("Open them on the card"), disabled=not ids):
             open_on_card(new, ids)
     first = (
