@@ -9,7 +9,7 @@ from playwright.sync_api import expect
 
 from tests.browser.card import Card
 from tests.browser.conftest import browser, visit  # noqa: F401
-from tests.browser.test_decisions import walk
+from tests.browser.walk import walk
 from tests.support import ROOT, Server, read_lines
 
 INSTALLED = os.environ.get("ANNOTATOR_INSTALLED")
