@@ -18,7 +18,7 @@ from annotator.store.runs import find_run
 if TYPE_CHECKING:
     from annotator.metrics.comparison import Pairing
 
-# The first of these that enough questions count for says which ones were fixed or broke.
+# The first of these that enough questions count for, and that moved, says which ones were fixed or broke.
 _LISTING = ("accuracy", "recall@5", "mrr", "chunk_mrr", "faithfulness", "keyword_coverage")
 
 
@@ -50,7 +50,8 @@ class Comparing(Measuring):
             if changes[name]["verdict"] == "better":
                 changes[name]["verdict"] = "undecided"
         counts = {name: changes[name]["n"] for name in _LISTING if name in changes and changes[name]["n"]}
-        listed_by = listed_by or next((n for n in counts if counts[n] >= min(20, max(counts.values()))), None)
+        fit = [name for name, count in counts.items() if count >= min(20, max(counts.values()))]
+        listed_by = listed_by or max(fit, key=lambda name: changes[name]["ties"] < counts[name], default=None)
         gains = pairing.gains(metrics[listed_by]) if listed_by else None
         config = {
             name: [first.config.get(name), second.config.get(name)]

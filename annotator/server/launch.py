@@ -14,6 +14,7 @@ from typing import Any
 
 import streamlit as st
 from starlette.middleware import Middleware
+from streamlit.components.v2 import manifest_scanner
 
 from annotator.bundle import SETTINGS_FILE
 from annotator.formats.limits import UPLOAD_MEGABYTES
@@ -34,7 +35,6 @@ _NEEDED_SOON = (
     "anyio.to_thread",
     "streamlit.web.bootstrap",
     "streamlit.web.server.starlette.starlette_agent_routes",
-    "streamlit.components.v2.manifest_scanner",
     "annotator.assist.pointers",
 )
 
@@ -80,6 +80,8 @@ def launch(project: Project, site: Site, ready: Callable[[str], None]) -> None:
         )
         # A save hands the interpreter back and forth several times, and must not wait 5 ms for it during an import.
         sys.setswitchinterval(0.0005)
+        # The card is registered in code, so Streamlit need not read every installed package in search of components.
+        manifest_scanner.scan_component_manifests = lambda *_, **__: []
         with suppress(KeyboardInterrupt):
             app.run(config=_settings(site, port))
 

@@ -62,7 +62,13 @@ def show_table(rows: list[dict[str, object]]) -> None:
 
     if rows:
         filled = [name for name in rows[0] if any(row[name] != "" for row in rows)]
-        st.table([{literal(name): cell(row[name]) for name in filled} for row in rows], border="horizontal")
+        lines = [
+            map(cell, filled),
+            ["---"] * len(filled),
+            *([cell(row[name]) for name in filled] for row in rows),
+        ]
+        # One piece of Markdown. `st.table` loads pandas, and has the browser parse each cell on its own.
+        st.markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))
 
 
 def has_page(path: str) -> bool:
