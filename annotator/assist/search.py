@@ -78,7 +78,7 @@ class SearchIndex:
         folder = self.db.folder / "search" / digest(VERSION, version("tantivy"), searchable_version(self.db))
         with self._lock:
             if self._open is None or self._open[0] != folder:
-                if not folder.is_dir():
+                if not (folder / "ready").exists():
                     self._open = None
                     self._build(folder)
                 self._open = folder, self._index_in(folder)
@@ -94,9 +94,8 @@ class SearchIndex:
     def _build(self, folder: Path) -> None:
         shutil.rmtree(folder.parent, ignore_errors=True)
         folder.parent.mkdir(mode=0o700, exist_ok=True)
-        draft = folder.with_name("draft")
-        draft.mkdir(mode=0o700)
-        writer = self._index_in(draft).writer(60_000_000, 2)
+        folder.mkdir(mode=0o700)
+        writer = self._index_in(folder).writer(60_000_000, 2)
         for doc_id, chunk_id, title, whole, is_document in searchable(self.db):
             for start, text in pieces(whole, PIECE if is_document else LONGEST):
                 document, content = tantivy.Document(), f"{title or ''} {text}"
@@ -112,7 +111,8 @@ class SearchIndex:
                 writer.add_document(document)
         writer.commit()
         writer.wait_merging_threads()
-        draft.rename(folder)
+        # Not a rename, which Windows refuses while one of tantivy's threads still has a file open.
+        (folder / "ready").touch()
 
     def terms(self, text: str) -> list[tuple[str, str]]:
         pairs = (run[i : i + 2] for run in _CJK_RUN.findall(text) for i in range(max(1, len(run) - 1)))

@@ -57,7 +57,7 @@ def _import_meanwhile(files: list[Path], folder: Path | None) -> None:
     options = ["--no-score", *([f"--project={folder}"] if folder else [])]
     command = [sys.executable, "-P", "-m", "annotator", "import", *options, "--", *map(str, files)]
     with subprocess.Popen(command) as importing:
-        from annotator.server.launch import load_ahead
+        from annotator.server.tuning import load_ahead
 
         load_ahead()
     if importing.returncode:

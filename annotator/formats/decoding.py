@@ -4,7 +4,7 @@ import gzip
 import io
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import BinaryIO, TextIO, cast
 
 from charset_normalizer import from_bytes
@@ -43,6 +43,16 @@ def text_lines(source: InputFile) -> Iterator[str]:
             yield line
 
 
+def _encoding_of(head: bytes) -> str | None:
+    # Other text is hardly ever valid UTF-8, but short UTF-8 is often guessed to be GBK. NULs mark UTF-16.
+    if b"\0" not in head:
+        with suppress(UnicodeDecodeError):
+            head.decode("utf_8")
+            return "utf_8"
+    match = from_bytes(head, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
+    return match.encoding if match else None
+
+
 @contextmanager
 def open_text(source: InputFile) -> Iterator[TextIO]:
     unreadable = AnnotatorError(
@@ -53,11 +63,10 @@ def open_text(source: InputFile) -> Iterator[TextIO]:
         head = file.read(MEGABYTE)
         if len(head) == MEGABYTE:  # The sample must not end inside a character.
             head = head[: max(head.rfind(b"\n"), head.rfind(b'"'))]
-        match = from_bytes(head, cp_isolation=ENCODINGS, threshold=1, preemptive_behaviour=False).best()
-        if match is None:
+        if (encoding := _encoding_of(head)) is None:
             raise unreadable
         file.seek(0)
         try:
-            yield io.TextIOWrapper(file, match.encoding.replace("utf_8", "utf_8_sig"), newline="")
+            yield io.TextIOWrapper(file, encoding.replace("utf_8", "utf_8_sig"), newline="")
         except UnicodeDecodeError as error:
             raise unreadable from error

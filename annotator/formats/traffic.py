@@ -36,7 +36,7 @@ def has_feedback(table: Table) -> bool:
         while block := file.read(MEGABYTE):
             text = tail + block
             for word in ("eedback", "thumbs", "反馈", r"\u53cd\u9988"):
-                if word in text and re.search(rf'{re.escape(word)}\w*"\s*:', text):
+                if word[0] in text and word in text and re.search(rf'{re.escape(word)}\w*"\s*:', text):
                     return True
             tail = block[-100:]
     return False

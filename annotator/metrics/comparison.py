@@ -1,5 +1,6 @@
 """Two runs, paired question by question."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -132,10 +133,10 @@ class Pairing:
             change["unjudged"] = unjudged
         return judged(change, metric)
 
-    def changes_by_slice(self, field: str) -> dict[str, dict[str, Change]]:
+    def changes_by_slice(self, field: str, only: Sequence[str] | None) -> dict[str, dict[str, Change]]:
         """Each metric's p-values are corrected for the number of slices."""
         found: dict[str, dict[str, Change]] = {value: {} for value in self.base.slices(field)}
-        for metric in self.base.metrics.values():
+        for metric in (each for name, each in self.base.metrics.items() if only is None or name in only):
             changes = {value: self.change(metric, rows) for value, rows in self.base.slices(field).items()}
             correct([(change, metric) for change in changes.values()])
             for value, change in changes.items():

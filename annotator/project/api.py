@@ -1,7 +1,6 @@
 """The public face of a project."""
 
 from annotator.project.access import Access
-from annotator.project.auditing import Auditing
 from annotator.project.custody import Custody
 from annotator.project.drafting import Drafting
 from annotator.project.inbox import Inbox
@@ -10,10 +9,11 @@ from annotator.project.recording import Recording
 from annotator.project.reporting import Reporting
 from annotator.project.saving import Saving
 from annotator.project.scorecards import Scorecards
+from annotator.project.upkeep import Upkeep
 
 
 class Project(
-    Recording, Reporting, Preferences, Saving, Custody, Drafting, Inbox, Auditing, Scorecards, Access
+    Recording, Reporting, Preferences, Saving, Custody, Drafting, Inbox, Upkeep, Scorecards, Access
 ):
     """A folder of questions, runs and labels: `path`, else ANNOTATOR_PROJECT, else ./annotator-project.
 

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from typing import TypedDict
 
-from annotator.metrics.refresh import Derivation, current, derive_some
+from annotator.metrics.refresh import Derivation, current
 from annotator.model.items import NO_RUN
 from annotator.model.messages import AnnotatorError, Message, quoted
 from annotator.model.questions import Question
@@ -16,13 +16,10 @@ from annotator.review.reviews import Review
 from annotator.store import listing, scores
 from annotator.store.corpus import corpus_version
 from annotator.store.questions import count_questions
-from annotator.store.runs import list_runs
 from annotator.store.settings import put_setting, setting
 
 MIX_FIELDS = ("type", "source", "difficulty")
 TOLERANCE = 0.05
-# A reviewer may have to wait for one to end.
-SMALL_PORTION = 500
 # With one question in five changing its result, a paired test at 80% power sees this over the root of n.
 _DETECTABLE = 2.8 * math.sqrt(0.2)
 
@@ -71,16 +68,6 @@ class Auditing(Finding):
             "mix": mix,
             "findings": [*_of_the_whole(count, unanswerable, mix), *findings],
         }
-
-    @operation
-    def catch_up(self) -> bool:
-        """Derives a little of what the pages will need, and returns whether that was the last."""
-        wanted = (*map(Derivation, reversed(list_runs(self.db))), self._health())
-        with self.db.score_lock:
-            is_whole = derive_some(self.db, wanted, SMALL_PORTION)
-        if is_whole:
-            self._duplicates()
-        return is_whole
 
     def _health(self) -> Derivation:
         index = self.search_index.current() if corpus_version(self.db) else None

@@ -34,8 +34,12 @@ class Comparing(Measuring):
         split: str | None = None,
         listed_by: str | None = None,
         precision: float | None = None,
+        sliced: Sequence[str] | None = None,
     ) -> Comparison:
-        """Both runs on the same questions and the same gold. `precision` is as in `metrics`."""
+        """Both runs on the same questions and the same gold.
+
+        `precision` is as in `metrics`. `sliced` names the metrics to give for each slice, where not all are wanted.
+        """
         from annotator.metrics.assisted import assist_changes, load_predictions
 
         check_precision(precision)
@@ -63,7 +67,7 @@ class Comparing(Measuring):
             "base": first.name,
             "new": second.name,
             "metrics": changes,
-            "slices": pairing.changes_by_slice(by) if by else {},
+            "slices": pairing.changes_by_slice(by, sliced) if by else {},
             "listed_by": listed_by,
             "fixed": [] if gains is None else pairing.ids(gains > 0),
             "broke": [] if gains is None else pairing.ids(gains < 0),

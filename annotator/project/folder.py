@@ -66,7 +66,10 @@ def deliver(finished: Path, output: Path) -> None:
 def check_writable(output: Path, project: Path, may_be_folder: bool = False) -> None:
     if (output.is_dir() and not may_be_folder) or not output.parent.is_dir():
         raise AnnotatorError("Cannot write {file}: name a file in a folder that exists.", file=output)
-    if output.resolve() in (project / name for name in _OWN_FILES):
+    target = output.resolve()
+    if target.name.lower() in _OWN_FILES and target.parent.samefile(
+        project
+    ):  # macOS and Windows ignore case.
         raise AnnotatorError("{file} is part of the project. Choose another name.", file=output)
 
 

@@ -114,12 +114,10 @@ class Importing(Splitting):
 def git_commit_of(folder: Path) -> str | None:
     """None outside a repository, or without git."""
     try:
-        found = subprocess.run(
-            ["git", "rev-parse", "HEAD"], cwd=folder, capture_output=True, text=True, timeout=10
-        )
+        found = subprocess.run(["git", "rev-parse", "HEAD"], cwd=folder, capture_output=True, timeout=10)
     except (OSError, subprocess.TimeoutExpired):
         return None
-    return None if found.returncode else found.stdout.strip()
+    return None if found.returncode else found.stdout.decode().strip()
 
 
 def _left_out(intake: Intake) -> list[Message]:

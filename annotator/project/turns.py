@@ -36,6 +36,12 @@ class Turns:
                 self._running -= 1
                 self._changed.notify_all()
 
+    def if_alone(self, work: Callable[[], None]) -> None:
+        """From inside `shared`: does brief work if no other operation is running, and lets none begin meanwhile."""
+        with self._changed:
+            if self._running == 1:
+                work()
+
     @contextmanager
     def alone(self) -> Iterator[None]:
         """From inside `shared`: waits for the others to finish, and holds back new ones."""

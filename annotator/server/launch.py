@@ -1,10 +1,8 @@
 """Starting the one process that owns a project and serves it."""
 
-import importlib
 import os
 import secrets
 import socket
-import sys
 import threading
 import tomllib
 from collections.abc import AsyncIterator, Callable, Iterator
@@ -14,7 +12,6 @@ from typing import Any
 
 import streamlit as st
 from starlette.middleware import Middleware
-from streamlit.components.v2 import manifest_scanner
 
 from annotator.bundle import SETTINGS_FILE
 from annotator.formats.limits import UPLOAD_MEGABYTES
@@ -24,19 +21,11 @@ from annotator.project.folder import ServerAddress
 from annotator.server.gate import Gate
 from annotator.server.routes import routes
 from annotator.server.site import WILDCARDS, Site
+from annotator.server.tuning import tune
 from annotator.server.warming import keep_warm
 from annotator.ui.app import show_app
 
 DEFAULT_PORTS = range(8501, 8601)
-_NEEDED_SOON = (
-    "uvicorn",
-    "uvicorn.protocols.http.auto",
-    "uvicorn.protocols.websockets.auto",
-    "anyio.to_thread",
-    "streamlit.web.bootstrap",
-    "streamlit.web.server.starlette.starlette_agent_routes",
-    "annotator.assist.pointers",
-)
 
 
 def launch(project: Project, site: Site, ready: Callable[[str], None]) -> None:
@@ -78,18 +67,9 @@ def launch(project: Project, site: Site, ready: Callable[[str], None]) -> None:
             middleware=[gate],
             lifespan=lifespan,
         )
-        # A save hands the interpreter back and forth several times, and must not wait 5 ms for it during an import.
-        sys.setswitchinterval(0.0005)
-        # The card is registered in code, so Streamlit need not read every installed package in search of components.
-        manifest_scanner.scan_component_manifests = lambda *_, **__: []
+        tune()
         with suppress(KeyboardInterrupt):
             app.run(config=_settings(site, port))
-
-
-def load_ahead() -> None:
-    """What starting and the first item would otherwise load."""
-    for module in _NEEDED_SOON:
-        importlib.import_module(module)
 
 
 def _settings(site: Site, port: int) -> dict[str, Any]:

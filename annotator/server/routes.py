@@ -12,8 +12,7 @@ from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
 from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
-from starlette.routing import BaseRoute, Mount, Route
-from starlette.staticfiles import StaticFiles
+from starlette.routing import BaseRoute, Route
 
 from annotator.formats.writers.files import file_name
 from annotator.model.messages import AnnotatorError
@@ -21,17 +20,21 @@ from annotator.project.api import Project
 from annotator.project.base import OPERATIONS
 from annotator.project.forwarding import CALL_ROUTE
 from annotator.project.permissions import OF_THE_CARD
-from annotator.ui.card_component import CARD_FOLDER
+from annotator.ui.card_component import CARD_FOLDER, card_modules
 from annotator.ui.language import language_of, translate
 
 
-class _FreshFiles(StaticFiles):
-    def file_response(self, *args: Any, **kwargs: Any) -> Response:
-        response = super().file_response(*args, **kwargs)
-        response.headers["Cache-Control"] = "no-cache"
-        if str(args[0]).endswith(".js"):  # Windows may have another type registered.
-            response.headers["Content-Type"] = "text/javascript; charset=utf-8"
-        return response
+@cache
+def _card_files() -> dict[str, bytes]:
+    return {name: (CARD_FOLDER / name).read_bytes() for name in card_modules()}
+
+
+async def _card_file(request: Request) -> Response:
+    """From memory, since the first item waits for some thirty of them."""
+    if (name := request.path_params["name"]) not in _card_files():
+        return Response(status_code=404)
+    headers = {"Cache-Control": "no-cache", "Content-Encoding": "identity"}
+    return Response(_card_files()[name], 200, headers, "text/javascript")
 
 
 @cache
@@ -99,7 +102,7 @@ def routes(project: Project, base: str = "") -> list[BaseRoute]:
         Route(base + CALL_ROUTE, call, methods=["POST"]),
         Route(base + "/api/card/{name}", card_call, methods=["POST"]),
         Route(base + "/api/export/{what}", download),
-        Mount(base + "/card", _FreshFiles(directory=CARD_FOLDER)),
+        Route(base + "/card/{name:path}", _card_file),
     ]
 
 

@@ -1,4 +1,4 @@
-"""Deriving scores while nobody waits for them."""
+"""Upkeep while nobody waits: deriving scores, and giving back memory."""
 
 import threading
 from contextlib import suppress
@@ -19,4 +19,5 @@ def keep_warm(project: Project, stopped: threading.Event) -> None:
             while generation != warmed and not project.catch_up():
                 if stopped.wait(0.01):
                     return
+            project.shed_cache()
         warmed = generation

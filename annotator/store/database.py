@@ -25,6 +25,8 @@ SETTINGS = {
     "storage_compatibility_version": "v1.4.0",
     "memory_limit": "256MB",
 }
+# What a server keeps of the blocks that it has read: enough for the lists, but not for the texts.
+CACHE_BYTES, CACHE_BYTES_PER_RESPONSE = 24_000_000, 1000
 # What a full disk, a read-only folder or a damaged file raises.
 STORAGE_FAULTS = (
     duckdb.OutOfMemoryException,
@@ -82,7 +84,7 @@ class Database:
         self.folder = folder
         self.scratch = folder / "tmp"
         shutil.rmtree(self.scratch, ignore_errors=True)
-        self.scratch.mkdir(mode=0o700)
+        self.scratch.mkdir(mode=0o700, exist_ok=True)  # Windows keeps a file that anyone has open.
         self.label_lock = threading.RLock()
         self.import_lock = threading.RLock()
         self.score_lock = threading.RLock()
@@ -107,8 +109,24 @@ class Database:
         self.project_id: str = self.value("SELECT id FROM data.project")
 
     def close(self) -> None:
+        self.kept.clear()  # Lets go of the search index, whose files Windows cannot delete while they are mapped.
         self._connection.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
+
+    def shed_cache(self) -> None:
+        """DuckDB keeps every block that it has read. A query that ran meanwhile could be out of memory."""
+        [(held, responses)] = self.rows(
+            """SELECT sum(memory_usage_bytes), (SELECT count(*) FROM data.responses)
+            FROM duckdb_memory() WHERE tag = 'BASE_TABLE'"""
+        )
+        if held > CACHE_BYTES + responses * CACHE_BYTES_PER_RESPONSE:
+            try:
+                with suppress(duckdb.OutOfMemoryException):  # It has let go of all that it can by then.
+                    self.execute(
+                        f"SET memory_limit = '{CACHE_BYTES + responses * CACHE_BYTES_PER_RESPONSE // 2}B'"
+                    )
+            finally:
+                self.execute(f"SET memory_limit = '{SETTINGS['memory_limit']}'")
 
     @property
     def cursor(self) -> duckdb.DuckDBPyConnection:
@@ -201,7 +219,7 @@ class Spool:
 
     def __init__(self, db: Database, table: str) -> None:
         self._db, self._table = db, table
-        self._file = tempfile.NamedTemporaryFile(dir=db.scratch, delete=False)  # noqa: SIM115
+        self._file = tempfile.NamedTemporaryFile(buffering=1 << 18, dir=db.scratch, delete=False)  # noqa: SIM115
         self._longest = 0
         self.count = 0
 

@@ -44,7 +44,8 @@ def finish_rewrite(db: Database) -> None:
             attach(db.cursor, path, name)
     db.kept.clear()
     db.generation += 1
-    shutil.rmtree(db.folder / "search", ignore_errors=True)
+    if (index := db.folder / "search").exists():
+        shutil.rmtree(index)  # It holds text, so a failure must not pass for a finished purge.
     for pattern in ("*.backup", "recording-*"):
         for file in db.folder.glob(pattern):
             file.unlink()

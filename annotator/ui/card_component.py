@@ -28,13 +28,19 @@ export default function (component) {
 """
 
 
+def card_modules() -> list[str]:
+    return sorted(path.relative_to(CARD_FOLDER).as_posix() for path in CARD_FOLDER.rglob("*.js"))
+
+
 @cache
 def _component() -> Any:
     styles = "\n".join(path.read_text(encoding="utf-8") for path in sorted(CARD_FOLDER.glob("styles/*.css")))
-    modules = sorted(path.relative_to(CARD_FOLDER).as_posix() for path in CARD_FOLDER.rglob("*.js"))
     # Nested, not in a shadow root, where browsers disagree about selected text.
     return st.components.v2.component(
-        "review_card", js=_LOADER.replace("MODULES", to_json(modules).decode()), css=f".annotator {{\n{styles}}}", isolate_styles=False
+        "review_card",
+        js=_LOADER.replace("MODULES", to_json(card_modules()).decode()),
+        css=f".annotator {{\n{styles}}}",
+        isolate_styles=False,
     )
 
 

@@ -12,10 +12,16 @@ Rows = list[dict[str, Any]]
 _PICK = {"name": "pick", "select": {"type": "point", "fields": ["id"]}}
 
 
+def _holding(rows: Rows, spec: dict[str, Any]) -> dict[str, Any]:
+    """With the rows in a layer, where Streamlit leaves them alone. It would load pandas to convert them."""
+    inner = {name: part for name, part in spec.items() if name != "height"}
+    return {"height": spec["height"], "layer": [{"data": {"values": rows}, **inner}]}
+
+
 def _picked(rows: Rows, spec: dict[str, Any], key: str) -> str | None:
     """Draws the chart, and returns the `id` of the mark that was clicked."""
     event: Any = st.vega_lite_chart(
-        rows, spec, on_select="rerun", selection_mode="pick", key=key, width="stretch"
+        _holding(rows, spec), on_select="rerun", selection_mode="pick", key=key, width="stretch"
     )
     return next((str(mark["id"]) for mark in event.selection.get("pick") or ()), None)
 
@@ -132,4 +138,4 @@ def show_by_score(rows: Rows, as_bars: bool) -> None:
             ),
         },
     }
-    st.vega_lite_chart(rows, spec, width="stretch")
+    st.vega_lite_chart(_holding(rows, spec), width="stretch")

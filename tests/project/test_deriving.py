@@ -14,7 +14,7 @@ def problems(project):
 
 
 def test_catching_up_derives_everything_a_little_at_a_time(project, load, monkeypatch):
-    monkeypatch.setattr("annotator.project.auditing.SMALL_PORTION", 4)
+    monkeypatch.setattr("annotator.project.upkeep.SMALL_PORTION", 4)
     load([response(f"q{n}") for n in range(10)])
     with project:
         assert [project.catch_up() for _ in range(5)] == [False] * 4 + [True]

@@ -36,7 +36,7 @@ ROUTES = {
     "/api/call": ("POST /api/call", NOBODY),
     "/api/card/{name}": ("POST /api/card/search", LABELLERS),
     "/api/export/{what}": ("GET /api/export/gold", OWNER),
-    "/card": ("GET /card/main.js", LABELLERS),
+    "/card/{name:path}": ("GET /card/main.js", LABELLERS),
     "": ("GET /", SIGNED_IN),
     SOCKET: (f"GET {SOCKET}", SIGNED_IN),
     "/_stcore/health": ("GET /_stcore/health", SIGNED_IN),

@@ -177,7 +177,7 @@ def _show_slices(visit: Visit, base: str, new: str, split: str | None) -> None:
     if field is None:
         show_no_fields()
         return
-    found = visit.project.compare(base, new, k=[K], by=field, split=split)
+    found = visit.project.compare(base, new, k=[K], by=field, split=split, sliced=[metric])
     changes = {value: each[metric] for value, each in found["slices"].items() if each[metric]["n"]}
     if not changes:
         show_too_little(new)
