@@ -28,6 +28,7 @@ COUNTS = {
     "unanswerable": "answerable = 'no'",
     "no_gold": "answerable IS DISTINCT FROM 'no' AND documents IS NULL AND chunks IS NULL AND NOT stale",
     "with_gold": "documents IS NOT NULL",
+    "with_chunk_gold": "chunks IS NOT NULL",
     "gold_found": "len(documents.found) > 0",
     "gold_from_runs": "list_contains(gold_from_runs, 'documents')",
     "chunk_gold_from_runs": "list_contains(gold_from_runs, 'chunks')",
@@ -73,7 +74,8 @@ class Scoreboard:
     def _expressions(self, metric: Metric) -> dict[str, str]:
         subject, sql = metric.subject, metric.expression
         no_retrieval = metric.group in LEVELS and not self.counts["with_chunks"]
-        if no_retrieval or (metric.group == "documents" and levels_are_mixed(self.counts)):
+        no_gold = metric.group == "chunks" and not self.counts["with_chunk_gold"]
+        if no_retrieval or no_gold or (metric.group == "documents" and levels_are_mixed(self.counts)):
             sql = "NULL"
         found = {metric.name: _number(sql)}
         if metric.weight:

@@ -92,15 +92,17 @@ class Exporting(Measuring, Versions):
             return self._label_lines(runs, [id_ for id_ in ids if id_ in labelled])
         if what == "run":
             return (
-                shapes.run_line(review.item) for review in load_reviews(self.db, find_run(self.db, name), ids)
+                shapes.run_line(item) for items in self._items(find_run(self.db, name), ids) for item in items
             )
         runs = [find_run(self.db, name)] if name else list_runs(self.db)
         lines = self._suggestion_lines if what == "suggestions" else self._review_lines
         return (line for run in runs for line in lines(run, ids))
 
+    def _items(self, run: Run, ids: list[str]) -> Iterator[list[Item]]:
+        return (load_items(self.db, run, ids[start : start + BATCH]) for start in range(0, len(ids), BATCH))
+
     def _suggestion_lines(self, run: Run, ids: list[str]) -> Iterator[Fields]:
-        for start in range(0, len(ids), BATCH):
-            items = load_items(self.db, run, ids[start : start + BATCH])
+        for items in self._items(run, ids):
             found = current_suggestions(self.db, (item.question_key for item in items))
             for item in items if found else ():
                 yield from shapes.suggestion_lines(item, found)

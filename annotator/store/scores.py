@@ -119,7 +119,14 @@ def read_scores(
     }
     slices = {f"slice:{n}": f"coalesce(slice_value(question, extra, $by{n}), '')" for n in range(len(by))}
     expressions = {**expressions, **slices}
-    return db.columns(f"SELECT {_select(expressions)} {_OF_RUN} ORDER BY position", parameters)
+    # Several metrics share one expression, as all those with nothing to count do.
+    distinct = {sql: name for name, sql in expressions.items()}
+    wanted = _select({name: sql for sql, name in distinct.items()})
+    columns = db.columns(f"SELECT position AS _position, {wanted} {_OF_RUN}", parameters)
+    # Sorting one array and picking from the others is several times faster than sorting such wide rows.
+    order = columns.pop("_position").argsort()
+    columns = {name: columns.pop(name)[order] for name in distinct.values()}
+    return {name: columns[distinct[sql]] for name, sql in expressions.items()}
 
 
 def total(
@@ -139,7 +146,10 @@ def ids_by(db: Database, run_id: int, expression: str, split: str | None = None)
 
 
 def tally(db: Database, run_id: int, expression: str, split: str | None = None) -> dict[str, int]:
-    return {name: len(ids) for name, ids in ids_by(db, run_id, expression, split).items()}
+    """Of an expression that rests on labels."""
+    sql = f"""SELECT name, count(*) FROM (SELECT {expression} AS name {_OF_RUN} AND NOT untouched)
+        WHERE name IS NOT NULL GROUP BY name ORDER BY count(*) DESC, name"""
+    return dict(db.rows(sql, {"run": run_id, "split": split}))
 
 
 def longest_ranking(db: Database, run_id: int) -> int:
@@ -163,7 +173,8 @@ def store_totals(db: Database, run: str, metrics: Sequence[Row]) -> None:
 
 def tool_scores(db: Database, run_id: int, split: str | None = None) -> dict[str, dict[str, float]]:
     sql = f"""SELECT entry.key, map_from_entries(list((question_id, entry.value) ORDER BY position)) FROM
-        (SELECT unnest(map_entries(tool_scores)) AS entry, question_id, position {_OF_RUN}) GROUP BY ALL ORDER BY 1"""
+        (SELECT unnest(map_entries(tool_scores)) AS entry, question_id, position {_OF_RUN} AND tool_scores IS NOT NULL)
+        GROUP BY ALL ORDER BY 1"""
     return dict(db.rows(sql, {"run": run_id, "split": split}))
 
 

@@ -13,6 +13,7 @@ from annotator.ui.titles import field_title, metric_cell, metric_option
 from annotator.ui.visit import Markdown, Visit, choose_split, literal, page, show_table, t
 
 K = 5
+PAGE = 5
 _HEADLINES = (
     f"recall@{K}",
     "mrr",
@@ -156,10 +157,8 @@ def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> Non
         ids = lists[st.segmented_control(t("Show"), list(lists), default=start, required=True)]
         if visit.project.is_owner and st.button(t("Open them on the card"), disabled=not ids):
             open_on_card(new, ids)
-    first = (
-        10 * (st.pagination(-(-len(ids) // 10), key=f"page {hash(tuple(ids))}") - 1) if len(ids) > 10 else 0
-    )
-    for id_ in ids[first : first + 10]:
+    number = st.pagination(-(-len(ids) // PAGE), key=f"page {hash(tuple(ids))}") if len(ids) > PAGE else 1
+    for id_ in ids[(number - 1) * PAGE : number * PAGE]:
         pair = visit.project.side_by_side(base, new, id_)
         with st.container(border=True):
             show_question(pair)

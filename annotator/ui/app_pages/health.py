@@ -11,6 +11,8 @@ from annotator.ui.titles import field_title
 from annotator.ui.visit import Visit, literal, page, show_table, t
 
 MOST_SHOWN = 1000
+# Comparing reads every question, so a larger set is compared only on request.
+QUICK_TO_COMPARE = 500
 
 
 def show(visit: Visit) -> None:
@@ -118,6 +120,10 @@ def _show_versions(visit: Visit) -> None:
         st.link_button(
             "gold.jsonl", f"api/export/gold?{urlencode({'version': old})}", icon=":material/download:"
         )
+    if versions[names.index(old)]["questions"] > QUICK_TO_COMPARE and not st.button(
+        t("Show the differences")
+    ):
+        return
     difference = visit.project.diff(old, new or None)
     changes: list[tuple[str, ...]] = [
         (id_, t("added"), "", text) for id_, text in difference["added"].items()
