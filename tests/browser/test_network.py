@@ -57,7 +57,7 @@ TITLES = {
     "triage": "Triage",
     "compare": "Compare",
     "runs": "Runs",
-    "cases?run=base&metric=count:responses": "responses",
+    "cases?run=base&metric=recall@5": "Evidence found",
     "questions": "Questions",
     "inbox": "Inbox",
     "assist": "Assist",
@@ -222,5 +222,5 @@ def test_each_role_has_its_own_pages(server, visit, role, theirs, others):
         expect(page.get_by_test_id("stException")).to_have_count(0)
     for address in others:
         page.goto(f"{server.url}/{address}")
-        expect(page.locator("h1, [data-testid=question]").first).to_be_attached()
-        expect(content(address)).to_have_count(0)
+        expect(page.get_by_text("Your role does not include this page")).to_be_visible()
+        expect(page.locator("table, [data-testid=question], [data-testid=stForm]")).to_have_count(0)

@@ -30,6 +30,7 @@ READERS = {"owner", "viewer", "outside-viewer"}
 SIGNED_IN = LABELLERS | READERS
 EVERYONE = ["stranger", "revoked", *sorted(SIGNED_IN)]
 
+CLOSED_PAGE = b"Your role does not include this page"
 SOCKET = "/_stcore/stream"
 # Each of the app's routes: a request for it, and who gets through.
 ROUTES = {
@@ -195,8 +196,8 @@ def test_pages(app, who):
     theirs = {page for page, allowed in PAGES.items() if who in allowed}
     for page in PAGES:
         shown = app.page(who, page)
-        assert (shown.pages, shown.faults) == (theirs, []), page
-        assert shown.page == page if page in theirs else shown.page in theirs
+        assert (shown.pages, shown.page, shown.faults) == (set(PAGES), page, []), page
+        assert (CLOSED_PAGE in shown.sent) == (page not in theirs), page
         assert not (who.startswith("outside") and MARKER.encode() in shown.sent), page
 
 
@@ -229,7 +230,7 @@ def test_the_browser_cannot_say_who_it_is(app, exported):
     claim = {CREDENTIAL_HEADER: link_credential(token_of(app.links["owner"]))}
     assert app.ask("stranger", "GET /api/export/gold", **claim).status_code == 401
     assert app.ask("viewer", "GET /api/export/gold", **claim).status_code == 403
-    assert "team" not in app.page("viewer", "team", **claim).pages
+    assert CLOSED_PAGE in app.page("viewer", "team", **claim).sent
 
     note = {"type": "label", "sequence": 1, "run": "new", "id": "open", "kind": "note", "value": "Whose?"}
     events = [note | {"reviewer": "owner", "adjudication": True}]
