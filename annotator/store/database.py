@@ -13,7 +13,7 @@ import duckdb
 from pydantic_core import to_json
 
 from annotator.model.messages import AnnotatorError
-from annotator.store.migrate import attach, attach_current
+from annotator.store.migrate import attach_current, attach_or_create
 
 Row = Mapping[str, Any]
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -101,7 +101,7 @@ class Database:
         try:
             attach_current(self._connection, folder, "data")
             attach_current(self._connection, folder, "labels")
-            attach(self._connection, folder / "scores.duckdb", "scores")
+            attach_or_create(self._connection, folder / "scores.duckdb", "scores")
             self._connection.execute((Path(__file__).parent / "views.sql").read_text(encoding="utf-8"))
         except (duckdb.Error, AnnotatorError) as error:
             self._connection.close()

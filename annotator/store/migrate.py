@@ -16,6 +16,15 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None
     path.chmod(0o600)
 
 
+def attach_or_create(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None:
+    """A new file is made elsewhere first, because a kill can leave one without its header."""
+    if not path.exists():
+        attach(connection, draft := path.parent / "tmp" / path.name, "draft")
+        connection.execute("DETACH draft")
+        draft.replace(path)
+    attach(connection, path, name)
+
+
 def attach_current(connection: duckdb.DuckDBPyConnection, folder: Path, name: str) -> None:
     """The data file comes first."""
     path, steps = folder / f"{name}.duckdb", sorted((MIGRATIONS / name).glob("*.sql"))

@@ -5,7 +5,7 @@ import uuid
 from pathlib import Path
 
 from annotator.store.database import Database
-from annotator.store.migrate import attach
+from annotator.store.migrate import attach, attach_or_create
 
 ORIGINALS = ("data", "labels")
 _PENDING = "purge.pending"
@@ -41,7 +41,7 @@ def finish_rewrite(db: Database) -> None:
         try:
             fresh.replace(path) if name in ORIGINALS else path.unlink()
         finally:
-            attach(db.cursor, path, name)
+            attach_or_create(db.cursor, path, name)
     db.kept.clear()
     db.generation += 1
     if (index := db.folder / "search").exists():
