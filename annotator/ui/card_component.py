@@ -19,7 +19,7 @@ CARD_FOLDER = Path(__file__).parent / "card"
 # The card's modules import one another, so they are served as files, and this asks for all of them at once.
 _LOADER = """
 export default function (component) {
-  const given = JSON.parse(new TextDecoder().decode(component.data));
+  const [given] = component.data;
   const load = (name) => import(new URL(`${given.base}card/${name}`, location.origin).href);
   MODULES.forEach(load);
   const mounted = load(`${given.module}.js`).then((module) => module.mount(component.parentElement, given));
@@ -107,5 +107,5 @@ def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
         "outcomes": {id_: {"name": t(name), "tone": tone} for id_, (name, tone) in OUTCOMES.items()},
         "expectations": {case: list(expectation) for case, expectation in expectation_table().items()},
     }
-    # As bytes, or Streamlit would load pandas to see whether it holds a DataFrame.
-    _component()(key=module, data=to_json(settings | particulars, inf_nan_mode="null"))
+    # In a list, or Streamlit would load pandas to see whether it holds a DataFrame.
+    _component()(key=module, data=[settings | particulars])
