@@ -15,6 +15,8 @@ from annotator.formats.rows import at_line
 from annotator.model.messages import AnnotatorError
 
 ENCODINGS = ["utf_8", "utf_16", "gb18030", "cp1252"]
+# Characters to read at a time. Larger pieces fall out of the processor's cache.
+BLOCK = 1 << 16
 
 
 @contextmanager

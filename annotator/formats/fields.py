@@ -48,13 +48,17 @@ class Converter:
         self._scores = reading.score_columns if reading.kind == "run" else []
         self._grouping = cells.grouping_in(cell for row in table.head for cell in row.fields.values())
         self._fields = set(reading.names.fields)
+        self._note_used()
+
+    def _note_used(self) -> None:
+        self._used = {*self._columns.values(), *self._scores}
+        self._numbered = {column[:-1] for column in self._used if column.endswith("*")}
 
     def __call__(self, row: Row) -> Row:
         given = row.fields
         if not given.keys() <= self._known:
             self._learn(given)
-        used = {*self._columns.values(), *self._scores}
-        numbered = {column[:-1] for column in used if column.endswith("*")}
+        used, numbered = self._used, self._numbered
         fields = {
             f"{name} (unread)" if name in self._fields else name: value
             for name, value in given.items()
@@ -83,6 +87,7 @@ class Converter:
         self._known.update(new)
         found = self._reading.names.assign(new)
         self._columns = {n: c for n, c in found.items() if n not in self._reading.chosen} | self._columns
+        self._note_used()
 
     def _parsed(self, name: str, column: str, value: Any) -> Any:
         if name in _STRUCTURED and isinstance(value, str):
@@ -108,12 +113,9 @@ class Converter:
     def _finish(self, fields: Fields, given: Fields, place: Message) -> None:
         if self._table.sheet and "sheet" in fields and "category" not in self._columns:
             fields["category"] = fields.pop("sheet")
-        hints = (fields.get(name) for name in ("type", "category", "sheet", "ground_truth_answer"))
-        if self._table.is_grid and any(
-            isinstance(h, str) and len(h) < 20 and _UNANSWERABLE.fullmatch(plain(h)) for h in hints
-        ):
+        if self._table.is_grid and _says_unanswerable(fields):
             fields.setdefault("answerable", False)
-        if fields.keys() & _OF_A_GENERATOR:
+        if not _OF_A_GENERATOR.isdisjoint(fields):
             fields["generated"] = True
         if self._reading.kind == "questions":
             for name in [name for name in fields if name.partition(".")[0] in RESPONSE_FIELDS]:
@@ -127,16 +129,25 @@ class Converter:
             fields["feedback"] = cells.feedback(said)
             if fields["feedback"] is None:
                 fields["feedback_text"] = said
+        if self._scores:
+            self._add_scores(fields, given, place)
+        try:
+            _join_parallel_lists(fields)
+        except AnnotatorError as error:
+            raise error.at(place) from error
+
+    def _add_scores(self, fields: Fields, given: Fields, place: Message) -> None:
         scores = {column.lower(): cells.number(given.get(column)) for column in self._scores}
         if any(isinstance(score, str) for score in scores.values()):
             self._table.notes.left_out(
                 Message("a score at {place}", place=place), Message("it is not a number.")
             )
         add_scores(fields, self._tool, scores)
-        try:
-            _join_parallel_lists(fields)
-        except AnnotatorError as error:
-            raise error.at(place) from error
+
+
+def _says_unanswerable(fields: Fields) -> bool:
+    hints = (fields.get(name) for name in ("type", "category", "sheet", "ground_truth_answer"))
+    return any(isinstance(h, str) and len(h) < 20 and _UNANSWERABLE.fullmatch(plain(h)) for h in hints)
 
 
 def add_scores(fields: Fields, tool: str, scores: Fields) -> None:

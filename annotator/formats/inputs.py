@@ -5,6 +5,7 @@ import io
 import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
@@ -20,7 +21,7 @@ class InputFile:
     folder: Path | None = None
     group: str | None = None
 
-    @property
+    @cached_property
     def name(self) -> str:
         return self.path.relative_to(self.folder).as_posix() if self.folder else self.path.name
 
@@ -36,7 +37,7 @@ class InputFile:
     def suffix(self) -> str:
         return self._unzipped.suffix.lower()
 
-    @property
+    @cached_property
     def stem(self) -> str:
         return self._unzipped.stem
 

@@ -1,6 +1,7 @@
 """From fields under this product's names to validated records."""
 
 import re
+from operator import attrgetter
 from typing import Any, TypeVar
 
 from pydantic import ValidationError
@@ -75,7 +76,7 @@ def _listed(value: Any) -> Any:
 
 
 def _filled(fields: Fields) -> Fields:
-    return {name: value for name, value in fields.items() if not is_blank(value)}
+    return {name: value for name, value in fields.items() if value or not is_blank(value)}
 
 
 def _objects(value: Any, text_field: str) -> Any:
@@ -90,7 +91,7 @@ def question_of(fields: Fields) -> Question:
     if "id" in fields:
         fields["id"] = id_text(fields["id"])
     for name in ("relevant_doc_ids", "relevant_chunk_ids", "expected_keywords"):
-        if isinstance(members := _listed(fields.get(name)), list):
+        if name in fields and isinstance(members := _listed(fields[name]), list):
             fields[name] = [id_text(member) for member in members if not is_blank(member)]
     for name, text_field in (("answer_points", "text"), ("evidence", "quote")):
         if name in fields:
@@ -123,10 +124,11 @@ def response_of(fields: Fields) -> Response:
     if isinstance(dropped := fields.get("dropped_by_rerank"), list):
         fields["dropped_by_rerank"] = _retrieved(dropped)
     response = validated(Response, fields)
-    _order_and_name(response.dropped_by_rerank or [])
+    if response.dropped_by_rerank:
+        _order_and_name(response.dropped_by_rerank)
     _order_and_name(response.retrieved)
     if not response.claims:
-        response.claims = split_claims(response.answer)
+        response.claims.extend(split_claims(response.answer))
     elif not response.answer:
         response.answer = " ".join(response.claims)
     return response
@@ -181,13 +183,13 @@ def _respelled(fields: Fields) -> Fields:
 
 
 def _order_and_name(chunks: list[Chunk]) -> None:
-    unranked = sum(chunk.rank is None for chunk in chunks)
+    unranked = [chunk.rank for chunk in chunks].count(None)
     if 0 < unranked < len(chunks):
         raise AnnotatorError(
             "field retrieved: some chunks have a rank and some do not, so their order is unclear."
         )
     if not unranked:
-        chunks.sort(key=lambda chunk: chunk.rank or 0)
+        chunks.sort(key=attrgetter("rank"))
     for number, chunk in enumerate(chunks, 1):
         if not chunk.chunk_id:
             if not (chunk.text or chunk.doc_id) and chunk.model_extra:

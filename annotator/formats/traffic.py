@@ -6,8 +6,8 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 
 from annotator.formats.containers.registry import JSON
-from annotator.formats.decoding import open_text
-from annotator.formats.limits import MEGABYTE, nests_too_deep, too_deep
+from annotator.formats.decoding import BLOCK, open_text
+from annotator.formats.limits import nests_too_deep, too_deep
 from annotator.formats.paths import nested_paths
 from annotator.formats.rows import HEAD_ROWS, Row, Table
 from annotator.model.masking import masked
@@ -33,7 +33,7 @@ def has_feedback(table: Table) -> bool:
         return False
     with open_text(table.file) as file:
         tail = ""
-        while block := file.read(MEGABYTE):
+        while block := file.read(BLOCK):
             text = tail + block
             for word in ("eedback", "thumbs", "反馈", r"\u53cd\u9988"):
                 if word[0] in text and word in text and re.search(rf'{re.escape(word)}\w*"\s*:', text):

@@ -65,16 +65,17 @@ def _pieces(answer: str) -> Iterator[str]:
 def _sentences(line: str) -> Iterator[str]:
     marker = _LIST_MARKER.match(line)
     position = marker.end() if marker else 0
-    brackets = [found.span() for found in _BRACKETS.finditer(line)]
+    brackets = [found.span() for found in _BRACKETS.finditer(line)] if "[" in line or "【" in line else ()
     start = 0
     for sentence in sentencex.segment("en", line[position:]):
-        position = end = max(line.find(sentence, position), position) + len(sentence)
+        found = line.find(sentence, position)
+        position = end = (position if found < 0 else found) + len(sentence)
         if brackets:
             if any(left < end < right for left, right in brackets):
                 continue
             if citations := _TRAILING_CITATIONS.match(line, end):
                 end = citations.end()
-        if end > start and not _TITLE.search(sentence[-8:]):
+        if end > start and not _TITLE.search(sentence, len(sentence) - 8):
             yield line[start:end]
             start = end
     yield line[start:]

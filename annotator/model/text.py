@@ -4,6 +4,8 @@ import re
 from hashlib import blake2b, sha256
 from unicodedata import normalize
 
+from xxhash import xxh3_64_intdigest
+
 
 def fold(text: str) -> str:
     return " ".join(normalize("NFC", text).split())
@@ -27,3 +29,8 @@ def digest(*parts: str) -> str:
 def number_of(text: str) -> int:
     """A 63-bit hash that sorts as the digest does."""
     return int.from_bytes(sha256(text.encode()).digest()[:8]) >> 1
+
+
+def checksum(text: str) -> int:
+    """63 bits that tell long texts apart, several times faster than a digest."""
+    return xxh3_64_intdigest(text.encode()) >> 1

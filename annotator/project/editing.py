@@ -81,13 +81,13 @@ class Editing(Splitting):
         question = question_of(fields)
         with importing(self.db, [], dry_run=False) as current:
             intake = QuestionIntake(self.db)
-            id_ = intake.join(question, {}, any_id=False)
-            if intake.knows(id_):
-                raise AnnotatorError("That question is already there, as {id}.", id=quoted(id_))
-            intake.merge(id_, question, "written in the app", override=True)
+            joined = intake.join(question, {}, any_id=False)
+            if intake.knows(joined.id):
+                raise AnnotatorError("That question is already there, as {id}.", id=quoted(joined.id))
+            intake.merge(joined, "written in the app", override=True)
             current.changed = intake.store(current.revision)
         self._extend_split()
-        return id_
+        return joined.id
 
     @operation
     def edit_question(

@@ -76,8 +76,7 @@ class Importing(Splitting):
             counts, total = [], 0
             for source in sources:
                 before = total
-                for total, row in enumerate(source.rows(), before + 1):
-                    intake.take(source, row)
+                for total, _ in enumerate(intake.take_all(source), before + 1):
                     if progress and total % 200 == 0:
                         progress(total)
                 counts.append(total - before)

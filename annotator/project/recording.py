@@ -1,12 +1,10 @@
 """Making a run by calling the team's own RAG function."""
 
-import asyncio
 import inspect
 import json
 import tempfile
 import time
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
@@ -93,6 +91,9 @@ def _result(ask: Ask, question: Fields) -> Fields:
     try:
         reply = ask(question["question"], **options)
         if inspect.iscoroutine(reply):
+            import asyncio
+            from concurrent.futures import ThreadPoolExecutor
+
             with ThreadPoolExecutor(1) as pool:  # A notebook's own thread already runs a loop.
                 reply = pool.submit(asyncio.run, reply).result()
         latency = round(1000 * (time.perf_counter() - start), 1)

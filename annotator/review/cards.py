@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from typing import Any
 
 from annotator.model.claims import split_points
-from annotator.model.figures import unbacked_figures
 from annotator.model.items import Item
 from annotator.model.labels import Verdict
 from annotator.model.questions import SLICE_FIELDS, Evidence, Point
@@ -157,6 +156,8 @@ def _is_from_run(passage: Evidence, item: Item) -> bool:
 
 
 def _claims(review: Review) -> list[Card]:
+    from annotator.model.figures import unbacked_figures  # Its patterns take every command 15 ms to compile.
+
     """Each with the text before it that is no claim, such as a heading, so that the whole answer is shown."""
     item = review.item
     answer, starts, end = item.response.answer, item.claim_starts, 0

@@ -13,9 +13,13 @@ _NEEDED_SOON = (
     "uvicorn.protocols.http.auto",
     "uvicorn.protocols.websockets.auto",
     "anyio.to_thread",
+    "anyio.streams.tls",
+    "starlette.applications",
+    "starlette.middleware.sessions",
     "streamlit.web.bootstrap",
     "streamlit.web.server.starlette.starlette_agent_routes",
     "annotator.assist.pointers",
+    "annotator.model.figures",
 )
 _bind_socket = starlette_server._bind_socket
 

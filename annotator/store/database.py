@@ -1,5 +1,6 @@
 """The open files of a project: connections, transactions and inserts."""
 
+import os
 import shutil
 import tempfile
 import threading
@@ -219,7 +220,8 @@ class Spool:
 
     def __init__(self, db: Database, table: str) -> None:
         self._db, self._table = db, table
-        self._file = tempfile.NamedTemporaryFile(buffering=1 << 18, dir=db.scratch, delete=False)  # noqa: SIM115
+        descriptor, self._path = tempfile.mkstemp(dir=db.scratch)
+        self._file = os.fdopen(descriptor, "wb", buffering=1 << 18)
         self._longest = 0
         self.count = 0
 
@@ -227,7 +229,8 @@ class Spool:
         self._db.right_of_way.give()
         line = to_json(row, inf_nan_mode="null")
         self._file.write(line + b"\n")
-        self._longest = max(self._longest, len(line))
+        if len(line) > self._longest:
+            self._longest = len(line)
         self.count += 1
 
     def load(self, before: str = "", where: str = "true") -> None:
@@ -242,7 +245,7 @@ class Spool:
         if self.count:
             columns = ", ".join(f"'{name}': '{type_}'" for name, type_ in self._db.types(self._table).items())
             # The reader takes a glob, so the marks of one in a folder's name are escaped.
-            path = "".join(f"[{mark}]" if mark in "*?[" else mark for mark in self._file.name)
+            path = "".join(f"[{mark}]" if mark in "*?[" else mark for mark in self._path)
             rows = f"""read_json(?, format = 'newline_delimited', columns = {{{columns}}},
                 hive_partitioning = false, maximum_object_size = {max(self._longest + 1, 1 << 22)})"""
             if before:
@@ -252,4 +255,4 @@ class Spool:
     def discard(self) -> None:
         with suppress(OSError):  # On a full disk its last rows do not fit, and it must go all the same.
             self._file.close()
-        Path(self._file.name).unlink(missing_ok=True)
+        Path(self._path).unlink(missing_ok=True)

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple, Self
 from annotator.model.labels import now
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.runs import Response, Run, review_position
-from annotator.model.text import number_of
+from annotator.model.text import checksum
 from annotator.store.database import Database, Spool
 from annotator.store.versions import asked_hash
 
@@ -73,9 +73,9 @@ class StoredResponse(NamedTuple):
     @classmethod
     def of(cls, question_id: str, response: Response, given_with_it: str) -> Self:
         body = response.model_dump_json(exclude_none=True, exclude=_WITHOUT_TEXTS)
-        ids = [number_of(f"{c.doc_id}\0{c.chunk_id}\0{c.title}\0{c.text}") for c in response.retrieved]
+        ids = [checksum(f"{c.doc_id}\0{c.chunk_id}\0{c.title}\0{c.text}") for c in response.retrieved]
         return cls(
-            question_id, response, body, ids, number_of(f"{question_id}\0{given_with_it}\0{body}\0{ids}")
+            question_id, response, body, ids, checksum(f"{question_id}\0{given_with_it}\0{body}\0{ids}")
         )
 
 
@@ -93,11 +93,8 @@ class RunWriter:
         return f"{self._sum:x}"
 
     def add(self, stored: StoredResponse) -> None:
-        for chunk, text_id in zip(stored.response.retrieved, stored.text_ids, strict=True):
-            if text_id not in self._text_ids:
-                self._text_ids.add(text_id)
-                names = {"doc_id": chunk.doc_id, "chunk_id": chunk.chunk_id, "title": chunk.title}
-                self._texts.add({"id": text_id, **names, "text": chunk.text})
+        if not self._text_ids.issuperset(stored.text_ids):
+            self._add_texts(stored)
         self._sum += stored.hash
         extra = stored.response.model_extra
         self._responses.add(
@@ -110,6 +107,14 @@ class RunWriter:
                 "text_ids": stored.text_ids,
             }
         )
+
+    def _add_texts(self, stored: StoredResponse) -> None:
+        for c, id_ in zip(stored.response.retrieved, stored.text_ids, strict=True):
+            if id_ not in self._text_ids:
+                self._text_ids.add(id_)
+                self._texts.add(
+                    {"id": id_, "doc_id": c.doc_id, "chunk_id": c.chunk_id, "title": c.title, "text": c.text}
+                )
 
     def store(self, name: str, config: dict[str, Any], git_commit: str | None) -> None:
         self._texts.load(where="id NOT IN (SELECT id FROM data.texts)")

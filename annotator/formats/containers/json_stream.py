@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import Any, TextIO
 
 from annotator.formats import limits
-from annotator.formats.decoding import open_text
+from annotator.formats.decoding import BLOCK, open_text
 from annotator.formats.inputs import InputFile
 from annotator.formats.rows import Row, at_line
 from annotator.model.messages import AnnotatorError
@@ -40,13 +40,15 @@ class _Reader:
                 yield self._line, self._value(limit)
             limit = limits.RECORD_SIZE
 
+    @property
+    def _place(self) -> str:
+        return at_line(self._name, self._line)
+
     def _array(self) -> Iterator[tuple[int, Any]]:
         self._position += 1
         while (mark := self._peek()) != "]":
             if not mark:
-                raise AnnotatorError("the file ends before its list does.").at(
-                    at_line(self._name, self._line)
-                )
+                raise AnnotatorError("the file ends before its list does.").at(self._place)
             yield self._line, self._value(limits.RECORD_SIZE)
             if self._peek() == ",":
                 self._position += 1
@@ -66,26 +68,25 @@ class _Reader:
 
     def _read_more(self, limit: int = limits.RECORD_SIZE) -> bool:
         held = len(self._text) - self._position
-        more = self._file.read(min(max(limits.MEGABYTE, 3 * held), limit + 1 - held))
+        more = self._file.read(min(max(BLOCK, 3 * held), limit + 1 - held))
         if more:
             self._text, self._position = self._text[self._position :] + more, 0
         return bool(more)
 
     def _value(self, limit: int) -> Any:
-        place = at_line(self._name, self._line)
         while True:
             try:
                 value, end = DECODER.raw_decode(self._text, self._position)
             except json.JSONDecodeError as error:
                 cut_short = error.msg.startswith("Unterminated") or error.pos > len(self._text) - 16
                 if cut_short and len(self._text) - self._position > limit:
-                    raise limits.too_large(limit).at(place) from error
+                    raise limits.too_large(limit).at(self._place) from error
                 if not (cut_short and self._read_more(limit)):
-                    raise self._invalid(error).at(place) from error
+                    raise self._invalid(error).at(self._place) from error
             except RecursionError as error:
-                raise limits.too_deep().at(place) from error
+                raise limits.too_deep().at(self._place) from error
             except ValueError as error:
-                raise AnnotatorError("a number has too many digits.").at(place) from error
+                raise AnnotatorError("a number has too many digits.").at(self._place) from error
             else:
                 self._advance(end)
                 return value

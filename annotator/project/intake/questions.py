@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter, defaultdict
-from typing import Any
+from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
@@ -18,6 +18,16 @@ from annotator.store.questions import StoredQuestion, imported_questions, reword
 
 def _derived_id(key: str, occurrence: int) -> str:
     return f"q-{key[:10]}" + (f"-{occurrence + 1}" if occurrence else "")
+
+
+class Joined(NamedTuple):
+    """A line's question, under the id that it has in the project."""
+
+    id: str
+    key: str
+    question: Question
+    given: dict[str, Any]
+    body: str
 
 
 class QuestionIntake:
@@ -47,15 +57,19 @@ class QuestionIntake:
         body = json.loads(self._by_id[question_id].body)
         return {name: body[name] for name in ("question", "history") if name in body}
 
-    def join(self, question: Question, taken: dict[str, Any], any_id: bool) -> str:
-        """The id of the question that a line is about: by id, else by text, else a new one.
+    def join(self, question: Question, taken: dict[str, Any], any_id: bool) -> Joined:
+        """Finds the question that a line is about: by id, else by text, else it is a new one.
 
         `taken` holds the ids of the file's earlier lines, so that a repeated text makes a new question.
         A line with an unknown id joins only a question that has none of its own, unless `any_id`.
         """
+        key, given = question_key(question), question.given()
+        id_ = given["id"] = self._id_for(question, key, taken, any_id)
+        return Joined(id_, key, question, given, _dumped(given))
+
+    def _id_for(self, question: Question, key: str, taken: dict[str, Any], any_id: bool) -> str:
         if question.id in self._by_id or question.id in taken or question.lacks_text:
             return question.id
-        key = question_key(question)
         same_text = self._by_key.get(key, [])
         for stored in same_text:
             if stored.id not in taken and (
@@ -68,24 +82,28 @@ class QuestionIntake:
             occurrence += 1
         return question.id or _derived_id(key, occurrence)
 
-    def merge(self, question_id: str, question: Question, place: str, override: bool, **arrival: Any) -> None:
+    def merge(self, joined: Joined, place: str, override: bool, **arrival: Any) -> None:
         """A question file overrides the fields that it gives. A run's lines only fill gaps.
 
         `arrival` says how a new question enters the inbox.
         """
-        given = {**question.given(), "id": question_id}
-        stored = self._by_id.get(question_id)
+        stored = self._by_id.get(joined.id)
         if stored is None:
             stored = StoredQuestion(
-                question_id, question_key(question), self._next_number, place, _dumped(given), **arrival
+                joined.id, joined.key, self._next_number, str(place), joined.body, **arrival
             )
             self._next_number += 1
-            self._by_id[question_id] = self._changed[question_id] = stored
+            self._by_id[joined.id] = self._changed[joined.id] = stored
             self._by_key[stored.key].append(stored)
             self.counts["candidates" if stored.batch else "new"] += 1
-            return
+        elif joined.body != stored.body:
+            self._update(stored, joined, override)
+
+    def _update(self, stored: StoredQuestion, joined: Joined, override: bool) -> None:
+        question_id, key, question, given, _ = joined
         known = json.loads(stored.body)
-        key = question_key(question if "history" in given else Question.model_validate({**known, **given}))
+        if "history" in known and "history" not in given:
+            key = question_key(Question.model_validate({**known, **given}))
         if key != stored.key and (key == self._edited_keys.get(question_id) or key == _masked_key(known)):
             given, key = (
                 {n: value for n, value in given.items() if n not in ("question", "history")},

@@ -1,8 +1,9 @@
 """Taking in the rows of every file of one import."""
 
 from collections import Counter, defaultdict
+from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any
+from typing import Any, TypeVar
 
 from pydantic_core import PydanticSerializationError
 
@@ -13,6 +14,8 @@ from annotator.formats.sources import Source
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.people import DISPUTES, QUEUE
 from annotator.model.questions import Question
+from annotator.model.runs import Response
+from annotator.project.intake.bursts import in_bursts
 from annotator.project.intake.labels import LabelIntake
 from annotator.project.intake.questions import QuestionIntake
 from annotator.store.corpus import CorpusWriter, corpus_version
@@ -21,8 +24,23 @@ from annotator.store.imports import Import
 from annotator.store.listing import set_twins, texts_by_id
 from annotator.store.runs import RunWriter, StoredResponse, list_runs, set_config
 
+T = TypeVar("T")
+
+
+def _blaming(row: Row, step: Callable[..., T], *more: Any) -> T:
+    """Runs a step on a row, and says where the row stands if it is refused."""
+    try:
+        return step(row, *more)
+    except AnnotatorError as error:
+        raise error.at(row.place) from error
+    except (UnicodeEncodeError, PydanticSerializationError) as error:
+        problem = AnnotatorError("a text holds half of a character, as when an emoji is cut in two.")
+        raise problem.at(row.place) from error
+
 
 class Intake:
+    _source: Source
+
     def __init__(
         self,
         db: Database,
@@ -46,44 +64,51 @@ class Intake:
         self._writers: dict[str, RunWriter] = {}
         # For each file or run: the place and content of the line that each id came from.
         self._lines: dict[object, dict[str, tuple[str, int]]] = defaultdict(dict)
-        self._has_unstored = self._is_sheet = False
+        self._has_unstored = False
         self.counts: Counter[str] = Counter()
         self.runs: dict[str, bool] = {}
 
-    def take(self, source: Source, row: Row) -> None:
-        kind, file = row.kind or source.kind, source.table.file
-        self._is_sheet = source.table.has("sheet")
-        try:
-            if kind == "labels":
-                self.labels.add(row.place, records.label_of(row.fields))
-            elif kind == "corpus":
-                self._take_passage(row)
-            elif kind == "questions":
-                self._take_question(row, source)
-            else:
-                self._take_response(row, source, self._run_name(row, file))
-        except AnnotatorError as error:
-            raise error.at(row.place) from error
-        except (UnicodeEncodeError, PydanticSerializationError) as error:
-            problem = AnnotatorError("a text holds half of a character, as when an emoji is cut in two.")
-            raise problem.at(row.place) from error
-        self._has_unstored |= kind != "labels"
-        if self.labels.is_full:
-            self.store()
+    def take_all(self, source: Source) -> Iterator[Row]:
+        """Yields each row once it is in."""
+        self._source = source
+        rows = in_bursts(source.rows())
+        for row, response in in_bursts((row, _blaming(row, self._response_in)) for row in rows):
+            _blaming(row, self._take, response)
+            if self.labels.is_full:
+                self.store()
+            yield row
 
-    def _run_name(self, row: Row, file: InputFile) -> str:
+    def _response_in(self, row: Row) -> Response | None:
+        is_response = (row.kind or self._source.kind) == "run"
+        return records.response_of(records.response_in(row.fields)) if is_response else None
+
+    def _take(self, row: Row, response: Response | None) -> None:
+        kind = row.kind or self._source.kind
+        if response is not None:
+            self._take_response(row, response)
+        elif kind == "labels":
+            self.labels.add(row.place, records.label_of(row.fields))
+        elif kind == "corpus":
+            self._take_passage(row)
+        else:
+            self._take_question(row)
+        self._has_unstored |= kind != "labels"
+
+    def _run_name(self, row: Row) -> str:
+        file = self._source.table.file
         if row.run:
             return f"{self._run}-{row.run}" if self._run else row.run
         name = self._run or file.group or file.stem
         if name.startswith((QUEUE, DISPUTES)):
             raise AnnotatorError("A run needs a name of its own, and {name} is not one.", name=quoted(name))
-        if not (self._run or file.group) and self._files.setdefault(name, file) != file:
+        if not (self._run or file.group) and self._files.setdefault(name, file) is not file:
             raise AnnotatorError(
                 "another file gives its run the same name. Import them apart, with --run NAME."
             )
         return name
 
-    def _arrival(self, source: Source, feedback: str | None = None) -> dict[str, Any]:
+    def _arrival(self, feedback: str | None = None) -> dict[str, Any]:
+        source = self._source
         if not (source.is_log or self._candidates):
             return {}
         file = source.table.file
@@ -97,7 +122,7 @@ class Intake:
             return False
         place, earlier = lines[id_]
         if earlier != content:
-            if self._is_sheet:
+            if self._source.table.has("sheet"):
                 raise AnnotatorError(
                     "field id: {id} is also used at {place}. If each sheet numbers its own rows, leave the ids unread "
                     "with --map id= . If each sheet is a run, use --map run=sheet.",
@@ -126,12 +151,12 @@ class Intake:
             )
         return next(islice(self._last_questions, index, None))
 
-    def _question_of(self, fields: Fields, source: Source) -> Question:
+    def _question_of(self, fields: Fields) -> Question:
         id_ = records.id_text(fields.get("id"))
         if not fields.get("question") and isinstance(id_, str) and id_:
             if self.questions.knows(id_):
                 fields = fields | self.questions.text_of(id_)
-            elif source.ids_suffice:
+            elif self._source.ids_suffice:
                 fields = fields | {"question": id_}
             else:
                 raise AnnotatorError(
@@ -141,25 +166,22 @@ class Intake:
                 )
         return records.question_of(fields)
 
-    def _take_question(self, row: Row, source: Source) -> None:
-        question, file = self._question_of(row.fields, source), source.table.file
+    def _take_question(self, row: Row) -> None:
+        question, file = self._question_of(row.fields), self._source.table.file
         self._last_questions = self._lines["questions", file]
-        id_ = self.questions.join(question, self._lines["questions", file], any_id=False)
-        if not self._is_repeat(("questions", file), id_, row, hash(question.model_dump_json())):
-            self.questions.merge(id_, question, row.place, override=True, **self._arrival(source))
+        joined = self.questions.join(question, self._last_questions, any_id=False)
+        if not self._is_repeat(("questions", file), joined.id, row, hash(joined.body)):
+            self.questions.merge(joined, row.place, override=True, **self._arrival())
 
-    def _take_response(self, row: Row, source: Source, run: str) -> None:
+    def _take_response(self, row: Row, response: Response) -> None:
         """Unknown fields stay with the response, and with the question too if this line brings it."""
         fields = row.fields | {"id": self._id_at(*row.position)} if row.position else row.fields
-        question = self._question_of(records.question_in(fields), source)
-        response = records.response_of(records.response_in(fields))
-        id_ = self.questions.join(question, self._lines["run", run], any_id=True)
-        stored = StoredResponse.of(id_, response, question.model_dump_json())
-        if not self._is_repeat(("run", run), id_, row, stored.hash):
-            self.questions.merge(
-                id_, question, row.place, override=False, **self._arrival(source, response.feedback)
-            )
-            if source.is_log:
+        question, run = self._question_of(records.question_in(fields)), self._run_name(row)
+        joined = self.questions.join(question, self._lines["run", run], any_id=True)
+        stored = StoredResponse.of(joined.id, response, joined.body)
+        if not self._is_repeat(("run", run), joined.id, row, stored.hash):
+            self.questions.merge(joined, row.place, override=False, **self._arrival(response.feedback))
+            if self._source.is_log:
                 self._logs.add(run)
             if run not in self._writers:
                 last_id = max((known.id for known in self._known_runs.values()), default=0)
