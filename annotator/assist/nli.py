@@ -23,7 +23,7 @@ from annotator.model.figures import without_references
 from annotator.model.labels import VALUES
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.suggestions import OFFERED, Case, Guess, Span, Subject
-from annotator.model.text import digest, fold
+from annotator.model.text import digest, encodable, fold
 
 # MIT licence, 558 MB, trained on 15 languages that include Chinese and English.
 DEFAULT_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
@@ -194,21 +194,21 @@ class _Reader:
 
     def fits(self, premise: str, statement: str) -> bool:
         return bool(
-            len(self._tokenizer(*_encodable(premise, statement), verbose=False).input_ids) <= self._room
+            len(self._tokenizer(encodable(premise), encodable(statement), verbose=False).input_ids)
+            <= self._room
         )
 
     def read(self, premise: str, statement: str) -> Reading:
         # One pair at a time, so that padding cannot make a score depend on its neighbours.
         pair = self._tokenizer(
-            *_encodable(premise, statement), truncation=True, max_length=self._room, return_tensors="pt"
+            encodable(premise),
+            encodable(statement),
+            truncation=True,
+            max_length=self._room,
+            return_tensors="pt",
         )
         chances = self._network(**pair).logits[0].float().softmax(0).tolist()
         return Reading(chances[self._entails], sum(chances[place] for place in self._contradicts))
-
-
-def _encodable(*texts: str) -> list[str]:
-    """The tokenizer refuses half of a surrogate pair."""
-    return [text.encode(errors="replace").decode() for text in texts]
 
 
 def _folder(model: str) -> Path | None:

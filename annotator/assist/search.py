@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import tantivy
 
-from annotator.model.text import digest, plain
+from annotator.model.text import CJK, digest, plain
 from annotator.store.corpus import searchable, searchable_version
 from annotator.store.database import Database
 
@@ -20,8 +20,7 @@ VERSION = "1"
 LONGEST, PIECE = 1500, 500
 MOST_TERMS = 10
 
-_CJK = r"\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
-_CJK_RUN = re.compile(f"[{_CJK}]+")
+_CJK_RUN = re.compile(f"[{CJK}]+")
 _BREAK = re.compile(r"\n\s*\n|\n|[。！？]|[.!?]\s")
 
 

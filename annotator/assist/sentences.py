@@ -5,6 +5,8 @@ from collections.abc import Iterator
 
 import sentencex
 
+from annotator.model.text import HAN
+
 LONGEST, LONGEST_IN_CHINESE = 500, 200
 # sentencex takes quadratic time outside ASCII, so it is given a line in parts.
 _MOST_AT_ONCE = 4000
@@ -14,7 +16,7 @@ _BREAKS = r"\n\r\v\f\x1c-\x1e\x85\u2028\u2029"
 _PIECE = re.compile(rf"(\|[^{_BREAKS}]*)|\S[^{_BREAKS}。！？]*(?:[。！？]+[”’」』）)]*)?")
 _INNER_STOP = re.compile(r"[.!?]\D")
 _NUMBERING = re.compile(r"\d{1,3}\.")
-_HAN = re.compile("[\u3400-\u9fff]{2}")
+_HAN = re.compile(f"[{HAN}]{{2}}")
 _PAUSES = [re.compile(rf".*{pause}") for pause in (r"[.!?]\s", r"(?:[;,]\s|[；，|])", r"\s")]
 
 

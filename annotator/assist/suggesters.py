@@ -66,8 +66,9 @@ def _local(source: str, model: str | None) -> Suggester:
 
 def _panel(judges: Sequence[Judge], rubric: Mapping[str, str], stack: ExitStack) -> Suggester:
     from annotator.assist.llm import judging
-    from annotator.assist.llm.endpoint import Endpoint, Usage, estimate_tokens
+    from annotator.assist.llm.endpoint import Endpoint
     from annotator.assist.llm.rubric import VERSION
+    from annotator.assist.llm.usage import Usage, estimate_tokens
 
     usage = Usage()
 

@@ -9,14 +9,14 @@ import tantivy
 from annotator.assist.sentences import sentence_spans
 from annotator.model.figures import without_references
 from annotator.model.memo import TextMemo
+from annotator.model.text import CJK, encodable
 
 # Bounds the work for a statement as long as a page.
 MOST_TERMS = 300
 # Long stems match by their start, which joins forms that the stemmer leaves apart: "Australia", "Australian".
 PREFIX = 6
 
-_CJK = "\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
-_CJK_RUN = re.compile(f"([{_CJK}]+)")
+_CJK_RUN = re.compile(f"([{CJK}]+)")
 _NUMBER = re.compile(r"[0-9０-９](?:[0-9０-９]|,(?=[0-9]{3}(?![0-9])))*+(?:(?:st|nd|rd|th)\b)?")
 # A letter that the analyzer leaves alone. It carries the ends of sentences through a single call.
 _END = "ǁ"
@@ -61,7 +61,7 @@ def _bare_number(found: re.Match[str]) -> str:
 
 
 def stated_words(statement: str) -> list[str]:
-    return words(without_references(_encodable(statement)))
+    return words(without_references(encodable(statement)))
 
 
 def terms(stated: Sequence[str]) -> list[str]:
@@ -82,12 +82,7 @@ def _is_meaningful(pair: str) -> bool:
 
 @TextMemo
 def passage(text: str) -> Passage:
-    bare = _encodable(text).replace(_END, "|")
+    bare = encodable(text).replace(_END, "|")
     spans = sentence_spans(bare)
     whole = " ".join(["", *words(f" {_END} ".join([bare[start:end] for start, end in spans])), ""])
     return Passage(spans, whole.split(_END) if spans else [], whole)
-
-
-def _encodable(text: str) -> str:
-    """The Rust libraries refuse half of a surrogate pair. Its stand-in keeps the offsets."""
-    return text if text.isascii() else text.encode(errors="replace").decode()

@@ -14,7 +14,11 @@ from annotator.cli.printing import say, say_json, say_table, warn
 if TYPE_CHECKING:
     from annotator.project.suggesting import Progress
 
-judges = Typer(help="Name the models that may be sent text, and edit their rubric.", no_args_is_help=True)
+judges = Typer(
+    help="Name the models that may be sent text, and edit their rubric.",
+    no_args_is_help=True,
+    rich_markup_mode=None,
+)
 DryRun = Annotated[bool, Option("--dry-run", help="Only count the work, the calls and the tokens.")]
 
 
@@ -98,7 +102,7 @@ def scorecards(
     run: LatestRun = None, split: Split = None, as_json: AsJson = False, folder: Folder = None
 ) -> None:
     """Score the suggesters and other tools' scores against blind labels."""
-    from annotator.metrics.reports import estimate_text
+    from annotator.metrics.wording import estimate_text
 
     cards = project_at(folder).scorecards(run, split=split)
     if as_json:

@@ -13,9 +13,11 @@ from annotator.cli.options import (
     Folder,
     Ks,
     LatestRun,
+    Only,
     Precision,
     Split,
     cut_offs,
+    metric_names,
     pairs,
     project_at,
 )
@@ -51,6 +53,7 @@ def compare(
     base: str,
     new: str,
     k: Ks = DEFAULT_KS,
+    only: Only = None,
     by: By = None,
     precision: Precision = None,
     split: Split = None,
@@ -58,7 +61,9 @@ def compare(
     folder: Folder = None,
 ) -> None:
     """Compare two runs on the same questions."""
-    found = project_at(folder).compare(base, new, k=cut_offs(k), by=by, split=split, precision=precision)
+    found = project_at(folder).compare(
+        base, new, k=cut_offs(k), only=metric_names(only), by=by, split=split, precision=precision
+    )
     if as_json:
         say_json(found)
     else:
@@ -78,7 +83,7 @@ def compare(
 
 
 def _show_changes(changes: "dict[str, Change]") -> None:
-    from annotator.metrics.reports import assistance_columns, change_cells
+    from annotator.metrics.wording import assistance_columns, change_cells
 
     more = assistance_columns(changes.values())
     header = (
@@ -156,7 +161,7 @@ def _code(text: str) -> str:
 
 
 def _markdown(found: "Checked") -> str:
-    from annotator.metrics.reports import number_text
+    from annotator.metrics.wording import number_text
 
     against = f" against {_code(found['baseline'])}" if found["baseline"] else ""
     lines = [

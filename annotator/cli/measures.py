@@ -11,9 +11,11 @@ from annotator.cli.options import (
     Folder,
     Ks,
     LatestRun,
+    Only,
     Precision,
     Split,
     cut_offs,
+    metric_names,
     project_at,
 )
 from annotator.cli.printing import say, say_json, say_table, warn
@@ -46,6 +48,7 @@ def status(
 def metrics(
     run: LatestRun = None,
     k: Ks = DEFAULT_KS,
+    only: Only = None,
     by: By = None,
     precision: Precision = None,
     split: Split = None,
@@ -53,7 +56,9 @@ def metrics(
     folder: Folder = None,
 ) -> None:
     """Show a run's metrics, each with its n and 95% interval."""
-    report = project_at(folder).metrics(run, k=cut_offs(k), by=by, split=split, precision=precision)
+    report = project_at(folder).metrics(
+        run, k=cut_offs(k), only=metric_names(only), by=by, split=split, precision=precision
+    )
     if as_json:
         say_json(report)
     else:
@@ -77,7 +82,7 @@ def metrics(
 
 
 def _show(estimates: "dict[str, Estimate]") -> None:
-    from annotator.metrics.reports import SAMPLES, assistance_columns, interval_text, value_text
+    from annotator.metrics.wording import SAMPLES, assistance_columns, interval_text, value_text
 
     more = assistance_columns(estimates.values())
     rows = [

@@ -23,6 +23,9 @@ AsJson = Annotated[bool, Option("--json", help="Print one JSON document.")]
 Split = Annotated[str | None, Option(metavar="NAME", help="Only the questions of this split.")]
 By = Annotated[str | None, Option(metavar="FIELD", help="Also give each value of this field.")]
 Ks = Annotated[str, Option("--k", metavar="K,K", help="The cut-offs of the ranking metrics.")]
+Only = Annotated[
+    str | None, Option(metavar="METRIC,...", help="Only these metrics, such as recall@7,accuracy.")
+]
 Precision = Annotated[
     float | None, Option(metavar="X", help="Say how many more items would narrow each interval to ± X.")
 ]
@@ -45,6 +48,10 @@ def cut_offs(text: str) -> list[int]:
         raise AnnotatorError(
             "--k takes whole numbers, such as 1,3,5,10, not {text}.", text=quoted(text)
         ) from error
+
+
+def metric_names(text: str | None) -> list[str] | None:
+    return None if text is None else [name.strip() for name in text.split(",")]
 
 
 def pairs(option: str, settings: Iterable[str] | None) -> dict[str, str]:

@@ -38,8 +38,10 @@ def change(
     email: Email = None,
     folder: Folder = None,
 ) -> None:
-    """Change a person's role, groups or address."""
-    project_at(folder).change_user(name, role=role, groups=groups or None, email=email)
+    """Change a person's role, groups or address. An empty --group or --email clears it."""
+    project_at(folder).change_user(
+        name, role=role, groups=[*filter(None, groups)] if groups else None, email=email
+    )
 
 
 @users.command()
@@ -74,7 +76,7 @@ def agreement(
     folder: Folder = None,
 ) -> None:
     """Show how far the reviewers agree."""
-    from annotator.metrics.reports import alpha_text, number_text
+    from annotator.metrics.wording import alpha_text, number_text
 
     found = project_at(folder).agreement(run, split=split)
     if as_json:
@@ -103,7 +105,9 @@ def agreement(
 
 def backup(
     file: Annotated[Path | None, Argument(help="Default: annotator-backup-DATE.zip")] = None,
-    output: Annotated[Path | None, Option("--output", "-o", hidden=True)] = None,
+    output: Annotated[
+        Path | None, Option("--output", "-o", metavar="FILE", help="The file, as export and report take it.")
+    ] = None,
     folder: Folder = None,
 ) -> None:
     """Write the whole project to one file, while people go on working."""

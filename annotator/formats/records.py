@@ -15,6 +15,7 @@ from annotator.model.labels import LabelRecord
 from annotator.model.messages import AnnotatorError, Message, quoted
 from annotator.model.questions import Question, Record
 from annotator.model.runs import Chunk, Response
+from annotator.model.text import encodable
 
 R = TypeVar("R", bound=Record)
 
@@ -55,7 +56,7 @@ def _explained(error: ValidationError) -> AnnotatorError:
                 if "float_" in problem["type"]
                 else Message("it must be a whole number")
             )
-    found = quoted(problem["input"]).encode(errors="replace").decode()
+    found = encodable(quoted(problem["input"]))
     return AnnotatorError("field {field}: {cause}, but it is {found}.", field=field, cause=cause, found=found)
 
 

@@ -35,9 +35,9 @@ class Pairs:
 class Pairing:
     def __init__(self, base: Scoreboard, new: Scoreboard) -> None:
         self.base, self.new = base, new
-        places = {id_: place for place, id_ in enumerate(new.ids)}
-        self._rows = np.array([places.get(id_, -1) for id_ in base.ids], dtype=int)
-        self.skipped: Mask = self._rows < 0
+        places = np.searchsorted(new.positions, base.positions)
+        self.skipped: Mask = np.append(new.positions, -1)[places] != base.positions
+        self._rows = np.where(self.skipped, -1, places)
         self._pairs: dict[str, Pairs] = {}
 
     def of_new(self, name: str, absent: Any) -> Any:
@@ -46,6 +46,11 @@ class Pairing:
 
     def ids(self, mask: Mask) -> list[str]:
         return [self.base.ids[row] for row in np.flatnonzero(mask)]
+
+    def only_new(self) -> list[str]:
+        is_paired = np.zeros(len(self.new.ids), dtype=bool)
+        is_paired[self._rows[~self.skipped]] = True
+        return sorted(self.new.ids[row] for row in np.flatnonzero(~is_paired))
 
     def pairs(self, metric: Metric) -> Pairs:
         if metric.name not in self._pairs:
@@ -59,7 +64,9 @@ class Pairing:
         base_failed, new_failed = self.base.column(gave_up, False), self.of_new(gave_up, True)
         # Skipping a question or failing on it takes the worst score, or a run could gain by it.
         if not np.isnan(base).all() or not np.isnan(new).all():
-            worst = (not metric.higher_is_better) * (1.0 if metric.is_share else np.nanmax([*base, *new]))
+            worst = (not metric.higher_is_better) * (
+                1.0 if metric.is_share else np.nanmax(np.append(base, new))
+            )
             base_counts, new_counts = ~np.isnan(base) & ~base_failed, ~np.isnan(new) & ~new_failed
             base[base_failed & new_counts], new[new_failed & base_counts] = worst, worst
         base_best = np.fmax(base, self.base.column(f"best:{name}", np.nan))
@@ -133,10 +140,10 @@ class Pairing:
             change["unjudged"] = unjudged
         return judged(change, metric)
 
-    def changes_by_slice(self, field: str, only: Sequence[str] | None) -> dict[str, dict[str, Change]]:
+    def changes_by_slice(self, field: str, names: Sequence[str]) -> dict[str, dict[str, Change]]:
         """Each metric's p-values are corrected for the number of slices."""
         found: dict[str, dict[str, Change]] = {value: {} for value in self.base.slices(field)}
-        for metric in (each for name, each in self.base.metrics.items() if only is None or name in only):
+        for metric in map(self.base.metrics.__getitem__, names):
             changes = {value: self.change(metric, rows) for value, rows in self.base.slices(field).items()}
             correct([(change, metric) for change in changes.values()])
             for value, change in changes.items():

@@ -1,4 +1,4 @@
-"""The row of derived facts that is stored for each response."""
+"""The rows of derived facts that are stored for each response, and for each question."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -9,7 +9,8 @@ from pydantic_core import to_json
 from annotator.metrics.ranking import RANKING_TYPE, chunk_ranking, document_ranking
 from annotator.metrics.responses import RESPONSE_METRICS
 from annotator.model.labels import VOTED
-from annotator.model.runs import Chunk
+from annotator.model.runs import Chunk, review_position
+from annotator.review.health import problems_of
 from annotator.review.outcomes import correctness, if_settled, outcome
 from annotator.review.reviews import Review, Unsettled
 from annotator.review.triage import diagnose
@@ -18,6 +19,7 @@ COLUMNS = {
     "run_id": "INTEGER",
     "run": "VARCHAR",
     "question_id": "VARCHAR",
+    "position": "BIGINT",
     "needed": "INTEGER",
     "done": "INTEGER",
     "carried": "INTEGER",
@@ -63,7 +65,24 @@ COLUMNS = {
     "disputed": "VARCHAR[]",
     **{metric.name: "DOUBLE" for metric in RESPONSE_METRICS},
 }
+HEALTH_COLUMNS = {
+    "run_id": "INTEGER",
+    "question_id": "VARCHAR",
+    "looks_up_chunks": "BOOLEAN",
+    "answerable": "VARCHAR",
+    "problems": "VARCHAR[]",
+}
 _AUTOMATIC = [metric for metric in RESPONSE_METRICS if not metric.from_labels]
+
+
+def health_of(review: Review, similar: list[str]) -> dict[str, Any]:
+    return {
+        "run_id": review.item.run.id,
+        "question_id": review.item.question.id,
+        "looks_up_chunks": review.item.question.looks_up_chunks,
+        "answerable": review.answerable,
+        "problems": list(problems_of(review, similar)),
+    }
 
 
 def facts_of(review: Review) -> dict[str, Any]:
@@ -72,6 +91,7 @@ def facts_of(review: Review) -> dict[str, Any]:
         "run_id": item.run.id,
         "run": item.run.name,
         "question_id": item.question.id,
+        "position": review_position(item.question.id),
         "answerable": review.answerable,
         "has_answer": review.has_answer,
         "failed": bool(item.response.error),

@@ -7,23 +7,15 @@ import numpy as np
 
 from annotator.metrics.comparison import Pairing, correct
 from annotator.metrics.definitions import Metric
-from annotator.metrics.reports import Check, number_text
+from annotator.metrics.registry import HEADLINES
+from annotator.metrics.reports import Check
 from annotator.metrics.scoreboard import Scoreboard, summarise
-
-# What a regression is looked for in when no limit is given.
-WATCHED = (
-    "recall@5",
-    "mrr",
-    "chunk_recall@5",
-    "accuracy",
-    "faithfulness",
-    "point_coverage",
-    "refusal_accuracy",
-)
-# Sums of floats differ in their last digits, which must not decide a limit that is met exactly.
-_SLACK = 1e-9
+from annotator.metrics.wording import number_text
 
 Status = Literal["passed", "failed", "undecided"]
+
+# Sums of floats differ in their last digits, which must not decide a limit that is met exactly.
+_SLACK = 1e-9
 
 
 def _status(meets_at_worst: bool, meets_at_best: bool) -> Status:
@@ -111,7 +103,7 @@ def check_drop(pairing: Pairing, metric: Metric, limit: float, fewest: int) -> C
 
 
 def check_regressions(pairing: Pairing, fewest: int) -> Iterator[Check]:
-    metrics = [pairing.base.metrics[name] for name in WATCHED]
+    metrics = [pairing.base.metrics[name] for name in HEADLINES]
     changes = [
         (change, metric) for metric in metrics if (change := pairing.change(metric))["n"] >= max(1, fewest)
     ]

@@ -5,13 +5,15 @@ from typing import TypedDict
 
 import numpy as np
 
-from annotator.metrics.reports import Estimate, number_text
+from annotator.metrics.reports import Estimate
 from annotator.metrics.scoreboard import Scoreboard
+from annotator.metrics.wording import number_text
 from annotator.model.messages import Message
 
 THRESHOLDS = {"recall@5": 0.7, "faithfulness": 0.8, "answer_relevancy": 0.7, "accuracy": 0.7}
 FEWEST = 5
 _SLICED = ("recall@5", "accuracy", "faithfulness", "point_coverage", "refusal_accuracy")
+NEEDED = {*THRESHOLDS, *_SLICED}
 
 
 class WeakSlice(TypedDict):

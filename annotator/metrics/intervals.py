@@ -39,11 +39,12 @@ def mean_interval(values: Floats) -> Interval:
 
 
 def _student(freedom: int) -> float:
-    if freedom > 500:  # Right to four places, and SciPy takes longer to load than the metrics to compute.
-        return Z + (Z**3 + Z) / (4 * freedom)
-    from scipy.special import stdtrit
-
-    return float(stdtrit(freedom, 0.975))
+    """The 97.5th percentile. SciPy's takes longer to load than all the metrics to compute."""
+    # With t = √freedom · tan(angle), the density is cos(angle) to the power of freedom - 1.
+    angles = np.linspace(0, min(math.pi / 2, 8 / math.sqrt(freedom)), 4001)
+    density = np.cos(angles) ** (freedom - 1)
+    mass = np.cumsum(density) - (density + 1) / 2
+    return math.sqrt(freedom) * math.tan(np.interp(0.95 * mass[-1], mass, angles))
 
 
 def quantile_interval(values: Floats, quantile: float) -> Interval:

@@ -57,9 +57,7 @@ def notes_on(counts: Mapping[str, int]) -> dict[str, Message]:
             "Questions left out of some metrics because reviewers disagree: {count}.",
             count=counts["disputed"],
         ),
-        "model_labels": Message(
-            "Judgements that are model-labelled, not made by a person: {count}.", count=counts["model_labels"]
-        ),
+        "model_labels": model_labelled(counts["model_labels"]),
         "not_blind": Message(
             "Judgements made while a suggestion was shown: {count}.", count=counts["not_blind"]
         ),
@@ -73,3 +71,7 @@ def notes_on(counts: Mapping[str, int]) -> dict[str, Message]:
 def leads_with_hit(counts: Mapping[str, int]) -> bool:
     """Recall says little when most of the gold was picked from retrieved chunks."""
     return counts["gold_from_runs"] * 2 > counts["with_gold"]
+
+
+def model_labelled(count: int) -> Message:
+    return Message("Judgements that are model-labelled, not made by a person: {count}.", count=count)

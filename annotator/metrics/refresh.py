@@ -8,15 +8,16 @@ from functools import cache
 from pathlib import Path
 from typing import NamedTuple
 
-from annotator.metrics.facts import COLUMNS, facts_of
+from annotator.metrics.facts import COLUMNS, HEALTH_COLUMNS, facts_of
 from annotator.metrics.registry import all_metrics
 from annotator.model.runs import Run
 from annotator.model.text import digest
 from annotator.review.loading import load_reviews
 from annotator.review.reviews import Review
-from annotator.store.database import Database, Row, Spool
+from annotator.store.database import Database, Row
 from annotator.store.questions import ids_with_gold
 from annotator.store.scores import drop_outdated, prepare_scores, unscored
+from annotator.store.spool import Spool
 
 PORTION = 10_000
 
@@ -31,7 +32,8 @@ class Derivation(NamedTuple):
 
 
 def prepare(db: Database) -> None:
-    prepare_scores(db, COLUMNS, {name: metric.expression for name, metric in all_metrics().items()}, _rules())
+    view = {name: metric.expression for name, metric in all_metrics().items()}
+    prepare_scores(db, {"facts": COLUMNS, "health": HEALTH_COLUMNS}, view, _rules())
 
 
 @cache
@@ -39,9 +41,7 @@ def _rules() -> str:
     """A hash of the code behind the facts, so that no release reads rows that another one derived."""
     package = Path(__file__).parents[1]
     files = sorted(file for part in ("model", "review", "metrics") for file in (package / part).glob("*.py"))
-    return digest(
-        *(file.read_text(encoding="utf-8") for file in [*files, package / "project" / "auditing.py"])
-    )
+    return digest(*(file.read_text(encoding="utf-8") for file in files))
 
 
 @contextmanager

@@ -1,6 +1,6 @@
 """Every metric, in the order shown: retrieval first, then answers."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from annotator.metrics.definitions import Metric
 from annotator.metrics.ranking import judged_metrics, ranking_metrics
@@ -8,6 +8,16 @@ from annotator.metrics.responses import RESPONSE_METRICS
 from annotator.model.messages import AnnotatorError, quoted
 
 DEFAULT_KS = (1, 3, 5, 10)
+# What a comparison leads with, and what the gate watches unless told otherwise.
+HEADLINES = (
+    "recall@5",
+    "mrr",
+    "chunk_recall@5",
+    "accuracy",
+    "faithfulness",
+    "point_coverage",
+    "refusal_accuracy",
+)
 
 
 def all_metrics(ks: Sequence[int] = DEFAULT_KS) -> dict[str, Metric]:
@@ -18,10 +28,9 @@ def all_metrics(ks: Sequence[int] = DEFAULT_KS) -> dict[str, Metric]:
     return {metric.name: metric for metric in (*metrics, *RESPONSE_METRICS)}
 
 
-def ks_for(names: Sequence[str]) -> list[int]:
-    """The cut-offs that these metrics name, once each is known to exist."""
-    ks = [int(k) for name in names if (k := name.partition("@")[2]).isdecimal()]
-    known = all_metrics([*ks, 5])
+def named_metrics(names: Collection[str]) -> dict[str, Metric]:
+    """In the usual order, each at the K that its name says."""
+    known = all_metrics([5, *(int(k) for name in names if (k := name.partition("@")[2]).isdecimal())])
     for name in names:
         if name not in known:
             raise AnnotatorError(
@@ -29,4 +38,4 @@ def ks_for(names: Sequence[str]) -> list[int]:
                 name=quoted(name),
                 names=", ".join(all_metrics([5])),
             )
-    return ks
+    return {name: metric for name, metric in known.items() if name in names}

@@ -5,6 +5,7 @@ from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from annotator.metrics.definitions import Metric
 from annotator.metrics.intervals import Floats, mean_interval, quantile_interval, share_interval
@@ -70,6 +71,7 @@ class Scoreboard:
         self._arrays = read_scores(db, run.id, expressions, by, split)
         self._samples: dict[str, tuple[Sample | None, Mask]] = {}
         self.ids: list[str] = self._arrays["question_id"].tolist()
+        self.positions: NDArray[np.int64] = self._arrays["position"]
 
     def _expressions(self, metric: Metric) -> dict[str, str]:
         subject, sql = metric.subject, metric.expression
@@ -141,9 +143,10 @@ class Scoreboard:
     def estimate(self, metric: Metric, rows: Any = slice(None)) -> Estimate:
         sample, usable = self.sample(metric)
         counted = usable[rows] & ~np.isnan(self.values(metric.name)[rows])
+        chosen = slice(None) if counted.all() else counted
 
         def column(prefix: str = "") -> Floats:
-            return self.values(prefix + metric.name)[rows][counted]  # type: ignore[no-any-return]
+            return self.values(prefix + metric.name)[rows][chosen]  # type: ignore[no-any-return]
 
         weights = column("weight:") if metric.weight else None
         estimate = summarise(metric, column(), weights)

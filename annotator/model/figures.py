@@ -23,9 +23,10 @@ from annotator.model.numerals import (
     chinese_value,
     english_value,
 )
+from annotator.model.text import FULL_WIDTH
 
 # One character for one, so that offsets hold.
-_NARROW = {wide: wide - 0xFEE0 for wide in range(0xFF01, 0xFF5F) if chr(wide) not in "，；"}
+_NARROW = {wide: narrow for wide, narrow in FULL_WIDTH.items() if chr(wide) not in "，；"}
 _NARROW |= dict.fromkeys(map(ord, "‐‑–−"), ord("-")) | dict.fromkeys(map(ord, "\xa0\u2009\u202f"), ord(" "))
 _WIDE = re.compile(f"[{''.join(map(chr, _NARROW))}]")
 

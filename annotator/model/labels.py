@@ -24,7 +24,9 @@ VALUES: dict[str, tuple[str, ...]] = {
     "task_completed": ("yes", "no"),
     "preference": ("better", "tie", "worse"),
 }
-TARGETED = frozenset({"evidence", "coverage", "support", "citation", "cause", "preference"})
+# The kinds that judge one chunk, point or claim, and those whose target is a cause or another run.
+OF_A_PART, OF_A_NAME = ("evidence", "coverage", "support", "citation"), ("cause", "preference")
+TARGETED = frozenset((*OF_A_PART, *OF_A_NAME))
 # A cause is labelled only where it applies, so silence is no vote.
 VOTED = tuple(kind for kind in VALUES if kind not in ("cause", "note", "preference"))
 OWNER = "owner"

@@ -4,13 +4,10 @@ import re
 from collections import Counter
 from typing import Any
 
+from annotator.model.text import FULL_WIDTH
+
 # Full-width forms are matched as their ASCII twins. The length stays, so the spans carry over.
-_NARROW = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)} | {
-    0xA0: 32,
-    0x3000: 32,
-    0x2011: 45,
-    0x2013: 45,
-}
+_NARROW = FULL_WIDTH | {0xA0: 32, 0x3000: 32, 0x2011: 45, 0x2013: 45}
 _SECRET_NAME = (
     r"api[ _-]?key|access[ _-]?(?:key|token)|auth[ _-]?token|secret(?:[ _-]?key)?|password|authorization"
 )

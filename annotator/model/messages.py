@@ -24,7 +24,11 @@ class AnnotatorError(Exception):
         return AnnotatorError("{place}: {problem}", place=place, problem=self.message)
 
 
+def shortened(text: object, limit: int) -> str:
+    whole = str(text).replace("\n", " ")
+    return whole if len(whole) <= limit else f"{whole[:limit]}…"
+
+
 def quoted(text: object, limit: int = 60) -> str:
     """A user's value, short enough for a message."""
-    whole = str(text).replace("\n", " ")
-    return f'"{whole}"' if len(whole) <= limit else f'"{whole[:limit]}…"'
+    return f'"{shortened(text, limit)}"'

@@ -1,5 +1,6 @@
 """A question, as files hold it."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
@@ -106,3 +107,10 @@ class Question(Record):
         if self.answerable is None and self.type and self.type.casefold() == "unanswerable":
             return False
         return self.answerable
+
+
+def sliceable(names: Collection[str]) -> list[str]:
+    """Those of these fields that questions can be grouped by: the tags first, then the user's own."""
+    return [name for name in TAGS if name in names] + [
+        name for name in names if name not in Question.model_fields
+    ]

@@ -1,10 +1,13 @@
 """A run of a RAG system, its responses and their chunks."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
 
+from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.people import DISPUTES, QUEUE
 from annotator.model.questions import Record, Text
 from annotator.model.text import digest, fold, number_of
 
@@ -93,3 +96,8 @@ def is_outside(access: Any, groups: Any) -> bool:
 def review_position(question_id: str) -> int:
     """The seeded order. It rests on the id alone, so every run and every copy of a project shares it."""
     return number_of(f"order:{question_id}")
+
+
+def check_run_name(name: str, taken: Collection[str] = ()) -> None:
+    if not name.strip() or name.startswith((QUEUE, DISPUTES)) or name in taken:
+        raise AnnotatorError("A run needs a name of its own, and {name} is not one.", name=quoted(name))

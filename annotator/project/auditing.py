@@ -4,14 +4,13 @@ import math
 from collections.abc import Iterator
 from typing import TypedDict
 
+from annotator.metrics.facts import health_of
 from annotator.metrics.refresh import Derivation, current
 from annotator.model.items import NO_RUN
 from annotator.model.messages import AnnotatorError, Message, quoted
-from annotator.model.questions import Question
-from annotator.model.text import plain
 from annotator.project.base import operation
 from annotator.project.finding import Finding
-from annotator.review.health import CHECKS, problems_of
+from annotator.review.health import CHECKS
 from annotator.review.reviews import Review
 from annotator.store import listing, scores
 from annotator.store.corpus import corpus_version
@@ -73,16 +72,9 @@ class Auditing(Finding):
         index = self.search_index.current() if corpus_version(self.db) else None
 
         def row_of(review: Review) -> dict[str, object]:
-            question = review.item.question
-            hits = self.search_index.search(question.question, 3, index, every_term=True) if index else []
-            leaks = any(_leaks(question, hit.text) for hit in hits)
-            return {
-                "run_id": NO_RUN.id,
-                "question_id": question.id,
-                "looks_up_chunks": question.looks_up_chunks,
-                "answerable": review.answerable,
-                "problems": [*problems_of(review), *(["leakage"] if leaks else [])],
-            }
+            words = review.item.question.question
+            hits = self.search_index.search(words, 3, index, every_term=True) if index else []
+            return health_of(review, [hit.text for hit in hits])
 
         return Derivation(NO_RUN, False, "health", row_of)
 
@@ -112,19 +104,6 @@ class Auditing(Finding):
                 for value in counts | targets
             }
         return mix
-
-
-def _leaks(question: Question, passage: str) -> bool:
-    """The passage holds the question itself, and its answer too where one is known."""
-    from rapidfuzz.fuzz import partial_ratio
-
-    text, asked = plain(passage), plain(question.question)
-    if len(asked.encode()) < 15 or len(text) < len(asked) or not partial_ratio(asked, text, score_cutoff=95):
-        return False
-    answers = [
-        plain(a) for a in (question.ground_truth_answer, *(p.text for p in question.answer_points)) if a
-    ]
-    return not answers or any(partial_ratio(answer, text, score_cutoff=80) for answer in answers)
 
 
 def _of_the_whole(total: int, unanswerable: int, mix: dict[str, dict[str, Share]]) -> Iterator[Problem]:

@@ -4,8 +4,10 @@ import math
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from annotator.metrics.definitions import Metric
+from annotator.metrics.notes import model_labelled
 from annotator.metrics.refresh import current_facts
-from annotator.metrics.registry import DEFAULT_KS, all_metrics, ks_for
+from annotator.metrics.registry import DEFAULT_KS, HEADLINES, all_metrics, named_metrics
 from annotator.metrics.reports import Change, Checked, Comparison
 from annotator.model.items import NO_RUN
 from annotator.model.messages import AnnotatorError, Message, quoted
@@ -20,6 +22,10 @@ if TYPE_CHECKING:
 
 # The first of these that enough questions count for, and that moved, says which ones were fixed or broke.
 _LISTING = ("accuracy", "recall@5", "mrr", "chunk_mrr", "faithfulness", "keyword_coverage")
+_OF_REFUSING = ("over_refusal_rate", "refusal_accuracy")
+_FLATTERED_BY_REFUSING = ("false_answer_rate", "faithfulness", "support_rate")
+# Needed whichever metrics are asked for.
+_CONSULTED = (*_LISTING, *_OF_REFUSING)
 
 
 class Comparing(Measuring):
@@ -34,26 +40,27 @@ class Comparing(Measuring):
         split: str | None = None,
         listed_by: str | None = None,
         precision: float | None = None,
-        sliced: Sequence[str] | None = None,
+        only: Sequence[str] | None = None,
     ) -> Comparison:
         """Both runs on the same questions and the same gold.
 
-        `precision` is as in `metrics`. `sliced` names the metrics to give for each slice, where not all are wanted.
+        `precision` and `only` are as in `metrics`.
         """
         from annotator.metrics.assisted import assist_changes, load_predictions
 
         check_precision(precision)
         first, second = find_run(self.db, base), find_run(self.db, new)
-        pairing = self._pairing(first, second, [*k, *ks_for([listed_by] if listed_by else [])], by, split)
-        metrics = pairing.base.metrics
+        shown = list(all_metrics(k) if only is None else named_metrics(only))
+        metrics = named_metrics({*shown, *_CONSULTED, *([listed_by] if listed_by else ())})
+        pairing = self._pairing(first, second, metrics, by, split)
         changes = {name: pairing.change(metric) for name, metric in metrics.items()}
         refuses_more = pairing.new.counts["refusals"] > pairing.base.counts["refusals"] and any(
-            changes[name]["verdict"] == "worse" for name in ("over_refusal_rate", "refusal_accuracy")
+            changes[name]["verdict"] == "worse" for name in _OF_REFUSING
         )
-        for name in ("false_answer_rate", "faithfulness", "support_rate") if refuses_more else ():
-            if changes[name]["verdict"] == "better":
+        for name in _FLATTERED_BY_REFUSING if refuses_more else ():
+            if name in changes and changes[name]["verdict"] == "better":
                 changes[name]["verdict"] = "undecided"
-        counts = {name: changes[name]["n"] for name in _LISTING if name in changes and changes[name]["n"]}
+        counts = {name: changes[name]["n"] for name in _LISTING if changes[name]["n"]}
         fit = [name for name, count in counts.items() if count >= min(20, max(counts.values()))]
         listed_by = listed_by or max(fit, key=lambda name: changes[name]["ties"] < counts[name], default=None)
         gains = pairing.gains(metrics[listed_by]) if listed_by else None
@@ -62,16 +69,15 @@ class Comparing(Measuring):
             for name in first.config | second.config
             if str(first.config.get(name)) != str(second.config.get(name))
         }
-        only_new = sorted(set(pairing.new.ids) - set(pairing.base.ids))
         found: Comparison = {
             "base": first.name,
             "new": second.name,
-            "metrics": changes,
-            "slices": pairing.changes_by_slice(by, sliced) if by else {},
+            "metrics": {name: changes[name] for name in shown},
+            "slices": pairing.changes_by_slice(by, shown) if by else {},
             "listed_by": listed_by,
             "fixed": [] if gains is None else pairing.ids(gains > 0),
             "broke": [] if gains is None else pairing.ids(gains < 0),
-            "skipped": {"base": only_new, "new": pairing.ids(pairing.skipped)},
+            "skipped": {"base": pairing.only_new(), "new": pairing.ids(pairing.skipped)},
             "failed": {
                 "base": pairing.ids(pairing.base.column("failed", False)),
                 "new": pairing.ids(pairing.of_new("failed", False)),
@@ -80,10 +86,13 @@ class Comparing(Measuring):
             "notes": [],
         }
         before, after = (load_predictions(self.db, run.id, pairing.base.ids) for run in (first, second))
-        assist_changes(changes, pairing, before, after, precision)
+        assist_changes(found["metrics"], pairing, before, after, precision)
         for name, rows in pairing.base.slices(by).items() if by else ():
             assist_changes(found["slices"][name], pairing, before, after, precision, rows)
-        found["notes"] = [*_notes(found, refuses_more), *_gold_notes(pairing, changes, first, second)]
+        found["notes"] = [
+            *_notes(found, refuses_more),
+            *_gold_notes(pairing, found["metrics"], first, second),
+        ]
         return found
 
     @operation
@@ -107,16 +116,17 @@ class Comparing(Measuring):
             math.isfinite(limit) for limits in (at_least, at_most, max_drop) for limit in limits.values()
         ):
             raise AnnotatorError("A limit must be a number.")
-        found, ks = find_run(self.db, run), [5, *ks_for([*at_least, *at_most, *max_drop])]
+        found, metrics = find_run(self.db, run), named_metrics([*HEADLINES, *at_least, *at_most, *max_drop])
         baseline = baseline or (self.baseline() if max_drop or not (at_least or at_most) else None)
         if not baseline and (max_drop or not (at_least or at_most)):
             raise AnnotatorError(
                 "There is no baseline to compare with. Give --baseline, or a limit with --min or --max."
             )
-        metrics = all_metrics(ks)
-        pairing = self._pairing(find_run(self.db, baseline), found, ks, None, split) if baseline else None
+        pairing = (
+            self._pairing(find_run(self.db, baseline), found, metrics, None, split) if baseline else None
+        )
         with current_facts(self.db, found):
-            board = pairing.new if pairing else self._scoreboard(found, ks, (), split)
+            board = pairing.new if pairing else self._scoreboard(found, metrics, (), split)
         checks = [
             gate.check_limit(board, pairing, metrics[n], limit, True, min_n) for n, limit in at_least.items()
         ]
@@ -143,12 +153,15 @@ class Comparing(Measuring):
             "given_up": pairing.ids(pairing.of_new("failed", True)) if pairing else [],
         }
 
-    def _pairing(self, base: Run, new: Run, k: Sequence[int], by: str | None, split: str | None) -> "Pairing":
+    def _pairing(
+        self, base: Run, new: Run, metrics: dict[str, Metric], by: str | None, split: str | None
+    ) -> "Pairing":
         from annotator.metrics.comparison import Pairing
 
         with current_facts(self.db, base, new):
             return Pairing(
-                self._scoreboard(base, k, [by] if by else (), split), self._scoreboard(new, k, (), split)
+                self._scoreboard(base, metrics, self._slicing(base, by), split),
+                self._scoreboard(new, metrics, (), split),
             )
 
     def _question_texts(self, ids: Sequence[str]) -> dict[str, str]:
@@ -202,7 +215,7 @@ def _gold_notes(pairing: "Pairing", changes: dict[str, Change], *runs: Run) -> I
                 count=count,
             )
     if by_model := pairing.base.counts["model_labels"] + pairing.new.counts["model_labels"]:
-        yield Message("Judgements that are model-labelled, not made by a person: {count}.", count=by_model)
+        yield model_labelled(by_model)
     if any("bounds" in change for change in changes.values()):
         yield Message(
             "Some gold is only partly covered by one run's chunks, so chunk metrics change by a range."

@@ -22,7 +22,6 @@ from annotator.store.questions import labelled_question_ids
 from annotator.store.restrictions import outlive_purge
 from annotator.store.rewriting import ORIGINALS, copy_out, finish_rewrite, promise_rewrite
 from annotator.store.runs import find_run, list_runs
-from annotator.store.settings import put_setting, setting
 
 
 class Custody(ProjectBase):
@@ -133,11 +132,7 @@ class Custody(ProjectBase):
     def _delete(self, plan: purging.Purge) -> None:
         outlive_purge(self.db, plan.documents, plan.questions)
         purging.delete_doomed(self.db, plan)
-        # A later run of the same name must not inherit these.
-        if setting(self.db, "baseline") in plan.runs:
-            put_setting(self.db, "baseline", None)
-        queues = people.queues(self.db).values()
-        people.put_queues(self.db, (replace(q, is_closed=True) if q.run in plan.runs else q for q in queues))
+        people.let_go_of_runs(self.db, plan.runs)
 
     def _forget_person(self, name: str, alias: str) -> None:
         purging.rename_person(self.db, name, alias)

@@ -199,7 +199,8 @@ def _drafted(
     dry_run: bool,
     progress: Progress | None,
 ) -> DraftSummary:
-    from annotator.assist.llm.endpoint import Endpoint, Usage, estimate_tokens
+    from annotator.assist.llm.endpoint import Endpoint
+    from annotator.assist.llm.usage import Usage, estimate_tokens
 
     usage, made, saved = Usage(), list[Line](), 0
 

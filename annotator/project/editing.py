@@ -10,7 +10,7 @@ from annotator.model.items import NO_RUN, Item
 from annotator.model.keys import question_key
 from annotator.model.labels import OWNER, Mark, now
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.questions import TAGS, Evidence, Point, Question
+from annotator.model.questions import TAGS, Evidence, Point, Question, sliceable
 from annotator.project.base import operation
 from annotator.project.intake.questions import QuestionIntake
 from annotator.project.splitting import Splitting
@@ -18,7 +18,7 @@ from annotator.review.loading import load_reviews
 from annotator.review.marking import label_for
 from annotator.store import labels, listing
 from annotator.store.imports import importing
-from annotator.store.items import edits_of, load_items
+from annotator.store.items import edits_of, load_items, unknown_question
 from annotator.store.listing import Selection
 from annotator.store.questions import imported_fields
 
@@ -66,10 +66,7 @@ class Editing(Splitting):
     @operation
     def tags(self) -> list[str]:
         """The fields that questions can be filtered by."""
-        found = listing.question_fields(self.db)
-        return [name for name in TAGS if name in found] + [
-            name for name in found if name not in Question.model_fields
-        ]
+        return sliceable(listing.question_fields(self.db))
 
     @operation
     def tag_values(self, field: str) -> dict[str, int]:
@@ -162,7 +159,7 @@ class Editing(Splitting):
     def _question_item(self, question_id: str) -> Item:
         for item in load_items(self.db, NO_RUN, [question_id]):
             return item
-        raise AnnotatorError("There is no question {id}.", id=quoted(question_id))
+        raise unknown_question(question_id)
 
 
 def _check_editable(fields: dict[str, Any], also: Sequence[str]) -> None:

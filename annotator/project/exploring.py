@@ -3,7 +3,7 @@
 from typing import Any, TypedDict
 
 from annotator.metrics.refresh import current_facts
-from annotator.metrics.registry import all_metrics, ks_for
+from annotator.metrics.registry import named_metrics
 from annotator.metrics.reports import Estimate
 from annotator.model.messages import AnnotatorError
 from annotator.model.questions import TAGS
@@ -40,7 +40,7 @@ class Exploring(Measuring):
     @operation
     def insights(self, run: str | None = None, *, split: str | None = None) -> Insights:
         """A diagnosis in plain words, the weakest slices, and recall against K."""
-        from annotator.metrics.insights import diagnosis, weak_slices
+        from annotator.metrics.insights import NEEDED, diagnosis, weak_slices
 
         found = find_run(self.db, run)
         fields = [field for field in self.slice_fields(found.name) if field != "split"]
@@ -48,12 +48,8 @@ class Exploring(Measuring):
         with current_facts(self.db, found):
             ks = range(1, 1 + max(1, min(MOST_K, scores.longest_ranking(self.db, found.id))))
             curves = {name: [f"{name}@{k}" for k in ks] for name in ("recall", "chunk_recall")}
-            names = {name for name in all_metrics([5]) if "@" not in name} | {
-                "recall@5",
-                *curves["recall"],
-                *curves["chunk_recall"],
-            }
-            board = self._scoreboard(found, [*ks, 5], fields, split, names)
+            names = {*NEEDED, *curves["recall"], *curves["chunk_recall"]}
+            board = self._scoreboard(found, named_metrics(names), fields, split)
         by_k = {
             level: [board.estimate(board.metrics[name]) for name in curve] for level, curve in curves.items()
         }
@@ -87,7 +83,7 @@ class Exploring(Measuring):
                         key=lambda pair: pair[1],
                     )
                 )
-            board = self._scoreboard(found, [1, *ks_for([metric])], [by] if by else (), split, {metric})
+            board = self._scoreboard(found, named_metrics([metric]), self._slicing(found, by), split)
         return dict(
             board.cases(board.metrics[metric], board.slices(by).get(value, []) if by else slice(None))
         )
@@ -112,7 +108,7 @@ class Exploring(Measuring):
     @operation
     def trend(self, metric: str, *, split: str | None = None) -> dict[str, Estimate]:
         """One metric over the runs, oldest first."""
-        runs, ks = [run for run in list_runs(self.db) if not run.is_log], [1, *ks_for([metric])]
+        runs, metrics = [run for run in list_runs(self.db) if not run.is_log], named_metrics([metric])
         with current_facts(self.db, *runs):
-            boards = {run.name: self._scoreboard(run, ks, (), split, {metric}) for run in runs}
+            boards = {run.name: self._scoreboard(run, metrics, (), split) for run in runs}
         return {name: board.estimate(board.metrics[metric]) for name, board in boards.items()}

@@ -9,7 +9,7 @@ from annotator.formats.rows import Fields
 from annotator.formats.writers import files, shapes
 from annotator.formats.writers.files import Export
 from annotator.metrics.refresh import current_facts
-from annotator.metrics.registry import DEFAULT_KS
+from annotator.metrics.registry import all_metrics
 from annotator.model.items import NO_RUN, Item
 from annotator.model.messages import AnnotatorError
 from annotator.model.runs import Run
@@ -128,7 +128,7 @@ class Exporting(Measuring, Versions):
 
     def _review_lines(self, run: Run, ids: list[str]) -> Iterator[Fields]:
         with current_facts(self.db, run):
-            board = self._scoreboard(run, DEFAULT_KS)
+            board = self._scoreboard(run, all_metrics())
         names, table = board.table()
         rows = {id_: row for row, id_ in enumerate(board.ids)}
         seconds, flagged = labels.seconds_spent(self.db, run.name), labels.flagged(self.db, run.name, ids)

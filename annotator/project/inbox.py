@@ -15,7 +15,7 @@ from annotator.project.splitting import Splitting
 from annotator.review.cards import Card, card_of
 from annotator.review.loading import load_reviews
 from annotator.store import labels, listing
-from annotator.store.items import load_items
+from annotator.store.items import load_items, unknown_question
 from annotator.store.runs import list_runs
 
 Decision = Literal["accepted", "rejected", "candidate"]
@@ -68,7 +68,7 @@ class Inbox(Splitting):
         known = {item.question.id for item in load_items(self.db, NO_RUN, list(decisions))}
         for id_, decision in decisions.items():
             if id_ not in known:
-                raise AnnotatorError("There is no question {id}.", id=quoted(id_))
+                raise unknown_question(id_)
             if decision not in ("accepted", "rejected", "candidate"):
                 raise AnnotatorError("A question is accepted, rejected or a candidate.")
         time = now()

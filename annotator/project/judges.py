@@ -16,7 +16,7 @@ class Judges(ProjectBase):
     @operation
     def add_judge(self, model: str, url: str, *, key_variable: str | None = None) -> None:
         """Lets `suggest` and the drafts send text to this address. The key stays in the environment."""
-        from annotator.assist.llm.endpoint import check_judge
+        from annotator.assist.llm.address import check_judge
 
         judge = Judge(model.strip(), url.strip(), (key_variable or "").strip() or None)
         if not judge.model:

@@ -2,12 +2,13 @@
 
 import math
 from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Mapping, Sequence
 from typing import TYPE_CHECKING, Any
 
+from annotator.metrics.definitions import Metric
 from annotator.metrics.notes import notes_on
 from annotator.metrics.refresh import current_facts
-from annotator.metrics.registry import DEFAULT_KS, all_metrics
+from annotator.metrics.registry import DEFAULT_KS, all_metrics, named_metrics
 from annotator.metrics.reports import Report, Status
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.runs import Run
@@ -60,10 +61,12 @@ class Measuring(Runs):
         by: str | None = None,
         split: str | None = None,
         precision: float | None = None,
+        only: Sequence[str] | None = None,
     ) -> Report:
         """Every metric of a run, the latest by default, with its n and 95% interval.
 
         With `precision`, such as 0.05, it also says how many more items would narrow an interval to ± that.
+        `only` names the metrics wanted, such as recall@7, in place of all at the cut-offs `k`.
         """
         from annotator.metrics.assisted import assist_estimates, load_predictions, suggested_means
         from annotator.metrics.scoreboard import summarise_scores
@@ -72,11 +75,16 @@ class Measuring(Runs):
         found = find_run(self.db, run)
         with current_facts(self.db, found):
             of_tools = scores.tool_scores(self.db, found.id, split)
-            board = self._scoreboard(found, k, [by] if by else (), split)
+            board = self._scoreboard(
+                found,
+                all_metrics(k) if only is None else named_metrics(only),
+                self._slicing(found, by),
+                split,
+            )
             estimates = board.estimates()
             outcomes = scores.tally(self.db, found.id, "outcome", split)
             causes = scores.tally(self.db, found.id, "unnest(causes)", split)
-            if self.is_owner and not split and tuple(k) == DEFAULT_KS:
+            if self.is_owner and not split and only is None and tuple(k) == DEFAULT_KS:
                 scores.store_totals(self.db, found.name, [{"metric": n, **e} for n, e in estimates.items()])
         predictions, slices = load_predictions(self.db, found.id, board.ids), {}
         assist_estimates(estimates, board, predictions, precision)
@@ -113,7 +121,7 @@ class Measuring(Runs):
     def score_columns(self, run: str | None = None, *, k: Sequence[int] = DEFAULT_KS) -> dict[str, list[Any]]:
         found = find_run(self.db, run)
         with current_facts(self.db, found):
-            board = self._scoreboard(found, k)
+            board = self._scoreboard(found, all_metrics(k))
         columns = {
             name: [None if math.isnan(v) else v for v in board.values(name).tolist()]
             for name in board.metrics
@@ -121,24 +129,18 @@ class Measuring(Runs):
         return {"id": board.ids, **columns}
 
     def _scoreboard(
-        self,
-        run: Run,
-        k: Sequence[int],
-        by: Sequence[str] = (),
-        split: str | None = None,
-        only: Collection[str] | None = None,
+        self, run: Run, metrics: Mapping[str, Metric], by: Sequence[str] = (), split: str | None = None
     ) -> "Scoreboard":
-        from annotator.metrics.scoreboard import (
-            Scoreboard,
-        )  # numpy is slow to load, and imports do not need it
+        # NumPy is slow to load, and imports do not need it.
+        from annotator.metrics.scoreboard import Scoreboard
 
-        questions.count_questions(self.db, split)  # refuses a split that does not exist
-        fields = questions.slice_fields(self.db, run.id) if len(by) == 1 else by
-        if by and by[0] not in fields:
+        return Scoreboard(self.db, run, metrics, by, split)
+
+    def _slicing(self, run: Run, by: str | None) -> list[str]:
+        if by and by not in (fields := questions.slice_fields(self.db, run.id)):
             raise AnnotatorError(
                 "No question has a field {field}. The fields are: {fields}.",
-                field=quoted(by[0]),
+                field=quoted(by),
                 fields=", ".join(fields) or "–",
             )
-        metrics = {name: metric for name, metric in all_metrics(k).items() if only is None or name in only}
-        return Scoreboard(self.db, run, metrics, by, split)
+        return [by] if by else []

@@ -7,14 +7,13 @@ from typing import Literal, TypedDict
 from annotator.metrics.reports import Estimate
 from annotator.model.items import Item
 from annotator.model.labels import OWNER, Mark, now
-from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.text import fold, number_of
 from annotator.project.base import ProjectBase, operation
 from annotator.review.loading import load_reviews
 from annotator.review.marking import label_for
 from annotator.review.reviews import Review
 from annotator.store import labels, queue
-from annotator.store.items import load_items
+from annotator.store.items import load_items, unknown_question
 from annotator.store.runs import find_run
 
 _OPPOSITE = {"better": "worse", "worse": "better", "tie": "tie"}
@@ -47,7 +46,7 @@ class Preferences(ProjectBase):
         ]
         known = next(filter(None, items), None)
         if known is None:
-            raise AnnotatorError("There is no question {id}.", id=quoted(question_id))
+            raise unknown_question(question_id)
         question = known.question
         return {
             "id": question_id,

@@ -13,8 +13,9 @@ from pydantic_core import to_jsonable_python
 from annotator.formats.names import ITEM_NAMES
 from annotator.formats.records import RESPONSE_FIELDS, response_in, response_of
 from annotator.formats.rows import Fields
-from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.text import digest
+from annotator.model.messages import AnnotatorError
+from annotator.model.runs import check_run_name
+from annotator.model.text import digest, encodable
 from annotator.project.exporting import Exporting
 from annotator.project.folder import write_private
 from annotator.project.importing import Importing, git_commit_of
@@ -41,8 +42,7 @@ class Recording(Importing, Exporting):
         from rich.console import Console
         from rich.progress import track
 
-        if any(run["name"] == name for run in self.runs()):
-            raise AnnotatorError("A run needs a name of its own, and {name} is not one.", name=quoted(name))
+        check_run_name(name, [run["name"] for run in self.runs()])
         questions, config = self._questions_to_ask(split), to_jsonable_python(config or {})
         # Another configuration is another recording, so it never resumes this one.
         journal = self.path / f"recording-{digest(name, json.dumps(config, sort_keys=True))}.jsonl"
@@ -99,7 +99,7 @@ def _result(ask: Ask, question: Fields) -> Fields:
         latency = round(1000 * (time.perf_counter() - start), 1)
         fields = {"latency_ms": latency, **_as_line(reply)}
     except Exception as error:  # noqa: BLE001 (whatever the team's code raises is a result)
-        fields = {"error": f"{type(error).__name__}: {error}".encode(errors="replace").decode()}
+        fields = {"error": encodable(f"{type(error).__name__}: {error}")}
     return {"retrieved": [], **fields, "id": question["id"]}
 
 

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from annotator.metrics.registry import all_metrics
-from annotator.metrics.reports import SAMPLES, change_cells, interval_text, number_text, value_text
+from annotator.metrics.wording import SAMPLES, change_cells, interval_text, number_text, value_text
 from annotator.model.causes import CUSTOM, CauseBook
 from annotator.model.labels import now
 from annotator.project.base import operation

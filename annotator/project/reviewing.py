@@ -9,7 +9,8 @@ from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.people import DISPUTES, QUEUE
 from annotator.model.suggestions import Span
 from annotator.project.base import operation
-from annotator.project.teamwork import Teamwork
+from annotator.project.judges import Judges
+from annotator.project.queues import Queues
 from annotator.review.cards import Card, card_of, for_adjudication, show_suggestions
 from annotator.review.cases import case_of
 from annotator.review.leases import Leases
@@ -18,8 +19,7 @@ from annotator.review.tasks import Task
 from annotator.store import labels, people, questions, queue
 from annotator.store.corpus import source_details
 from annotator.store.items import load_items
-from annotator.store.runs import find_run, list_runs
-from annotator.store.settings import setting
+from annotator.store.runs import find_run, list_runs, usual_last
 from annotator.store.suggestions import current_suggestions
 
 # Few, since nobody else can have an item while it is in someone's hand.
@@ -37,7 +37,7 @@ class Pointers(TypedDict):
     points: dict[str, list[Span]]
 
 
-class Reviewing(Teamwork):
+class Reviewing(Queues, Judges):
     """`run` is a run's name, or names a queue or a run's disputes."""
 
     def _task(self, run: str, reviewer: str, for_saving: bool = False) -> Task:
@@ -79,7 +79,7 @@ class Reviewing(Teamwork):
         cards = [
             card_of(review, task.reviewer, review.item.question.id in flagged, sources) for review in reviews
         ]
-        if setting(self.db, "show verdicts"):
+        if self.shows_verdicts():
             suggested = current_suggestions(self.db, (review.item.question_key for review in reviews))
             for card in cards:
                 show_suggestions(card, suggested)
@@ -100,18 +100,18 @@ class Reviewing(Teamwork):
         if task.is_blind and choice.show == "gold":
             raise AnnotatorError("{name} is not among your work.", name=quoted(choice.show))
         with current_facts(self.db, task.run, only_labelled=choice.show != "gold"):
-            selection = queue.Selection(
+            worklist = queue.Worklist(
                 task.run, reviewer, choice, task.queue, task.is_blind, task.is_adjudication
             )
             if task.queue:
                 with self._leases(task).lock:
                     offered = queue.upcoming(
-                        self.db, selection, list(passed), count and count + len(self._leases(task))
+                        self.db, worklist, list(passed), count and count + len(self._leases(task))
                     )
                     ids = self._claim(task, offered, min(count, MOST_IN_HAND))
             else:
-                ids = queue.upcoming(self.db, selection, list(passed), min(count, 100))
-            finished, total = queue.progress(self.db, selection)
+                ids = queue.upcoming(self.db, worklist, list(passed), min(count, 100))
+            finished, total = queue.progress(self.db, worklist)
         return {"cards": self._cards(task, ids), "finished": finished, "total": total}
 
     @operation
@@ -169,7 +169,7 @@ class Reviewing(Teamwork):
     @operation
     def last_run(self, reviewer: str) -> str | None:
         """The run that the reviewer had open, else the latest."""
-        names = [run.name for run in sorted(list_runs(self.db), key=lambda run: not run.is_log)]
+        names = [run.name for run in usual_last(self.db)]
         opened = labels.last_opened(self.db, reviewer)
         return opened[0] if opened and opened[0] in names else names[-1] if names else None
 

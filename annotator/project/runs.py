@@ -4,13 +4,12 @@ from dataclasses import replace
 from typing import Any
 
 from annotator.metrics.reports import RunStatus
-from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.people import DISPUTES, QUEUE
+from annotator.model.runs import check_run_name
 from annotator.project.base import ProjectBase, operation
 from annotator.store import runs
 from annotator.store.imports import importing
 from annotator.store.labels import rename_run_in_labels
-from annotator.store.people import put_queues, queues
+from annotator.store.people import let_go_of_runs, put_queues, queues
 from annotator.store.settings import put_setting, setting
 from annotator.store.versions import versions_answered
 
@@ -25,6 +24,7 @@ class Runs(ProjectBase):
                 "name": run.name,
                 "responses": counts.get(run.id, 0),
                 "config": run.config,
+                "is_log": run.is_log,
                 "git_commit": run.git_commit,
                 "question_set": answered[run.id],
             }
@@ -49,12 +49,7 @@ class Runs(ProjectBase):
 
     @operation
     def rename_run(self, run: str, name: str) -> None:
-        if (
-            not name.strip()
-            or name.startswith((QUEUE, DISPUTES))
-            or any(known.name == name for known in runs.list_runs(self.db))
-        ):
-            raise AnnotatorError("A run needs a name of its own, and {name} is not one.", name=quoted(name))
+        check_run_name(name, [known.name for known in runs.list_runs(self.db)])
         was_baseline = self.baseline() == run
         with importing(self.db, [], dry_run=False) as current:
             runs.rename_run(self.db, runs.find_run(self.db, run).id, name)
@@ -70,8 +65,8 @@ class Runs(ProjectBase):
     @operation
     def delete_run(self, run: str) -> None:
         """Its labels stay, and apply wherever the same text appears again."""
-        if self.baseline() == run:
-            put_setting(self.db, "baseline", None)
+        found = runs.find_run(self.db, run)
+        let_go_of_runs(self.db, [found.name])
         with importing(self.db, [], dry_run=False) as current:
-            runs.delete_run(self.db, runs.find_run(self.db, run).id)
+            runs.delete_run(self.db, found.id)
             current.changed = current.affects_all = True

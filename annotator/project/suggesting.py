@@ -24,7 +24,7 @@ from annotator.project.spending import SuggestSummary
 from annotator.review.cases import Work, work_on
 from annotator.store import people, suggestions
 from annotator.store.items import load_items
-from annotator.store.questions import count_questions
+from annotator.store.questions import check_split
 from annotator.store.queue import Filter, matching_ids
 from annotator.store.restrictions import Hidden, hidden_from, hiding
 from annotator.store.runs import find_run
@@ -131,10 +131,11 @@ class Suggesting(Judges):
     def suggestion_scope(self, run: str | None, source: str, split: str | None) -> tuple[str, list[str], int]:
         """The run's name, its items in the seeded order, and how many are left out as restricted."""
         found, choice = find_run(self.db, run), Filter(split=split)
-        count_questions(self.db, split)  # refuses a split that does not exist
-        every = matching_ids(self.db, found, choice)
-        with self._sendable(source == "llm"):
-            ids = matching_ids(self.db, found, choice)
+        check_split(self.db, split)
+        ids = every = matching_ids(self.db, found, choice)
+        if source == "llm":
+            with self._sendable():
+                ids = matching_ids(self.db, found, choice)
         return found.name, ids, len(every) - len(ids)
 
     @operation

@@ -1,9 +1,10 @@
 """What can be wrong with one question of the set."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from annotator.model.items import Item
-from annotator.model.questions import Evidence
+from annotator.model.questions import Evidence, Question
+from annotator.model.text import plain
 from annotator.review.reviews import Review
 
 CHECKS = {
@@ -25,7 +26,10 @@ def is_absent(passage: Evidence, item: Item) -> bool:
     return all(passage.document not in known for known in (catalog.documents, catalog.texts, catalog.chunks))
 
 
-def problems_of(review: Review) -> Iterator[str]:
+def problems_of(review: Review, similar: Iterable[str]) -> Iterator[str]:
+    """`similar` are the passages of the corpus that hold every word of the question."""
+    if any(_leaks(review.item.question, passage) for passage in similar):
+        yield "leakage"
     if review.stale:
         yield "stale_gold"
     if any(is_absent(passage, review.item) for passage in review.full_gold.entries()):
@@ -40,3 +44,16 @@ def problems_of(review: Review) -> Iterator[str]:
             yield "missing_gold"
         if not review.item.question.answer_points:
             yield "missing_points"
+
+
+def _leaks(question: Question, passage: str) -> bool:
+    """The passage holds the question itself, and its answer too where one is known."""
+    from rapidfuzz.fuzz import partial_ratio
+
+    text, asked = plain(passage), plain(question.question)
+    if len(asked.encode()) < 15 or len(text) < len(asked) or not partial_ratio(asked, text, score_cutoff=95):
+        return False
+    answers = [
+        plain(a) for a in (question.ground_truth_answer, *(p.text for p in question.answer_points)) if a
+    ]
+    return not answers or any(partial_ratio(answer, text, score_cutoff=80) for answer in answers)

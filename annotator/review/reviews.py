@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 
 from annotator.model.items import Item
-from annotator.model.labels import Label, Verdict
+from annotator.model.labels import OF_A_NAME, OF_A_PART, Label, Verdict
 from annotator.model.lazy import lazy
 from annotator.model.questions import Evidence
 from annotator.review.expectations import ASKED, expect
@@ -31,8 +31,7 @@ class Review:
     def verdicts(self, kind: str) -> list[Verdict]:
         """One for each chunk, point or claim, or a single one for a kind that has no target."""
         if kind not in self._by_kind:
-            targeted = kind in ("evidence", "coverage", "support", "citation")
-            count = len(self.item.targets(kind)) if targeted else 1
+            count = len(self.item.targets(kind)) if kind in OF_A_PART else 1
             self._by_kind[kind] = (
                 [self._by_key.get(self.item.key(kind, index), OPEN) for index in range(count)]
                 if self._by_key
@@ -204,9 +203,9 @@ class Review:
         item = self.item
         places: dict[str, tuple[str | None, int]] = {}
         for kind in {label.kind for label in self.labels}:
-            if kind in ("cause", "preference"):
+            if kind in OF_A_NAME:
                 places |= {item.key(kind, name): (name, 0) for name in self.named(kind)}
-            elif kind in ("evidence", "coverage", "support", "citation"):
+            elif kind in OF_A_PART:
                 for index, place in enumerate(zip(item.targets(kind), item.occurrences(kind), strict=True)):
                     places.setdefault(item.key(kind, index), place)
             else:

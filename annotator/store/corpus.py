@@ -7,12 +7,17 @@ from itertools import groupby
 from annotator.model.catalog import Catalog
 from annotator.model.runs import Chunk
 from annotator.model.text import fold, number_of, squeeze
-from annotator.store.database import Database, Spool, json_list, listed
+from annotator.store.database import Database, json_list, listed
+from annotator.store.spool import Spool
 
 
 def corpus_version(db: Database) -> str | None:
     version: str | None = db.value("SELECT corpus_version FROM data.project")
     return version
+
+
+def renew_corpus_version(db: Database) -> None:
+    db.execute("UPDATE data.project SET corpus_version = (SELECT hex(bit_xor(hash)) FROM data.corpus)")
 
 
 class CorpusWriter:
@@ -36,15 +41,13 @@ class CorpusWriter:
 
     def store(self) -> None:
         self._spool.load(before="DELETE FROM data.corpus WHERE doc_id IN (SELECT doc_id FROM {rows})")
-        self._db.execute(
-            "UPDATE data.project SET corpus_version = (SELECT hex(bit_xor(hash)) FROM data.corpus)"
-        )
+        renew_corpus_version(self._db)
 
     def discard(self) -> None:
         self._spool.discard()
 
 
-def passage_of(details: str, text: str) -> Chunk:
+def _stored_passage(details: str, text: str) -> Chunk:
     chunk = Chunk.model_validate_json(details)
     chunk.text = text
     return chunk
@@ -57,13 +60,13 @@ def look_up(
     if version and names:
         wanted = json_list(names)
         rows = db.rows(f"SELECT details, text FROM data.corpus WHERE chunk_id IN {listed()}", [wanted])
-        catalog.chunks = _unambiguous([passage_of(*row) for row in rows])
+        catalog.chunks = _unambiguous([_stored_passage(*row) for row in rows])
         for doc_id, details, text, count in db.rows(
             f"""SELECT doc_id, arg_min(details, number), arg_min(text, number), count(*)
             FROM data.corpus WHERE doc_id IN {listed()} GROUP BY doc_id""",
             [wanted],
         ):
-            catalog.documents[doc_id] = passage_of(details, text)
+            catalog.documents[doc_id] = _stored_passage(details, text)
             if count == 1:
                 catalog.whole_documents.add(doc_id)
     if missing := [name for name in gold_chunks if name not in catalog.chunks]:
@@ -115,7 +118,7 @@ def searchable(db: Database) -> Iterator[tuple[str | None, str, str | None, str,
 
 def document(db: Database, doc_id: str) -> list[Chunk]:
     sql = f"SELECT details, text FROM {_passages(db)} WHERE doc_id = ? ORDER BY number"
-    return [passage_of(*row) for row in db.rows(sql, [doc_id])]
+    return [_stored_passage(*row) for row in db.rows(sql, [doc_id])]
 
 
 def source_details(db: Database, doc_ids: Collection[str | None]) -> dict[str, Chunk]:
@@ -123,7 +126,7 @@ def source_details(db: Database, doc_ids: Collection[str | None]) -> dict[str, C
     sql = (
         f"SELECT doc_id, arg_min(details, number) FROM data.corpus WHERE doc_id IN {listed()} GROUP BY doc_id"
     )
-    return {doc_id: passage_of(details, "") for doc_id, details in db.rows(sql, [json_list(doc_ids)])}
+    return {doc_id: _stored_passage(details, "") for doc_id, details in db.rows(sql, [json_list(doc_ids)])}
 
 
 def whole_documents(db: Database) -> Iterator[Chunk]:

@@ -1,10 +1,7 @@
 """The open files of a project: connections, transactions and inserts."""
 
-import os
 import shutil
-import tempfile
 import threading
-import time
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -15,6 +12,7 @@ from pydantic_core import to_json
 
 from annotator.model.messages import AnnotatorError
 from annotator.store.migrate import attach_current, attach_or_create
+from annotator.store.right_of_way import RightOfWay
 
 Row = Mapping[str, Any]
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -46,36 +44,6 @@ def json_list(values: Iterable[Any]) -> str:
 def listed(parameter: str = "?", of: str = "VARCHAR") -> str:
     """SQL for the members of a `json_list` parameter."""
     return f"""(SELECT unnest(from_json({parameter}, '["{of}"]')))"""
-
-
-class RightOfWay:
-    """Python runs one thread at a time, and a save would wait for bulk work again after each of its queries."""
-
-    LONGEST_PAUSE, SHORTEST_TURN = 0.04, 0.005
-
-    def __init__(self) -> None:
-        self._changed = threading.Condition()
-        self._takers = 0
-        self._next_pause = 0.0
-
-    @contextmanager
-    def taken(self) -> Iterator[None]:
-        with self._changed:
-            self._takers += 1
-        try:
-            yield
-        finally:
-            with self._changed:
-                self._takers -= 1
-                if not self._takers:
-                    self._changed.notify_all()
-
-    def give(self) -> None:
-        """Pauses while someone has it, but never so long that the bulk work starves."""
-        if self._takers and time.monotonic() > self._next_pause:
-            with self._changed:
-                if not self._changed.wait_for(lambda: not self._takers, self.LONGEST_PAUSE):
-                    self._next_pause = time.monotonic() + self.SHORTEST_TURN
 
 
 class Database:
@@ -213,46 +181,3 @@ class Database:
         writer, self._writer, self._prepared = self._writer, None, set()
         if writer:
             writer.close()
-
-
-class Spool:
-    """Rows gathered in a file and loaded in one statement, so memory stays flat however many there are."""
-
-    def __init__(self, db: Database, table: str) -> None:
-        self._db, self._table = db, table
-        descriptor, self._path = tempfile.mkstemp(dir=db.scratch)
-        self._file = os.fdopen(descriptor, "wb", buffering=1 << 18)
-        self._longest = 0
-        self.count = 0
-
-    def add(self, row: Row) -> None:
-        self._db.right_of_way.give()
-        line = to_json(row, inf_nan_mode="null")
-        self._file.write(line + b"\n")
-        if len(line) > self._longest:
-            self._longest = len(line)
-        self.count += 1
-
-    def load(self, before: str = "", where: str = "true") -> None:
-        """Inserts the rows that meet `where`. `before` is a statement that may read them as `{rows}`."""
-        try:
-            self._load(before, where)
-        finally:
-            self.discard()
-
-    def _load(self, before: str, where: str) -> None:
-        self._file.close()
-        if self.count:
-            columns = ", ".join(f"'{name}': '{type_}'" for name, type_ in self._db.types(self._table).items())
-            # The reader takes a glob, so the marks of one in a folder's name are escaped.
-            path = "".join(f"[{mark}]" if mark in "*?[" else mark for mark in self._path)
-            rows = f"""read_json(?, format = 'newline_delimited', columns = {{{columns}}},
-                hive_partitioning = false, maximum_object_size = {max(self._longest + 1, 1 << 22)})"""
-            if before:
-                self._db.execute(before.replace("{rows}", rows), [path])
-            self._db.execute(f"INSERT INTO {self._table} BY NAME SELECT * FROM {rows} WHERE {where}", [path])
-
-    def discard(self) -> None:
-        with suppress(OSError):  # On a full disk its last rows do not fit, and it must go all the same.
-            self._file.close()
-        Path(self._path).unlink(missing_ok=True)

@@ -10,8 +10,9 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 
 from annotator.model.labels import now
-from annotator.store.database import Database, Spool
+from annotator.store.database import Database
 from annotator.store.scores import forget_scores
+from annotator.store.spool import Spool
 
 
 @dataclass

@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from annotator.model.catalog import Catalog
 from annotator.model.edits import Edit, edited
 from annotator.model.items import NO_RUN, Item
+from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.questions import Question
 from annotator.model.runs import Response, Run
 from annotator.store.corpus import corpus_version, look_up
@@ -99,3 +100,7 @@ def _add_catalog(db: Database, items: list[Item]) -> None:
     catalog.run_fingerprints = dict(db.rows("SELECT name, fingerprint FROM data.runs"))
     for item in items:
         item.catalog = catalog
+
+
+def unknown_question(question_id: str) -> AnnotatorError:
+    return AnnotatorError("There is no question {id}.", id=quoted(question_id))

@@ -12,7 +12,8 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None:
     literal = str(path).replace("'", "''")
-    connection.execute(f"ATTACH '{literal}' AS {name}")
+    # A query gives each group of rows to one core.
+    connection.execute(f"ATTACH '{literal}' AS {name}" + " (ROW_GROUP_SIZE 16384)" * (name == "scores"))
     path.chmod(0o600)
 
 

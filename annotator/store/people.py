@@ -1,13 +1,14 @@
 """People, queues and the audit log."""
 
-from collections.abc import Iterable
-from dataclasses import asdict
+from collections.abc import Collection, Iterable
+from dataclasses import asdict, replace
 from typing import Any
 
 from annotator.model.labels import OWNER, now
 from annotator.model.people import Person, Queue
-from annotator.store.database import Database, Spool
+from annotator.store.database import Database
 from annotator.store.settings import put_setting, setting
+from annotator.store.spool import Spool
 
 
 def people(db: Database) -> dict[str, Person]:
@@ -50,3 +51,11 @@ def audit_log(db: Database, count: int) -> list[dict[str, Any]]:
         {"time": f"{t:%Y-%m-%d %H:%M:%S}Z", "who": who, "action": action, "detail": detail}
         for t, who, action, detail in rows
     ]
+
+
+def let_go_of_runs(db: Database, names: Collection[str]) -> None:
+    """A later run of the same name must not become the baseline, or inherit the queues."""
+    with db.label_lock:
+        if setting(db, "baseline") in names:
+            put_setting(db, "baseline", None)
+        put_queues(db, (replace(q, is_closed=True) if q.run in names else q for q in queues(db).values()))

@@ -5,8 +5,9 @@ from dataclasses import dataclass, fields
 from typing import Any
 
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.questions import TAGS, Question
-from annotator.store.database import Database, Spool
+from annotator.model.questions import sliceable
+from annotator.store.database import Database
+from annotator.store.spool import Spool
 
 MOST_SLICE_VALUES = 200
 
@@ -52,15 +53,19 @@ def write_questions(db: Database, questions: list[StoredQuestion], revision: int
 _IN_SPLIT = "FROM current_questions WHERE in_split(body, $split)"
 
 
-def count_questions(db: Database, split: str | None = None) -> int:
-    count: int = db.value(f"SELECT count(*) {_IN_SPLIT}", {"split": split})
-    if split and not count:
+def check_split(db: Database, split: str | None) -> None:
+    if split and not db.rows(f"SELECT 1 {_IN_SPLIT} LIMIT 1", {"split": split}):
         raise AnnotatorError("No question is in the split {split}.", split=quoted(split))
+
+
+def count_questions(db: Database, split: str | None = None) -> int:
+    check_split(db, split)
+    count: int = db.value(f"SELECT count(*) {_IN_SPLIT}", {"split": split})
     return count
 
 
 def question_ids(db: Database, split: str | None = None) -> list[str]:
-    count_questions(db, split)
+    check_split(db, split)
     return [id_ for (id_,) in db.rows(f"SELECT id {_IN_SPLIT} ORDER BY number", {"split": split})]
 
 
@@ -79,10 +84,7 @@ def slice_fields(db: Database, run_id: int) -> list[str]:
         FROM current_responses WHERE run_id = ? ORDER BY field""",
         [run_id],
     )
-    found = [field for (field,) in rows]
-    return [field for field in TAGS if field in found] + [
-        field for field in found if field not in Question.model_fields
-    ]
+    return sliceable([field for (field,) in rows])
 
 
 def slice_values(db: Database, run_id: int) -> dict[str, list[str]]:

@@ -18,7 +18,7 @@ class Filter:
     order: Order = "seeded"
 
 
-class Selection(NamedTuple):
+class Worklist(NamedTuple):
     run: Run
     reviewer: str
     choice: Filter
@@ -42,14 +42,14 @@ _HAS_ROOM = f"""question_id IN (
     WHERE queue = $queue AND coalesce({_finishers("$team::VARCHAR[]")}, 0) < quota)"""
 
 
-def _finished(selection: Selection) -> str:
-    if selection.is_adjudication:
+def _finished(worklist: Worklist) -> str:
+    if worklist.is_adjudication:
         return f"NOT {_where('has_dispute')}"
-    return _where(f"{_finishers('[$reviewer::VARCHAR]')} > 0" if selection.is_blind else "done = needed")
+    return _where(f"{_finishers('[$reviewer::VARCHAR]')} > 0" if worklist.is_blind else "done = needed")
 
 
-def _query(db: Database, select: str, selection: Selection, more: str = "", **given: Any) -> list[Any]:
-    run, reviewer, choice, queue = selection[:4]
+def _query(db: Database, select: str, worklist: Worklist, more: str = "", **given: Any) -> list[Any]:
+    run, reviewer, choice, queue = worklist[:4]
     conditions = {
         "slice_value(question, extra, $field) = $value": choice.field,
         f"question_id IN {listed('$ids')}": choice.ids is not None,
@@ -57,9 +57,9 @@ def _query(db: Database, select: str, selection: Selection, more: str = "", **gi
         _where("stale OR unresolved"): choice.show == "gold",
         "question_id IN (SELECT question_id FROM flags WHERE run = $name AND reviewer = $reviewer)": choice.show
         == "flagged",
-        _where("reviewers_differ"): selection.is_adjudication,
+        _where("reviewers_differ"): worklist.is_adjudication,
         f"""question_id IN (SELECT question_id FROM labels.assignments WHERE queue = $queue)
-            AND ({_finished(selection)} OR {_HAS_ROOM})""": queue,
+            AND ({_finished(worklist)} OR {_HAS_ROOM})""": queue,
     }
     where = "".join(f" AND {condition}" for condition, applies in conditions.items() if applies)
     sql = f"SELECT {select} FROM current_responses WHERE run_id = $run{where} {more}"
@@ -85,34 +85,34 @@ _DOUBT = {
 }
 
 
-def _ordering(selection: Selection) -> str:
-    doubt = _DOUBT.get((selection.queue or selection.choice).order)
+def _ordering(worklist: Worklist) -> str:
+    doubt = _DOUBT.get((worklist.queue or worklist.choice).order)
     of_item = (
         "FROM data.predictions p WHERE p.run_id = $run AND p.question_id = current_responses.question_id"
     )
     return f"(SELECT {doubt} {of_item}) DESC NULLS LAST, position" if doubt else "position"
 
 
-def upcoming(db: Database, selection: Selection, passed: list[str], count: int) -> list[str]:
+def upcoming(db: Database, worklist: Worklist, passed: list[str], count: int) -> list[str]:
     """The first that match, apart from those already `passed`."""
-    unfinished = f"AND NOT ({_finished(selection)})" if selection.choice.show == "open" else ""
+    unfinished = f"AND NOT ({_finished(worklist)})" if worklist.choice.show == "open" else ""
     more = f"""{unfinished} AND question_id NOT IN {listed("$passed")}
-        ORDER BY {_ordering(selection)} LIMIT {max(0, count):d}"""
-    return [id_ for (id_,) in _query(db, "question_id", selection, more, passed=json_list(passed))]
+        ORDER BY {_ordering(worklist)} LIMIT {max(0, count):d}"""
+    return [id_ for (id_,) in _query(db, "question_id", worklist, more, passed=json_list(passed))]
 
 
-def progress(db: Database, selection: Selection) -> tuple[int, int]:
+def progress(db: Database, worklist: Worklist) -> tuple[int, int]:
     """How many of those that match are finished, and how many there are."""
-    [(finished, count)] = _query(db, f"count(*) FILTER ({_finished(selection)}), count(*)", selection)
+    [(finished, count)] = _query(db, f"count(*) FILTER ({_finished(worklist)}), count(*)", worklist)
     return finished, count
 
 
 def matching_ids(db: Database, run: Run, choice: Filter) -> list[str]:
-    return [id_ for (id_,) in _query(db, "question_id", Selection(run, "", choice), "ORDER BY position")]
+    return [id_ for (id_,) in _query(db, "question_id", Worklist(run, "", choice), "ORDER BY position")]
 
 
 def count_disputed(db: Database, run: Run) -> int:
-    finished, count = progress(db, Selection(run, "", Filter(), is_adjudication=True))
+    finished, count = progress(db, Worklist(run, "", Filter(), is_adjudication=True))
     return count - finished
 
 

@@ -7,7 +7,8 @@ from annotator.model.labels import now
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.runs import Response, Run, review_position
 from annotator.model.text import checksum
-from annotator.store.database import Database, Spool
+from annotator.store.database import Database
+from annotator.store.spool import Spool
 from annotator.store.versions import asked_hash
 
 _WITHOUT_TEXTS: Any = {"retrieved": {"__all__": {"text"}}}
@@ -27,12 +28,17 @@ def list_runs(db: Database) -> list[Run]:
     return runs
 
 
+def usual_last(db: Database) -> list[Run]:
+    """Logs first, so that the last is the one to open when none is named."""
+    return sorted(list_runs(db), key=lambda run: not run.is_log)
+
+
 def find_run(db: Database, name: str | None) -> Run:
     """The run of that name, or the latest that is not a log."""
-    runs = list_runs(db)
+    runs = usual_last(db)
     if not runs:
         raise AnnotatorError("This project has no run yet. Import one with: annotator import FILE")
-    for run in sorted(runs, key=lambda run: (run.is_log, -run.id)):
+    for run in reversed(runs):
         if name in (None, run.name):
             return run
     raise AnnotatorError(

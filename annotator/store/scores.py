@@ -9,11 +9,14 @@ from typing import Any
 
 from annotator.model.labels import now
 from annotator.store.database import Database, Row, listed
+from annotator.store.questions import check_split
 
 _WHOLE = "runs with no row missing"
 
 
-def prepare_scores(db: Database, columns: Mapping[str, str], metrics: Mapping[str, str], rules: str) -> None:
+def prepare_scores(
+    db: Database, tables: Mapping[str, Mapping[str, str]], metrics: Mapping[str, str], rules: str
+) -> None:
     """`metrics` is the SQL of the documented view, and `rules` names the code that fills the rows."""
     stamp = f"{db.project_id}:{rules}"
     has_state = db.value(
@@ -22,11 +25,11 @@ def prepare_scores(db: Database, columns: Mapping[str, str], metrics: Mapping[st
     if has_state and db.value("SELECT rules FROM scores.state") == stamp:
         return
     with db.transaction():
+        for table, columns in tables.items():
+            typed = ", ".join(f'"{name}" {type_}' for name, type_ in columns.items())
+            db.execute(f"CREATE OR REPLACE TABLE scores.{table} ({typed})")
         db.execute(
-            f"""CREATE OR REPLACE TABLE scores.facts ({", ".join(f'"{n}" {t}' for n, t in columns.items())});
-            CREATE OR REPLACE TABLE scores.health (run_id INTEGER, question_id VARCHAR, looks_up_chunks BOOLEAN,
-                answerable VARCHAR, problems VARCHAR[]);
-            CREATE OR REPLACE TABLE scores.run_metrics (run VARCHAR, metric VARCHAR, value DOUBLE, n BIGINT,
+            f"""CREATE OR REPLACE TABLE scores.run_metrics (run VARCHAR, metric VARCHAR, value DOUBLE, n BIGINT,
                 low DOUBLE, high DOUBLE, sample VARCHAR, computed_at TIMESTAMP);
             CREATE OR REPLACE VIEW scores.question_scores AS
                 SELECT run, question_id, answerable, outcome, correctness, causes, derived_cause,
@@ -102,8 +105,16 @@ def _select(expressions: Mapping[str, str]) -> str:
     return ", ".join(f'{sql} AS "{name}"' for name, sql in expressions.items())
 
 
-_OF_RUN = """FROM scores.facts JOIN current_responses USING (run_id, question_id)
-    WHERE run_id = $run AND in_split(question, $split)"""
+def _of_run(
+    db: Database, run_id: int, split: str | None, with_questions: bool = False
+) -> tuple[str, dict[str, Any]]:
+    """The end of a query on a run's facts, and its parameters. Only accepted questions have facts."""
+    if not (split or with_questions):
+        return "FROM scores.facts WHERE run_id = $run AND is_visible(question_id)", {"run": run_id}
+    check_split(db, split)
+    sql = """FROM scores.facts JOIN (SELECT * EXCLUDE (position) FROM current_responses) USING (run_id, question_id)
+        WHERE run_id = $run AND in_split(question, $split)"""
+    return sql, {"run": run_id, "split": split}
 
 
 def read_scores(
@@ -113,18 +124,17 @@ def read_scores(
     by: Sequence[str] = (),
     split: str | None = None,
 ) -> dict[str, Any]:
-    """Arrays in the seeded order. Each field in `by` adds one, `slice:0` and so on."""
-    parameters: dict[str, Any] = {"run": run_id, "split": split} | {
-        f"by{n}": field for n, field in enumerate(by)
-    }
+    """Arrays in the seeded order, which `position` holds. Each field in `by` adds one, `slice:0` and so on."""
+    rows, parameters = _of_run(db, run_id, split, bool(by))
+    parameters |= {f"by{n}": field for n, field in enumerate(by)}
     slices = {f"slice:{n}": f"coalesce(slice_value(question, extra, $by{n}), '')" for n in range(len(by))}
-    expressions = {**expressions, **slices}
+    expressions = {"position": "position", **expressions, **slices}
     # Several metrics share one expression, as all those with nothing to count do.
     distinct = {sql: name for name, sql in expressions.items()}
     wanted = _select({name: sql for sql, name in distinct.items()})
-    columns = db.columns(f"SELECT position AS _position, {wanted} {_OF_RUN}", parameters)
+    columns = db.columns(f"SELECT {wanted} {rows}", parameters)
     # Sorting one array and picking from the others is several times faster than sorting such wide rows.
-    order = columns.pop("_position").argsort()
+    order = columns["position"].argsort()
     columns = {name: columns.pop(name)[order] for name in distinct.values()}
     return {name: columns[distinct[sql]] for name, sql in expressions.items()}
 
@@ -133,23 +143,26 @@ def total(
     db: Database, run_id: int, expressions: Mapping[str, str], split: str | None = None
 ) -> dict[str, int]:
     sums = ", ".join(f"coalesce(sum(({sql})::BIGINT), 0)" for sql in expressions.values())
-    [row] = db.rows(f"SELECT {sums} {_OF_RUN}", {"run": run_id, "split": split})
+    rows, parameters = _of_run(db, run_id, split)
+    [row] = db.rows(f"SELECT {sums} {rows}", parameters)
     return dict(zip(expressions, row, strict=True))
 
 
 def ids_by(db: Database, run_id: int, expression: str, split: str | None = None) -> dict[str, list[str]]:
     """The questions with each value of an expression, the commonest value first."""
+    rows, parameters = _of_run(db, run_id, split, with_questions=True)
     sql = f"""SELECT name, list(question_id ORDER BY number)
-        FROM (SELECT {expression} AS name, question_id, number {_OF_RUN})
+        FROM (SELECT {expression} AS name, question_id, number {rows})
         WHERE name IS NOT NULL GROUP BY name ORDER BY count(*) DESC, name"""
-    return dict(db.rows(sql, {"run": run_id, "split": split}))
+    return dict(db.rows(sql, parameters))
 
 
 def tally(db: Database, run_id: int, expression: str, split: str | None = None) -> dict[str, int]:
     """Of an expression that rests on labels."""
-    sql = f"""SELECT name, count(*) FROM (SELECT {expression} AS name {_OF_RUN} AND NOT untouched)
+    rows, parameters = _of_run(db, run_id, split)
+    sql = f"""SELECT name, count(*) FROM (SELECT {expression} AS name {rows} AND NOT untouched)
         WHERE name IS NOT NULL GROUP BY name ORDER BY count(*) DESC, name"""
-    return dict(db.rows(sql, {"run": run_id, "split": split}))
+    return dict(db.rows(sql, parameters))
 
 
 def longest_ranking(db: Database, run_id: int) -> int:
@@ -158,9 +171,10 @@ def longest_ranking(db: Database, run_id: int) -> int:
 
 def judged_scores(db: Database, run_id: int, split: str | None) -> list[tuple[float, bool, str | None]]:
     """Each judged chunk's score, whether it is relevant, and its question's type."""
+    rows, parameters = _of_run(db, run_id, split, with_questions=True)
     sql = f"""SELECT row.score, row.relevant, type
-        FROM (SELECT unnest(judged_scores) AS row, question ->> 'type' AS type {_OF_RUN})"""
-    return db.rows(sql, {"run": run_id, "split": split})
+        FROM (SELECT unnest(judged_scores) AS row, question ->> 'type' AS type {rows})"""
+    return db.rows(sql, parameters)
 
 
 def store_totals(db: Database, run: str, metrics: Sequence[Row]) -> None:
@@ -172,14 +186,16 @@ def store_totals(db: Database, run: str, metrics: Sequence[Row]) -> None:
 
 
 def tool_scores(db: Database, run_id: int, split: str | None = None) -> dict[str, dict[str, float]]:
+    rows, parameters = _of_run(db, run_id, split)
     sql = f"""SELECT entry.key, map_from_entries(list((question_id, entry.value) ORDER BY position)) FROM
-        (SELECT unnest(map_entries(tool_scores)) AS entry, question_id, position {_OF_RUN} AND tool_scores IS NOT NULL)
+        (SELECT unnest(map_entries(tool_scores)) AS entry, question_id, position {rows} AND tool_scores IS NOT NULL)
         GROUP BY ALL ORDER BY 1"""
-    return dict(db.rows(sql, {"run": run_id, "split": split}))
+    return dict(db.rows(sql, parameters))
 
 
 def vote_patterns(db: Database, run_ids: list[int], split: str | None) -> list[Any]:
     """Judgements by their kind and votes. One that applies in several runs counts once, in the last."""
+    check_split(db, split)
     sql = """WITH votes AS (
             SELECT unnest(votes, recursive := true), run_id, run, question_id, question_key, number
             FROM scores.facts JOIN current_responses USING (run_id, question_id)

@@ -6,7 +6,8 @@ from typing import Any
 
 from annotator.model.labels import now
 from annotator.model.suggestions import Prediction, Suggestion
-from annotator.store.database import Database, Spool, json_list, listed
+from annotator.store.database import Database, json_list, listed
+from annotator.store.spool import Spool
 
 
 def current_suggestions(db: Database, question_keys: Iterable[str]) -> dict[str, dict[str, Suggestion]]:

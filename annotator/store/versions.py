@@ -7,7 +7,8 @@ from typing import Any, TypedDict
 from annotator.model.labels import now
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.text import digest, number_of
-from annotator.store.database import Database, Spool
+from annotator.store.database import Database
+from annotator.store.spool import Spool
 
 
 class Version(TypedDict):

@@ -24,7 +24,8 @@ from annotator.ui.app_pages import (
     team,
     triage,
 )
-from annotator.ui.visit import Visit, literal, t
+from annotator.ui.markup import literal
+from annotator.ui.visit import Visit, t
 
 HERE = Path(__file__).parent
 # Set by the gate on every request, from the sign-in.

@@ -4,7 +4,8 @@ from collections.abc import Collection
 
 import streamlit as st
 
-from annotator.metrics.reports import Change, Estimate, assistance_columns
+from annotator.metrics.reports import Change, Estimate
+from annotator.metrics.wording import assistance_columns
 from annotator.ui.visit import t
 
 Figures = Collection[Estimate | Change]

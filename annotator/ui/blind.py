@@ -4,15 +4,16 @@ from typing import Literal
 
 import streamlit as st
 
-from annotator.metrics.reports import interval_text, value_text
+from annotator.metrics.wording import interval_text, value_text
 from annotator.project.preferences import Pair
-from annotator.ui.visit import Visit, literal, t
+from annotator.ui.markup import literal
+from annotator.ui.visit import Visit, captioned, t
 
 
 def show_question(pair: Pair) -> None:
     st.markdown(f"**{literal(' '.join(pair['question'].split()))}**")
     if pair["reference"]:
-        st.caption(f"{t('Reference answer')}: {literal(' '.join(pair['reference'].split()))}")
+        st.caption(literal(captioned(t("Reference answer"), " ".join(pair["reference"].split()))))
 
 
 def show_blind(visit: Visit, base: str, new: str, split: str | None) -> None:

@@ -8,11 +8,13 @@ import streamlit as st
 from pydantic_core import to_json
 
 from annotator.model.people import DISPUTES, QUEUE
+from annotator.model.questions import TAGS
 from annotator.review.cards import Card
 from annotator.review.expectations import expectation_table
 from annotator.ui.language import translations
+from annotator.ui.titles import field_title
 from annotator.ui.visit import Visit, language, t, task_name
-from annotator.ui.vocabulary import KINDS, OUTCOMES, STAGES
+from annotator.ui.vocabulary import KINDS, ORDERS, OUTCOMES, STAGES
 
 CARD_FOLDER = Path(__file__).parent / "card"
 
@@ -104,6 +106,8 @@ def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
             {"id": cause["id"], "name": t(cause["name"]), "stage": t(STAGES[cause["stage"]])}
             for cause in visit.project.causes()
         ],
+        "orders": {order: t(name) for order, name in ORDERS.items()},
+        "tags": {name: field_title(name) for name in TAGS},
         "outcomes": {id_: {"name": t(name), "tone": tone} for id_, (name, tone) in OUTCOMES.items()},
         "expectations": {case: list(expectation) for case, expectation in expectation_table().items()},
     }

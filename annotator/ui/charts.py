@@ -38,11 +38,12 @@ def point(id_: str, x: object, series: str, estimate: Estimate) -> dict[str, Any
 def show_estimates(rows: Rows, x_title: str, key: str, is_share: bool = True) -> str | None:
     """Lines through estimates, with their intervals."""
     scale = {"domain": [0, 1]} if is_share else {}
+    titles = {"value": t("Value"), "low": t("95% interval, from"), "high": t("95% interval, to"), "n": "n"}
     tips = [
         {"field": "id", "title": " "},
         *(
-            {"field": name, "type": "quantitative", "format": ".3~f"}
-            for name in ("value", "low", "high", "n")
+            {"field": name, "title": title, "type": "quantitative", "format": ".3~f"}
+            for name, title in titles.items()
         ),
     ]
     legend = {"title": None, "orient": "top", "symbolOpacity": 1}

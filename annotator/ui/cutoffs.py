@@ -3,6 +3,7 @@
 import streamlit as st
 
 from annotator.ui import charts
+from annotator.ui.markup import show_table
 from annotator.ui.visit import Visit, t
 
 
@@ -53,12 +54,13 @@ def show_cutoffs(visit: Visit, run: str, split: str | None) -> None:
             ],
             False,
         )
-    rows = [
+    rows: list[dict[str, object]] = [
         {
-            t("Score"): c["score"],
-            **{name: round(c[key], 3) for key, name in names.items()},
+            t("Score"): f"{c['score']:.4g}",
+            **{name: f"{c[key]:.3f}" for key, name in names.items()},
             t("Chunks kept"): c["kept"],
         }
         for c in found["cuts"]
     ]
-    st.dataframe(rows, height=250)
+    with st.expander(t("Every threshold")):
+        show_table(rows)

@@ -3,7 +3,8 @@
 import streamlit as st
 
 from annotator.project.drafting import Drafted
-from annotator.ui.visit import Visit, literal, t
+from annotator.ui.markup import literal
+from annotator.ui.visit import Visit, t
 
 
 def show_drafted_points(visit: Visit, drafted: Drafted) -> None:

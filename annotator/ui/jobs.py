@@ -8,7 +8,8 @@ import streamlit as st
 
 from annotator.model.messages import AnnotatorError, Message
 from annotator.project.suggesting import Progress
-from annotator.ui.visit import literal, t
+from annotator.ui.markup import literal
+from annotator.ui.visit import t
 
 
 class _Stopped(Exception):

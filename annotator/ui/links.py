@@ -4,7 +4,8 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
-from annotator.ui.visit import Markdown, literal, page
+from annotator.ui.markup import Markdown, literal
+from annotator.ui.visit import page
 
 
 def _query(run: str, metric: str, more: dict[str, str | None]) -> dict[str, str]:

@@ -9,8 +9,9 @@ import streamlit as st
 from annotator.model.edits import STATUS
 from annotator.model.questions import SLICE_FIELDS, Question
 from annotator.ui.card_component import show_finder
+from annotator.ui.markup import literal
 from annotator.ui.titles import field_title
-from annotator.ui.visit import Visit, literal, page, t
+from annotator.ui.visit import Visit, page, t
 
 Line = dict[str, Any]
 PointChanges = list[tuple[str | None, Line | None]]

@@ -2,11 +2,14 @@
 
 import streamlit as st
 
-from annotator.metrics.reports import Scorecard, estimate_text
+from annotator.metrics.notes import model_labelled
+from annotator.metrics.reports import Scorecard
+from annotator.metrics.wording import estimate_text
 from annotator.ui.links import open_on_card
+from annotator.ui.markup import literal, show_table
 from annotator.ui.next_steps import offer_review
 from annotator.ui.titles import metric_option, suggester_title
-from annotator.ui.visit import Visit, literal, show_table, t
+from annotator.ui.visit import Visit, t
 from annotator.ui.vocabulary import KINDS
 
 MOST_CASES = 50
@@ -46,7 +49,7 @@ def show_scorecards(visit: Visit, run: str, split: str | None) -> None:
         )
     )
     if by_model := visit.project.model_labels(run):
-        st.caption(t("Judgements that are model-labelled, not made by a person: {count}.", count=by_model))
+        st.caption(t(model_labelled(by_model)))
     named = {
         f"{suggester_title(card['source'])} · {_subject(card)}": card for card in cards if card["differing"]
     }

@@ -1,6 +1,7 @@
 """Words for the names that files and commands use: metrics, counts, fields and suggesters."""
 
-from annotator.ui.visit import Markdown, literal, t
+from annotator.ui.markup import Markdown, literal
+from annotator.ui.visit import t
 from annotator.ui.vocabulary import FIELD_NAMES, OUTCOMES
 
 # A metric's chunk-level twin shares its title.

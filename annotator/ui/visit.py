@@ -1,6 +1,5 @@
 """One person's visit to a page."""
 
-import re
 from dataclasses import dataclass
 
 import streamlit as st
@@ -27,10 +26,9 @@ def t(text: str, /, **values: object) -> str:
     return translate(Message(text, **values) if values else text, language())
 
 
-def literal(text: str) -> str:
-    """For the many Streamlit elements that read Markdown, so that users' text stays text."""
-    # The joiner breaks up what Streamlit replaces after reading the Markdown: links, :emoji: and arrows.
-    return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"\\{mark[0]}" + "\u2060" * (mark[0] in ":@-<>=."), text)
+def captioned(title: str, text: object) -> str:
+    """Chinese has a colon of its own."""
+    return t("{title}: {text}", title=title, text=text)
 
 
 def choose_run(visit: Visit) -> str | None:
@@ -50,25 +48,6 @@ def choose_split(visit: Visit) -> str | None:
         return None
     start = names.index(DEV) if DEV in names else 0
     return st.selectbox(t("Split"), names, start, lambda name: name or t("Every split"), width=140) or None
-
-
-class Markdown(str):
-    """Markup of our own, which `show_table` leaves as it is."""
-
-
-def show_table(rows: list[dict[str, object]]) -> None:
-    def cell(value: object) -> str:
-        return value if isinstance(value, Markdown) else literal(" ".join(str(value).split()))
-
-    if rows:
-        filled = [name for name in rows[0] if any(row[name] != "" for row in rows)]
-        lines = [
-            map(cell, filled),
-            ["---"] * len(filled),
-            *([cell(row[name]) for name in filled] for row in rows),
-        ]
-        # One piece of Markdown. `st.table` loads pandas, and has the browser parse each cell on its own.
-        st.markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))
 
 
 def has_page(path: str) -> bool:

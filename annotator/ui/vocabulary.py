@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+from annotator.model.messages import Message
+from annotator.model.people import Order
+
 
 class Value(NamedTuple):
     id: str
@@ -283,8 +286,15 @@ FIELD_NAMES = {
     "source": "Source",
     "split": "Split",
     "regression": "Regression",
+    "generated": "generated",
     "text": "Text",
     "doc_id": "Document id",
     "chunk_id": "Chunk id",
     "title": "Title",
+}
+
+ORDERS: dict[Order, str] = {
+    "seeded": Message("Random, as estimates need"),
+    "failures": Message("Likely failures first"),
+    "disagreements": Message("Judges' disagreements first"),
 }

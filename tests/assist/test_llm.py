@@ -7,11 +7,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from annotator.assist.llm.drafting import Draft, draft_points, draft_question
-from annotator.assist.llm.endpoint import Endpoint, Usage
+from annotator.assist.llm.endpoint import Endpoint
 from annotator.assist.llm.grades import grades_in
 from annotator.assist.llm.judging import averaged, judge, requests_for
 from annotator.assist.llm.replies import json_in, locate
 from annotator.assist.llm.rubric import RUBRIC
+from annotator.assist.llm.usage import Usage
 from annotator.model.labels import VALUES
 from annotator.model.messages import AnnotatorError
 from annotator.model.suggestions import OFFERED, Case, Guess, Judge, Span, Subject

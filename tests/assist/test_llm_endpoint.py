@@ -7,9 +7,10 @@ from email.utils import formatdate
 import pytest
 
 from annotator.assist.llm import endpoint as module
-from annotator.assist.llm.address import is_loopback
+from annotator.assist.llm.address import check_judge, is_loopback
 from annotator.assist.llm.drafting import draft_points
-from annotator.assist.llm.endpoint import Endpoint, Usage, check_judge, estimate_tokens
+from annotator.assist.llm.endpoint import Endpoint
+from annotator.assist.llm.usage import Usage, estimate_tokens
 from annotator.model.messages import AnnotatorError
 from annotator.model.suggestions import Judge
 from tests.scripted_llm import Reply, ScriptedLLM

@@ -31,7 +31,7 @@ def test_amounts_are_covered_95_times_in_100():
     assert 0.93 <= np.mean([low <= 3.672 <= high for _, low, high in medians]) <= 0.98
 
 
-@pytest.mark.parametrize("count", [5, 502, 5000])
+@pytest.mark.parametrize("count", [2, 3, 5, 30, 502, 100_000])
 def test_a_means_interval_is_students(count):
     values = np.random.default_rng(0).normal(50, 10, count)
     expected = ttest_1samp(values, 0).confidence_interval()

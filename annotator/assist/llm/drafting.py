@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, Field, StringConstraints, Valida
 from annotator.assist.llm.endpoint import Endpoint
 from annotator.assist.llm.prompts import TEXT, Messages, list_of, object_of, prompt
 from annotator.assist.llm.replies import locate
-from annotator.model.text import fold, plain
+from annotator.model.text import HAN, fold, plain
 
 MOST_POINTS = 12
 
@@ -39,7 +39,7 @@ _LEANS_ON_PASSAGE = re.compile(
     r"|(?:^|[，,在])(?:文中|本文(?!件)|上文|上述|该段|本段)|文中(?:提到|提及|所述)|这段(?:话|文字|文本|材料)",
     re.IGNORECASE,
 )
-_HAN = re.compile("[\u3400-\u9fff]")
+_HAN = re.compile(f"[{HAN}]")
 
 
 def _written(text: str) -> str:

@@ -15,8 +15,6 @@ from annotator.assist.llm.usage import Usage, estimate_tokens
 from annotator.model.messages import AnnotatorError, Message
 from annotator.model.suggestions import Judge
 
-__all__ = ["Endpoint", "Usage", "check_judge", "estimate_tokens"]
-
 T = TypeVar("T")
 
 TIMEOUT = 120.0

@@ -12,9 +12,8 @@ from annotator.formats.inputs import InputFile
 from annotator.formats.rows import Fields, Row
 from annotator.formats.sources import Source
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.people import DISPUTES, QUEUE
 from annotator.model.questions import Question
-from annotator.model.runs import Response
+from annotator.model.runs import Response, check_run_name
 from annotator.project.intake.bursts import in_bursts
 from annotator.project.intake.labels import LabelIntake
 from annotator.project.intake.questions import QuestionIntake
@@ -99,8 +98,6 @@ class Intake:
         if row.run:
             return f"{self._run}-{row.run}" if self._run else row.run
         name = self._run or file.group or file.stem
-        if name.startswith((QUEUE, DISPUTES)):
-            raise AnnotatorError("A run needs a name of its own, and {name} is not one.", name=quoted(name))
         if not (self._run or file.group) and self._files.setdefault(name, file) is not file:
             raise AnnotatorError(
                 "another file gives its run the same name. Import them apart, with --run NAME."
@@ -184,6 +181,7 @@ class Intake:
             if self._source.is_log:
                 self._logs.add(run)
             if run not in self._writers:
+                check_run_name(run)
                 last_id = max((known.id for known in self._known_runs.values()), default=0)
                 self._writers[run] = RunWriter(self._db, last_id + len(self._writers) + 1)
             self._writers[run].add(stored)

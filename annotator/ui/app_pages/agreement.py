@@ -4,11 +4,12 @@ from typing import Any
 
 import streamlit as st
 
-from annotator.metrics.reports import alpha_text, number_text
+from annotator.metrics.wording import alpha_text, number_text
 from annotator.model.people import DISPUTES
 from annotator.ui.links import open_on_card
+from annotator.ui.markup import literal, show_table
 from annotator.ui.next_steps import offer_page, show_no_run
-from annotator.ui.visit import Visit, choose_run, literal, page, show_table, t
+from annotator.ui.visit import Visit, choose_run, page, t
 from annotator.ui.vocabulary import KINDS
 
 

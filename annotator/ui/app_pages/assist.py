@@ -9,10 +9,11 @@ import streamlit as st
 from annotator.model.messages import Message
 from annotator.project.spending import draft_lines, suggestion_lines
 from annotator.ui.jobs import is_busy, show_job, start_job
+from annotator.ui.markup import literal
 from annotator.ui.next_steps import offer_page, show_no_run
 from annotator.ui.scorecards import show_scorecards
 from annotator.ui.titles import suggester_title
-from annotator.ui.visit import Visit, choose_run, choose_split, literal, t
+from annotator.ui.visit import Visit, choose_run, choose_split, t
 from annotator.ui.vocabulary import KINDS
 
 

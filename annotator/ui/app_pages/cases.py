@@ -1,13 +1,12 @@
 """The questions behind a number."""
 
-import math
-
 import streamlit as st
 
-from annotator.metrics.reports import number_text
+from annotator.metrics.wording import number_text
 from annotator.ui.links import open_on_card
+from annotator.ui.markup import choose_page, literal
 from annotator.ui.titles import field_title, metric_title
-from annotator.ui.visit import Visit, literal, page, t
+from annotator.ui.visit import Visit, captioned, page, t
 
 PAGE = 25
 
@@ -29,7 +28,7 @@ def show(visit: Visit) -> None:
         run,
         None if ":" in metric else metric,
         asked.get("split"),
-        f"{field_title(asked['by'])}: {asked.get('value', '')}" if "by" in asked else None,
+        captioned(field_title(asked["by"]), asked.get("value", "")) if "by" in asked else None,
     ]
     st.caption(
         literal(
@@ -51,13 +50,9 @@ def show_cases(
     with st.container(horizontal=True, vertical_alignment="center"):
         if visit.project.is_owner and st.button(t("Open them on the card"), disabled=not ids):
             open_on_card(run, ids)
-        number = (
-            st.pagination(math.ceil(len(ids) / PAGE), key=f"page {hash(tuple(ids))}")
-            if len(ids) > PAGE
-            else 1
-        )
+        shown = ids[choose_page(len(ids), PAGE, ids)]
     ticked = []
-    for case in visit.project.failures(run, ids[(number - 1) * PAGE : number * PAGE]):
+    for case in visit.project.failures(run, shown):
         id_ = case["id"]
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             if selectable and st.checkbox(

@@ -2,37 +2,27 @@
 
 import streamlit as st
 
-from annotator.metrics.registry import all_metrics
-from annotator.metrics.reports import VERDICTS, Change, Comparison, change_cells
+from annotator.metrics.registry import HEADLINES, all_metrics
+from annotator.metrics.reports import Change, Comparison
+from annotator.metrics.wording import VERDICTS, change_cells
 from annotator.ui.assistance import assistance_cells, explain_assistance, wanted_precision
 from annotator.ui.blind import show_blind, show_preference, show_question
 from annotator.ui.differences import marked
 from annotator.ui.links import open_on_card, to_cases
+from annotator.ui.markup import Markdown, choose_page, literal, show_table
 from annotator.ui.next_steps import offer_import, show_no_fields, show_too_little
 from annotator.ui.titles import field_title, metric_cell, metric_option
-from annotator.ui.visit import Markdown, Visit, choose_split, literal, page, show_table, t
+from annotator.ui.visit import Visit, choose_split, page, t
 
 K = 5
 PAGE = 5
-_HEADLINES = (
-    f"recall@{K}",
-    "mrr",
-    f"chunk_recall@{K}",
-    "accuracy",
-    "faithfulness",
-    "point_coverage",
-    "refusal_accuracy",
-)
 _BADGES = {"better": ":green-badge[▲ {}]", "worse": ":red-badge[▼ {}]"}
 
 
 def show(visit: Visit) -> None:
     if "blind" in st.session_state:
         return show_blind(visit, *st.session_state["blind"])
-    runs = [
-        run["name"]
-        for run in sorted(visit.project.runs(), key=lambda run: run["config"].get("source") != "logs")
-    ]
+    runs = [run["name"] for run in sorted(visit.project.runs(), key=lambda run: not run["is_log"])]
     if len(runs) < 2:
         st.title(t("Compare"))
         st.info(
@@ -99,15 +89,13 @@ def _change_row(
 
 
 def _show_metrics(visit: Visit, base: str, new: str, split: str | None) -> None:
-    found = visit.project.compare(base, new, k=[K], split=split, precision=wanted_precision())
+    notes, every = st.container(), st.toggle(t("Every metric"))
+    for only in [None] if every else [HEADLINES, None]:
+        found = visit.project.compare(base, new, k=[K], split=split, precision=wanted_precision(), only=only)
+        if shown := {name: change for name, change in found["metrics"].items() if change["n"]}:
+            break
     if found["notes"]:
-        st.warning("  \n".join(literal(t(note)) for note in found["notes"]))
-    counted = {name: change for name, change in found["metrics"].items() if change["n"]}
-    shown = (
-        counted
-        if st.toggle(t("Every metric"))
-        else {n: c for n, c in counted.items() if n in _HEADLINES} or counted
-    )
+        notes.warning("  \n".join(literal(t(note)) for note in found["notes"]))
     if shown:
         show_table(
             [
@@ -138,8 +126,9 @@ def _show_metrics(visit: Visit, base: str, new: str, split: str | None) -> None:
 
 
 def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> None:
-    found = visit.project.compare(base, new, k=[K], split=split)
-    names = [name for name, change in found["metrics"].items() if change["n"]]
+    found = visit.project.compare(base, new, split=split, only=[])
+    estimates = visit.project.metrics(base, k=[K], split=split)["metrics"]
+    names = [name for name, estimate in estimates.items() if estimate["n"] or name == found["listed_by"]]
     if not names:
         show_too_little(new)
         return
@@ -148,7 +137,7 @@ def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> Non
             t("Metric"), names, names.index(found["listed_by"] or names[0]), metric_option, width=340
         )
         if metric != found["listed_by"]:
-            found = visit.project.compare(base, new, k=[K], split=split, listed_by=metric)
+            found = visit.project.compare(base, new, split=split, listed_by=metric, only=[])
         lists = {
             t("Broke: {count}", count=len(found["broke"])): found["broke"],
             t("Fixed: {count}", count=len(found["fixed"])): found["fixed"],
@@ -157,8 +146,7 @@ def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> Non
         ids = lists[st.segmented_control(t("Show"), list(lists), default=start, required=True)]
         if visit.project.is_owner and st.button(t("Open them on the card"), disabled=not ids):
             open_on_card(new, ids)
-    number = st.pagination(-(-len(ids) // PAGE), key=f"page {hash(tuple(ids))}") if len(ids) > PAGE else 1
-    for id_ in ids[(number - 1) * PAGE : number * PAGE]:
+    for id_ in ids[choose_page(len(ids), PAGE, ids)]:
         pair = visit.project.side_by_side(base, new, id_)
         with st.container(border=True):
             show_question(pair)
@@ -176,7 +164,7 @@ def _show_slices(visit: Visit, base: str, new: str, split: str | None) -> None:
     if field is None:
         show_no_fields()
         return
-    found = visit.project.compare(base, new, k=[K], by=field, split=split, sliced=[metric])
+    found = visit.project.compare(base, new, by=field, split=split, only=[metric])
     changes = {value: each[metric] for value, each in found["slices"].items() if each[metric]["n"]}
     if not changes:
         show_too_little(new)

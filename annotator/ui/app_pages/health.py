@@ -1,16 +1,16 @@
 """The set as a whole: its health, its split and its versions."""
 
-from typing import Any
 from urllib.parse import urlencode
 
 import streamlit as st
 
 from annotator.project.auditing import Share
+from annotator.ui.markup import choose_page, literal, show_table
 from annotator.ui.next_steps import show_no_questions
 from annotator.ui.titles import field_title
-from annotator.ui.visit import Visit, literal, page, show_table, t
+from annotator.ui.visit import Visit, page, t
 
-MOST_SHOWN = 1000
+PAGE = 100
 # Comparing reads every question, so a larger set is compared only on request.
 QUICK_TO_COMPARE = 500
 
@@ -39,33 +39,30 @@ def _show_health(visit: Visit) -> None:
                 st.session_state["shortlist"] = t(finding["message"]), finding["ids"]
                 st.switch_page(page("questions"))
     st.subheader(t("The mix, and your targets"))
-    for column, (field, shares) in zip(st.columns(3), audit["mix"].items(), strict=True):
+    for column, (field, shares) in zip(st.columns(3, gap="large"), audit["mix"].items(), strict=True):
         with column:
             _show_mix(visit, field, shares)
 
 
 def _show_mix(visit: Visit, field: str, shares: dict[str, Share]) -> None:
-    name, target = field_title(field), t("Target, %")
-    rows: list[dict[str, Any]] = [
-        {
-            name: value or "–",
-            t("Share"): f"{s['share']:.0%} ({s['count']})",
-            target: float("nan") if s["target"] is None else 100 * s["target"],
-        }
-        for value, s in shares.items()
-    ]
-    if not rows:
-        return
-    config = {target: st.column_config.NumberColumn(min_value=0, max_value=100, format="%d")}
-    with st.form(field, border=False):
-        edited = st.data_editor(
-            rows, column_config=config, disabled=[t("Share")], num_rows="add", placeholder=""
-        )
-        if st.form_submit_button(t("Save the targets")):
-            chosen = {
-                str(row[name]): row[target] / 100 for row in edited if row[name] and (row[target] or 0) > 0
+    name = field_title(field)
+    targets = {value: share["target"] for value, share in shares.items() if share["target"] is not None}
+    show_table(
+        [
+            {
+                name: value or "–",
+                t("Share"): f"{share['share']:.0%} ({share['count']})",
+                t("Target"): f"{targets[value]:.0%}" if value in targets else "–",
             }
-            visit.project.set_targets(field, chosen)
+            for value, share in shares.items()
+        ]
+    )
+    with st.popover(t("Set a target")), st.form(field, border=False):
+        value = st.selectbox(name, [*filter(None, shares)], accept_new_options=True, placeholder="–")
+        percent = st.number_input(t("Target, %"), 0, 100, 20, 5, help=t("0 removes the target."))
+        if st.form_submit_button(t("Save"), type="primary") and value:
+            chosen = targets | {value: percent / 100}
+            visit.project.set_targets(field, {value: share for value, share in chosen.items() if share})
             st.rerun()
 
 
@@ -120,9 +117,8 @@ def _show_versions(visit: Visit) -> None:
         st.link_button(
             "gold.jsonl", f"api/export/gold?{urlencode({'version': old})}", icon=":material/download:"
         )
-    if versions[names.index(old)]["questions"] > QUICK_TO_COMPARE and not st.button(
-        t("Show the differences")
-    ):
+    is_quick = versions[names.index(old)]["questions"] <= QUICK_TO_COMPARE
+    if not (is_quick or st.toggle(t("Show the differences"))):
         return
     difference = visit.project.diff(old, new or None)
     changes: list[tuple[str, ...]] = [
@@ -135,13 +131,9 @@ def _show_versions(visit: Visit) -> None:
         for field, values in fields.items()
     ]
     st.caption(t("Differences: {count}.", count=len(changes)))
-    if changes:
-        st.dataframe(
-            [
-                dict(zip((t("Question id"), t("Change"), t("Before"), t("After")), row, strict=True))
-                for row in changes[:MOST_SHOWN]
-            ]
-        )
+    titles = t("Question id"), t("Change"), t("Before"), t("After")
+    shown = changes[choose_page(len(changes), PAGE, (old, new))]
+    show_table([dict(zip(titles, row, strict=True)) for row in shown])
 
 
 def _in_words(value: object) -> str:

@@ -14,12 +14,14 @@ from annotator.formats.mapping import Wishes
 from annotator.formats.paths import nested_paths
 from annotator.formats.rows import KINDS, Notes
 from annotator.formats.sources import Source, read_sources, with_masking
+from annotator.model.messages import shortened
 from annotator.project.previews import first_cards
 from annotator.project.summaries import KIND_NAMES, FileSummary, ImportSummary, summary_lines
 from annotator.ui.card_component import show_preview
+from annotator.ui.markup import literal, show_table
 from annotator.ui.next_steps import offer_page
 from annotator.ui.titles import field_title
-from annotator.ui.visit import Visit, literal, page, t
+from annotator.ui.visit import Visit, page, t
 
 _OF_A_QUESTION = (
     "id",
@@ -163,9 +165,9 @@ def _offer_import(visit: Visit, files: list[InputFile], wishes: Wishes, sources:
 
 def _show_first(visit: Visit, source: Source) -> None:
     if source.kind in ("corpus", "labels"):
-        st.dataframe(
-            [{name: str(cell) for name, cell in row.fields.items()} for row in islice(source.rows(), 5)]
-        )
+        rows = [row.fields for row in islice(source.rows(), 5)]
+        names = list(dict.fromkeys(name for row in rows for name in row))
+        show_table([{name: shortened(row.get(name, ""), 120) for name in names} for row in rows])
     elif cards := first_cards(source):
         numbers = range(1, len(cards) + 1)
         number = st.segmented_control(

@@ -4,9 +4,10 @@ import math
 
 import streamlit as st
 
-from annotator.project.teamwork import ReviewerProgress
+from annotator.project.progress import ReviewerProgress
+from annotator.ui.markup import literal, show_table
 from annotator.ui.next_steps import offer_page, show_no_run, show_no_work
-from annotator.ui.visit import Visit, literal, show_table, t, task_name
+from annotator.ui.visit import Visit, captioned, t, task_name
 
 
 def show(visit: Visit) -> None:
@@ -18,7 +19,11 @@ def show(visit: Visit) -> None:
         st.subheader(literal(task_name(task["task"])))
         if visit.project.is_owner:
             done = t("{finished} of {total} reviewed", finished=task["finished"], total=task["total"])
-            left = f" · {t('Time left')}: {_minutes(task['minutes_left'])}" if task["minutes_left"] else ""
+            left = (
+                " · " + captioned(t("Time left"), _minutes(task["minutes_left"]))
+                if task["minutes_left"]
+                else ""
+            )
             st.progress(task["finished"] / task["total"], done + left)
         has_checks = any(row["check_agreement"] is not None for row in task["reviewers"])
         show_table([_row(row, has_checks) for row in task["reviewers"]])

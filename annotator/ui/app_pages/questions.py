@@ -1,17 +1,18 @@
 """The list of questions, and the way into the editor."""
 
-import math
 from typing import Any
 
 import streamlit as st
 
+from annotator.model.messages import shortened
 from annotator.store.listing import Selection
+from annotator.ui.markup import choose_page, literal
 from annotator.ui.next_steps import offer_import
 from annotator.ui.question_editor import show_editor, show_new
 from annotator.ui.titles import field_title
 from annotator.ui.visit import Visit, choose_split, t
 
-PAGE = 50
+PAGE = 20
 
 
 def show(visit: Visit) -> None:
@@ -23,31 +24,20 @@ def show(visit: Visit) -> None:
         st.title(t("Questions"), width="stretch")
         st.button(t("Write a question"), on_click=st.query_params.update, kwargs={"new": "1"}, type="primary")
     choice = _choose(visit)
-    table = st.container()
     total = visit.project.questions(choice, count=0)["total"]
     if not total:
         st.info(t("No question is here. Write one, import a file, or change the filter."))
         return offer_import()
     with st.container(horizontal=True, vertical_alignment="center"):
-        number = st.pagination(max(1, math.ceil(total / PAGE)), key=f"page {hash(str(choice))}")
-        st.caption(t("Questions: {count}. Select one to edit it, or several to tag them.", count=total))
-    lines = visit.project.questions(choice, offset=(number - 1) * PAGE, count=PAGE)["questions"]
-    if lines:
-        with table:
-            actions = st.container(horizontal=True)
-            shown = st.dataframe(
-                list(map(_row, lines)),
-                on_select="rerun",
-                key=f"list {hash(str(choice))} {number}",
-                height=390,
-            )
-            with actions:
-                _offer_actions(
-                    visit,
-                    choice,
-                    [lines[row]["id"] for row in shown.selection.rows if row < len(lines)],
-                    total,
-                )
+        st.caption(t("Questions: {count}. Click one to edit it, or tick several to tag them.", count=total))
+        tagging = st.container(width="content")
+        with st.container(width=340 if total > PAGE else 1, horizontal_alignment="right"):
+            shown = choose_page(total, PAGE, choice)
+    lines = visit.project.questions(choice, offset=shown.start, count=PAGE)["questions"]
+    with st.container(key="questions", gap=None):
+        ticked = [line["id"] for line in lines if _show_line(line)]
+    with tagging:
+        _offer_tagging(visit, choice, ticked, total)
     return None
 
 
@@ -75,24 +65,33 @@ def _choose(visit: Visit) -> Selection:
     return Selection(words, status, None if ids else split, field, value, ids)
 
 
-def _row(line: dict[str, Any]) -> dict[str, object]:
-    marks = [t("generated")] * line.get("generated", False) + [t("Regression")] * line.get(
-        "regression", False
-    )
-    return {
-        t("Question id"): line["id"],
-        t("Question"): line["question"],
-        t("Answerable"): {True: t("Yes"), False: t("No"), None: ""}[line["answerable"]],
-        t("Answer points"): len(line["answer_points"]),
-        t("Gold"): max(len(line[name]) for name in ("evidence", "relevant_doc_ids", "relevant_chunk_ids")),
-        t("Type"): line.get("type", ""),
-        t("Category"): line.get("category", ""),
-        t("Marks"): ", ".join(marks),
-    }
+def _show_line(line: dict[str, Any]) -> bool:
+    """Returns whether it is ticked."""
+    id_, gold = line["id"], max(len(line[n]) for n in ("evidence", "relevant_doc_ids", "relevant_chunk_ids"))
+    facts = [
+        id_,
+        line.get("type"),
+        line.get("category"),
+        t("Unanswerable") if line["answerable"] is False else None,
+        t("Points: {points} · Gold: {gold}", points=len(line["answer_points"]), gold=gold),
+        t("generated") if line.get("generated") else None,
+        t("Regression") if line.get("regression") else None,
+    ]
+    with st.container(horizontal=True, vertical_alignment="center"):
+        is_ticked = st.checkbox(literal(id_), key=f"tick {id_}", label_visibility="collapsed")
+        st.button(
+            literal(" ".join(shortened(line["question"], 300).split())),
+            f"edit {id_}",
+            on_click=st.query_params.update,
+            kwargs={"id": id_},
+            type="tertiary",
+            width="stretch",
+        )
+        st.text(" · ".join(shortened(fact, 40) for fact in facts if fact), width="content")
+    return is_ticked
 
 
-def _offer_actions(visit: Visit, choice: Selection, ids: list[str], total: int) -> None:
-    st.button(t("Edit"), disabled=len(ids) != 1, on_click=lambda: st.query_params.update(id=ids[0]))
+def _offer_tagging(visit: Visit, choice: Selection, ids: list[str], total: int) -> None:
     title = t("Tag the {count} selected", count=len(ids)) if ids else t("Tag all {count}", count=total)
     with st.popover(title), st.form("tag", border=False):
         fields = list(dict.fromkeys(["category", "type", "difficulty", "source", *visit.project.tags()]))

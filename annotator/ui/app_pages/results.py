@@ -4,16 +4,18 @@ import streamlit as st
 
 from annotator.metrics.notes import leads_with_hit, notes_on
 from annotator.metrics.registry import all_metrics
-from annotator.metrics.reports import SAMPLES, Estimate, Report, interval_text, number_text, value_text
+from annotator.metrics.reports import Estimate, Report
+from annotator.metrics.wording import SAMPLES, interval_text, number_text, value_text
 from annotator.model.messages import Message
 from annotator.project.exploring import Insights
 from annotator.ui import charts
 from annotator.ui.assistance import assistance_cells, explain_assistance, wanted_precision
 from annotator.ui.cutoffs import show_cutoffs
 from annotator.ui.links import open_cases, to_cases
+from annotator.ui.markup import literal, show_table
 from annotator.ui.next_steps import offer_review, show_no_fields, show_no_run
 from annotator.ui.titles import field_title, metric_cell, metric_option, metric_title, suggester_title
-from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_table, t
+from annotator.ui.visit import Visit, captioned, choose_run, choose_split, t
 from annotator.ui.vocabulary import GROUPS, OUTCOMES
 
 MOST_SLICES = 40
@@ -175,7 +177,7 @@ def _show_group(report: Report, k: int, group: str, title: str, split: str | Non
         outcomes = report["outcomes"].items()
         st.markdown(
             " · ".join(
-                to_cases(f"{t(OUTCOMES[o][0])}: {n}", report["run"], f"outcome:{o}", split=split)
+                to_cases(captioned(t(OUTCOMES[o][0]), n), report["run"], f"outcome:{o}", split=split)
                 for o, n in outcomes
             )
         )
@@ -189,7 +191,7 @@ def _show_slices(visit: Visit, run: str, k: int, split: str | None) -> None:
             return
         usual = [f"recall@{k}", "accuracy", "faithfulness", "refusal_accuracy"]
         names = st.multiselect(t("Metrics"), list(all_metrics([k])), usual, metric_option, width="stretch")
-    slices = visit.project.metrics(run, k=[k], by=field, split=split)["slices"]
+    slices = visit.project.metrics(run, by=field, split=split, only=names)["slices"]
     worst_first = sorted(
         slices,
         key=lambda value: [2 if not slices[value][n]["n"] else slices[value][n]["value"] for n in names],

@@ -5,8 +5,9 @@ import streamlit as st
 from annotator.model.messages import quoted
 from annotator.model.people import DISPUTES, QUEUE
 from annotator.ui.card_component import show_card
+from annotator.ui.markup import literal
 from annotator.ui.next_steps import show_no_work
-from annotator.ui.visit import Visit, literal, page, t
+from annotator.ui.visit import Visit, page, t
 
 
 def show(visit: Visit) -> None:

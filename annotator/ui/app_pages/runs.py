@@ -6,9 +6,10 @@ from annotator.metrics.registry import all_metrics
 from annotator.metrics.reports import RunStatus
 from annotator.ui import charts
 from annotator.ui.links import open_cases
+from annotator.ui.markup import literal, show_table
 from annotator.ui.next_steps import show_no_run
 from annotator.ui.titles import metric_option, metric_title
-from annotator.ui.visit import Visit, choose_split, literal, show_table, t
+from annotator.ui.visit import Visit, choose_split, t
 
 USUAL_SETTINGS = (
     "index_version",

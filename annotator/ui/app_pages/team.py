@@ -7,12 +7,14 @@ import streamlit as st
 
 from annotator.model.labels import OWNER
 from annotator.model.messages import AnnotatorError
-from annotator.model.people import QUEUE, Order, Role
+from annotator.model.people import QUEUE, Role
 from annotator.project.access import User
 from annotator.store.queue import Filter
+from annotator.ui.markup import choose_page, literal, show_table
 from annotator.ui.next_steps import show_no_run
 from annotator.ui.titles import field_title
-from annotator.ui.visit import Visit, choose_run, choose_split, literal, show_table, t, task_name
+from annotator.ui.visit import Visit, captioned, choose_run, choose_split, t, task_name
+from annotator.ui.vocabulary import ORDERS
 
 
 def show(visit: Visit) -> None:
@@ -121,7 +123,7 @@ def _show_queues(visit: Visit) -> None:
         if run is None:
             return show_no_run()
         slices = {t("Every question"): Filter("all", split=split)} | {
-            f"{field_title(field)}: {value}": Filter("all", field, value, split)
+            captioned(field_title(field), value): Filter("all", field, value, split)
             for field, values in project.slice_values(run, visit.reviewer).items()
             for value in values
         }
@@ -137,11 +139,7 @@ def _show_queues(visit: Visit) -> None:
             checks = st.number_input(
                 t("Check items"), 0, 100, 0, help=t("Items that you have finished, given to everyone.")
             )
-        orders: dict[Order, str] = {
-            "seeded": t("Random, as estimates need"),
-            "failures": t("Likely failures first"),
-            "disagreements": t("Judges' disagreements first"),
-        }
+        orders = {order: t(name) for order, name in ORDERS.items()}
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
             if project.suggested(run):
                 order = st.selectbox(t("Order"), list(orders), 0, orders.__getitem__, width=300)
@@ -189,7 +187,6 @@ def _show_audit_log(visit: Visit) -> None:
         "revocation": t("Revoke"),
     }
     entries = visit.project.audit_log(100_000)
-    page = st.pagination(-(-len(entries) // 50)) if len(entries) > 50 else 1
     show_table(
         [
             {
@@ -198,6 +195,6 @@ def _show_audit_log(visit: Visit) -> None:
                 t("Action"): actions.get(entry["action"], entry["action"]),
                 t("Details"): entry["detail"],
             }
-            for entry in entries[(page - 1) * 50 : page * 50]
+            for entry in entries[choose_page(len(entries), 50, "audit log")]
         ]
     )

@@ -2,11 +2,13 @@
 
 import streamlit as st
 
+from annotator.metrics.notes import model_labelled
 from annotator.project.triaging import CauseCount
 from annotator.ui import charts
 from annotator.ui.app_pages.cases import show_cases
+from annotator.ui.markup import literal
 from annotator.ui.next_steps import offer_review, show_no_run
-from annotator.ui.visit import Visit, choose_run, choose_split, literal, t
+from annotator.ui.visit import Visit, captioned, choose_run, choose_split, t
 from annotator.ui.vocabulary import STAGES
 
 
@@ -26,9 +28,7 @@ def show(visit: Visit) -> None:
             st.info(t("No failure has been labelled in this run yet."))
             offer_review(run)
         if by_model := visit.project.model_labels(run):
-            st.caption(
-                t("Judgements that are model-labelled, not made by a person: {count}.", count=by_model)
-            )
+            st.caption(t(model_labelled(by_model)))
         if visit.project.is_owner:
             with st.expander(t("Edit the list of causes")):
                 _edit_causes(visit, names)
@@ -53,7 +53,7 @@ def _choose_cause(counts: dict[str, CauseCount], names: dict[str, str], run: str
 
 
 def _show_cause(visit: Visit, run: str, count: CauseCount, names: dict[str, str]) -> None:
-    st.subheader(literal(f"{t(STAGES[count['stage']])}: {names[count['id']]}"))
+    st.subheader(literal(captioned(t(STAGES[count["stage"]]), names[count["id"]])))
     if count["remedy"]:
         st.info(t("What to try: {remedy}", remedy=t(count["remedy"])))
     badges = dict.fromkeys(count["confirmed"], t("confirmed")) | dict.fromkeys(count["derived"], t("derived"))

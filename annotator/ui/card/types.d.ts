@@ -27,6 +27,8 @@ interface Settings {
   translations: Record<string, string>;
   kinds: Record<string, { name: string; ask: string; values: Value[] }>;
   causes: { id: string; name: string; stage: string }[];
+  orders: Record<string, string>;
+  tags: Record<string, string>;
   outcomes: Record<string, { name: string; tone: string }>;
   expectations: Record<string, [needed: boolean, plain: string | null]>;
 }

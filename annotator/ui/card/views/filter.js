@@ -9,17 +9,14 @@ const shows = () => ({
   all: t("All items"),
 });
 
-/** @returns {Record<string, string>} */
-const orders = () => ({
-  seeded: t("Random, as estimates need"),
-  failures: t("Likely failures first"),
-  disagreements: t("Judges' disagreements first"),
-});
+/** @param {string} field */
+const fieldName = (field) => (Object.hasOwn(settings.tags, field) ? settings.tags[field] : field);
 
 /** @param {Filter} filter */
 export function filterName({ show, field, value, split, ids, order = "seeded" }) {
   if (ids) return t("Chosen cases");
-  return [shows()[show], split, field && `${field}: ${value}`, order !== "seeded" && orders()[order]]
+  const slice = field && t("{title}: {text}", { title: fieldName(field), text: value });
+  return [shows()[show], split, slice, order !== "seeded" && settings.orders[order]]
     .filter(Boolean)
     .join(" · ");
 }
@@ -49,7 +46,7 @@ export function filterDialog({ session }, close) {
   const order = el(
     "select",
     {},
-    ...Object.entries(orders()).map(([id, name]) => new Option(name, id, false, id === filter.order)),
+    ...Object.entries(settings.orders).map(([id, name]) => new Option(name, id, false, id === filter.order)),
   );
   call("slice_values", { run: settings.run }).then(
     (/** @type {Record<string, string[]>} */ fields) => {
@@ -58,7 +55,7 @@ export function filterDialog({ session }, close) {
         const options = values.map(
           (value) => new Option(value, JSON.stringify([field, value]), false, isChosen(value)),
         );
-        slice.append(el("optgroup", { label: field }, ...options));
+        slice.append(el("optgroup", { label: fieldName(field) }, ...options));
       }
     },
     () => session.say(t("The server is out of reach. Trying again…")),

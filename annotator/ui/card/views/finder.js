@@ -155,7 +155,7 @@ export function finderDialog(actions, close) {
     column(golds.element, el("h2", {}, t("Gold"))),
   );
   return {
-    title: `${t("Find evidence")}: ${session.sheet?.card.question}`,
+    title: t("{title}: {text}", { title: t("Find evidence"), text: session.sheet?.card.question }),
     body,
     update,
     onKey(event) {

@@ -1,0 +1,28 @@
+"""Where reviewers agree, and where they do not."""
+
+from typing import Any
+
+from annotator.metrics.refresh import current_facts
+from annotator.project.base import ProjectBase, operation
+from annotator.store import queue
+from annotator.store.runs import find_run, list_runs
+from annotator.store.scores import vote_patterns
+
+
+class Agreement(ProjectBase):
+    @operation
+    def agreement(self, run: str | None = None, *, split: str | None = None) -> dict[str, Any]:
+        """For each kind of label, with and without those set in bulk: of one run, or of all."""
+        from annotator.metrics.agreement import by_kind
+
+        runs = [find_run(self.db, run)] if run else list_runs(self.db)
+        with current_facts(self.db, *runs, only_labelled=True):
+            patterns = vote_patterns(self.db, [each.id for each in runs], split)
+        return {"kinds": by_kind(patterns)}
+
+    @operation
+    def disputes(self, run: str) -> int:
+        """How many items wait for adjudication."""
+        found = find_run(self.db, run)
+        with current_facts(self.db, found, only_labelled=True):
+            return queue.count_disputed(self.db, found)

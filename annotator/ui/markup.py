@@ -1,0 +1,37 @@
+"""Users' text in Streamlit's Markdown, and tables made of it."""
+
+import math
+import re
+
+import streamlit as st
+
+
+def literal(text: str) -> str:
+    """For the many Streamlit elements that read Markdown, so that users' text stays text."""
+    # The joiner breaks up what Streamlit replaces after reading the Markdown: links, :emoji: and arrows.
+    return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"\\{mark[0]}" + "\u2060" * (mark[0] in ":@-<>=."), text)
+
+
+class Markdown(str):
+    """Markup of our own, which `show_table` leaves as it is."""
+
+
+def show_table(rows: list[dict[str, object]]) -> None:
+    def cell(value: object) -> str:
+        return value if isinstance(value, Markdown) else literal(" ".join(str(value).split()))
+
+    if rows:
+        filled = [name for name in rows[0] if any(row[name] != "" for row in rows)]
+        lines = [
+            map(cell, filled),
+            ["---"] * len(filled),
+            *([cell(row[name]) for name in filled] for row in rows),
+        ]
+        # One piece of Markdown. Streamlit's own tables load pandas, and take the browser 0.3 s to draw.
+        st.markdown("\n".join(f"| {' | '.join(line)} |" for line in lines))
+
+
+def choose_page(count: int, size: int, of: object) -> slice:
+    """A pager where one is needed. It starts anew when what it is `of` changes."""
+    number = st.pagination(math.ceil(count / size), key=f"page {hash(str(of))}") if count > size else 1
+    return slice((number - 1) * size, number * size)
