@@ -82,7 +82,8 @@ export class Queue {
     const known = this.#recent.get(id);
     if (known && !settings.isQueue) return known;
     const [card] = await call("cards", { run: settings.run, ids: [id] });
-    return card ? new Sheet(card, this.outbox) : null;
+    // The one at hand may have labels that are still on their way.
+    return card ? (known ?? new Sheet(card, this.outbox)) : null;
   }
 
   /** Tops up the items ahead, and brings the progress up to date. */

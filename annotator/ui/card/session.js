@@ -23,6 +23,8 @@ export class Session {
   /** The state in which the progress was last fetched. */
   #counted = "";
   #timer = 0;
+  /** @type {Promise<void> | null} */
+  #starting = null;
   #isClosed = false;
   #hasQueue = true;
   #heldAt = Date.now();
@@ -150,8 +152,12 @@ export class Session {
     if (!this.isStarted) {
       // What an earlier visit left unsent goes first, so that the item opens with it.
       await outbox.send();
-      if (!outbox.isEmpty) return;
-      await queue.start();
+      if (!outbox.isEmpty || this.isStarted) return;
+      // Only once: a second start would put the item back as it was before the first keys.
+      this.#starting ??= queue.start().finally(() => {
+        this.#starting = null;
+      });
+      await this.#starting;
       this.isStarted = true;
       this.#moved();
       return this.#fetchPointers();
