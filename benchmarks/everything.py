@@ -2,11 +2,13 @@
 
 import json
 import statistics
+import sys
 import tempfile
 import time
 from pathlib import Path
 
 import card
+import commands
 import harness
 import pytrec_eval
 from inputs import SHAPES, write_inputs
@@ -15,38 +17,17 @@ from pages import time_app
 from annotator import Project
 from annotator.model.runs import review_position
 
+sys.path.insert(0, str(Path(__file__).parents[1]))
+from tests.scripted_llm import ScriptedLLM
+
 # Suggesting and indexing read every word, so the largest inputs would take most of the time.
 MOST_CHARACTERS_READ = 100_000_000
-
-
-def commands(folder, reads_text):
-    out = folder / "out"
-    return [
-        ("status",),
-        ("metrics", "run-0"),
-        ("metrics", "run-0", "--by", "type"),
-        ("triage", "run-0"),
-        ("compare", "run-0", "run-1"),
-        ("check", "run-0", "--min", "recall@5=0"),
-        ("report", "run-1", "--baseline", "run-0", "-o", out),
-        ("agreement",),
-        ("audit",),
-        *(
-            ("export", what, "--run", "run-0", "-o", out)
-            for what in ("gold", "run", "labels", "reviews", "duckdb")
-        ),
-        ("freeze", "v1"),
-        ("versions",),
-        ("diff", "v1"),
-        ("user", "add", "r0"),
-        ("backup", out),
-        *([("search", "first"), ("suggest", "run-0"), ("scorecards", "run-0")] if reads_text else []),
-    ]
-
-
-def changing_commands():
-    """Last, since they change what the others would see."""
-    return [("split",), ("run", "rename", "run-1", "renamed"), ("purge", "--question", "q1", "--yes")]
+# What pytrec_eval is asked for.
+RETRIEVAL = [
+    "mrr",
+    "map",
+    *(f"{name}@{k}" for name in ("recall", "precision", "ndcg", "hit") for k in (1, 3, 5, 10)),
+]
 
 
 def timed(function, *arguments, **options):
@@ -55,13 +36,26 @@ def timed(function, *arguments, **options):
     return round(time.perf_counter() - start, 3)
 
 
-def time_commands(lines, project):
-    def name(line):
-        return " ".join(
-            part for part in line if isinstance(part, str) and not part.startswith(("run-", "--run", "-o"))
-        )
+def time_commands(lines, project, **stand_ins):
+    return {
+        line: harness.seconds(*(stand_ins.get(word, word) for word in line.split()), "--project", project)
+        for line in lines
+    }
 
-    return {name(line): harness.seconds(*line, "--project", project) for line in lines}
+
+def time_start(bench, *options, **how):
+    """Until the sign-in link is printed."""
+    start = time.perf_counter()
+    with harness.served(*options, "--port", bench.free_port(), **how):
+        return round(time.perf_counter() - start, 2)
+
+
+def time_demo(bench):
+    with tempfile.TemporaryDirectory() as folder:
+        fresh = dict.fromkeys(("HOME", "XDG_CONFIG_HOME", "APPDATA"), folder)
+        return {
+            f"demo, {visit}": time_start(bench, command="demo", env=fresh) for visit in ("first", "again")
+        }
 
 
 def time_pytrec_eval(run_file):
@@ -77,9 +71,12 @@ def time_pytrec_eval(run_file):
 def time_python(project, draw, reads_text):
     found = {
         "metrics": timed(project.metrics, "run-0"),
+        "metrics, retrieval only": timed(project.metrics, "run-0", only=RETRIEVAL),
         "scores": timed(project.scores, "run-0"),
         "compare": timed(project.compare, "run-0", "run-1"),
         "questions": timed(project.questions),
+        "status": timed(project.status),
+        "check": timed(project.check, "run-1", baseline="run-0"),
     }
     if reads_text:
         found["search, median"] = statistics.median(
@@ -95,16 +92,21 @@ def time_shape(bench, shape, folder):
     imports = {"import": [first], "import other runs": others, "import labels": [folder / "labels.jsonl"]}
     found = {name: harness.seconds("import", *files, "--project", project) for name, files in imports.items()}
     found["first status"] = harness.seconds("status", "--project", project)
-    found |= time_commands(commands(folder, reads_text), project)
+    found |= time_commands(commands.reading(reads_text), project, OUT=folder / "out")
+    found["restore"] = harness.seconds("restore", folder / "out", "--project", folder / "restored")
+    found["serve"] = time_start(bench, "--project", project)
     with Project(project) as opened:
         python = time_python(opened, draw, reads_text) | {"pytrec_eval": time_pytrec_eval(first)}
     pages = time_app(bench, shape, project)
-    return {"commands": found | time_commands(changing_commands(), project), "python": python, "app": pages}
+    with ScriptedLLM() as model:
+        found |= time_commands(commands.changing(), project, URL=model.url, CORPUS=folder / "corpus.jsonl")
+    return {"commands": found, "python": python, "app": pages}
 
 
 def main():
     options = harness.arguments(__doc__, SHAPES)
     print(json.dumps({"--help": statistics.median(harness.seconds("--help") for _ in range(5))}), flush=True)
+    print(json.dumps(time_demo(harness.benchlib(options))), flush=True)
     if options.potato or options.label_studio:
         print(json.dumps(card.beside_peers(options)), flush=True)
     for name in options.shapes:

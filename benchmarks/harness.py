@@ -54,14 +54,17 @@ def time_peers(options, run_file):
 
 def seconds(*command):
     start = time.perf_counter()
-    subprocess.run([ANNOTATOR, *map(str, command)], check=True, capture_output=True)
+    subprocess.run(
+        [ANNOTATOR, *map(str, command)], check=True, capture_output=True, cwd=Path(__file__).parent
+    )
     return round(time.perf_counter() - start, 2)
 
 
 @contextlib.contextmanager
-def served(*command):
+def served(*options, command="serve", env=None):
     process = subprocess.Popen(
-        [ANNOTATOR, "serve", *map(str, command), "--no-browser"],
+        [ANNOTATOR, command, *map(str, options), "--no-browser"],
+        env=os.environ | (env or {}),
         stdout=subprocess.PIPE,
         text=True,
         start_new_session=True,

@@ -104,11 +104,14 @@ def _labels(line, reviewer, generator):
 
 
 def write_inputs(shape, folder, position):
-    """Writes run-0.jsonl, run-1.jsonl… and labels.jsonl, for the first items by `position`. Returns the text source."""
+    """Writes run-0.jsonl, run-1.jsonl…, a corpus, and labels on the first items by `position`.
+
+    Returns the text source.
+    """
     generator = random.Random(0)
     draw = text_source(shape.language, generator)
     labelled = set(sorted((f"q{n}" for n in range(shape.items)), key=position)[: shape.labelled])
-    names = [*(f"run-{n}" for n in range(shape.runs)), "labels"]
+    names = [*(f"run-{n}" for n in range(shape.runs)), "corpus", "labels"]
     files = [(folder / f"{name}.jsonl").open("w", encoding="utf-8") for name in names]
     for number in range(shape.items):
         line = _response(number, shape, draw)
@@ -116,7 +119,8 @@ def write_inputs(shape, folder, position):
             files[-1].writelines(
                 json.dumps(each, ensure_ascii=False) + "\n" for each in _labels(line, reviewer, generator)
             )
-        for file in files[:-1]:
+        files[-2].write(json.dumps(line["retrieved"][0], ensure_ascii=False) + "\n")
+        for file in files[:-2]:
             file.write(json.dumps(line, ensure_ascii=False) + "\n")
             # The next run swaps a chunk for a new one, and ranks the rest anew.
             line["retrieved"][-1] = {**line["retrieved"][-1], "text": draw(shape.chunk_length)}
@@ -124,3 +128,8 @@ def write_inputs(shape, folder, position):
     for file in files:
         file.close()
     return draw
+
+
+def answer_at_once(question):
+    """A RAG function that takes no time, for `annotator record`."""
+    return f"It is so. {question}", [{"doc_id": "d", "text": question}]

@@ -57,9 +57,15 @@ def time_pages(page):
             found[f"{path}, {visit}"] = seconds_after(page, page.locator(f'a[href$="/{path}"]').first)
             for place, tab in enumerate(page.get_by_role("tab").all()[1:] if visit == "again" else (), 2):
                 found[f"{path}, tab {place}"] = seconds_after(page, tab)
+            for place, part in enumerate(page.get_by_role("radio").all()[1:] if path == "team" else (), 2):
+                found[f"team, part {place}"] = seconds_after(page, part)
             if (path, visit) == ("questions", "again"):
                 page.get_by_role("combobox", name="Filter by").click()
                 found["questions filter"] = seconds_after(page, page.get_by_role("option", name="type"))
+                found["question editor"] = seconds_after(page, page.get_by_role("button", name="[q").first)
+    # A click on a chart opens the cases in the same tab.
+    seconds_after(page, page.locator('a[href$="/runs"]').first)
+    found["cases"] = seconds_after(page, page.locator('[aria-roledescription="point"]').first)
     return found
 
 

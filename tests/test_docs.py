@@ -1,4 +1,5 @@
 import re
+import runpy
 import shlex
 import shutil
 from typing import get_args
@@ -79,3 +80,10 @@ def test_links_between_pages_lead_somewhere():
     for page in (*ROOT.glob("README*.md"), *(ROOT / "docs").glob("*.md")):
         for target in re.findall(r"\]\(([\w/.-]+\.(?:md|png))", page.read_text(encoding="utf-8")):
             assert (page.parent / target).exists(), (page.name, target)
+
+
+def test_every_command_is_timed():
+    listed = runpy.run_path(ROOT / "benchmarks" / "commands.py")
+    lines = [*listed["TIMED_APART"], *listed["reading"](True), *listed["changing"]()]
+    for name in command_names(typer.main.get_command(app)):
+        assert any(f"{line} ".startswith(f"{name} ") for line in lines), name

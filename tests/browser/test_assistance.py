@@ -1,7 +1,9 @@
+import re
+
 from playwright.sync_api import expect
 
 from tests.browser.card import values
-from tests.scripted_llm import ScriptedLLM
+from tests.scripted_llm import Reply, ScriptedLLM
 from tests.support import chunk, full_labels, response
 
 FILLER = "\n".join(f"Line {n} is about printers and paper." for n in range(60))
@@ -110,3 +112,19 @@ def test_a_model_is_named_counted_and_its_drafts_accepted(review, exported):
     card.go_to_page("Review")
     expect(card.ready().row("coverage")).to_contain_text("model-written")
     assert exported("gold")[0]["answer_points"][0]["generated"]
+
+
+def test_a_job_is_stopped_and_keeps_what_it_finished(project, review):
+    card = review([response(f"q{n}") for n in range(200)])
+    page = card.page
+    with ScriptedLLM() as server:
+        server.rule = lambda _: Reply(delay=0.2)
+        project.add_judge("m", server.url)
+        at_first = project.suggest(using="llm", dry_run=True)["planned"]["calls"]
+        card.go_to_page("Assist")
+        page.get_by_role("button", name="Count the calls").click()
+        page.get_by_role("button", name="Send").click()
+        expect(page.get_by_text(re.compile(r"^[1-9]\d* / 200"))).to_be_visible()
+        page.get_by_role("button", name="Stop").click()
+        expect(page.get_by_text("What was finished is kept")).to_be_visible()
+    assert 0 < project.suggest(using="llm", dry_run=True)["planned"]["calls"] < at_first

@@ -1,3 +1,5 @@
+import time
+
 from playwright.sync_api import expect
 
 from tests.browser.card import Card
@@ -127,3 +129,17 @@ def test_a_page_outside_a_role_says_so_and_leads_back(project, load, serve, visi
     expect(page.get_by_test_id("stTopNavLink")).to_have_text(["Review", "Progress"])
     page.get_by_test_id("stPageLink").click()
     Card(page, server).ready()
+
+
+def test_an_active_reviewer_renews_their_hold(project, load, serve, visit):
+    load([response()])
+    for name in ("r1", "r2"):
+        project.add_user(name)
+    project.add_queue("first", "base", ["r1", "r2"], share=0)
+    server = serve()
+    card = Card(visit(project.new_link("r1")), server).ready()
+    card.page.clock.set_system_time(time.time() + 120)
+    with card.page.expect_response("**/hold") as held:
+        card.press("ArrowDown")
+    assert held.value.json()["result"] == ["q1"]
+    assert project.hold("queue:first", "r2", ["q1"]) == []

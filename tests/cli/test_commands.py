@@ -59,3 +59,11 @@ def test_a_taken_port_is_named(project):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         result = command("serve", "--port", taken.getsockname()[1], project=project)
     assert (result.returncode, "--port" in result.stderr) == (2, True)
+
+
+def test_a_persons_groups_can_be_cleared(project):
+    project.add_user("r1", groups=["legal"])
+    command("user", "change", "r1", "--role", "viewer", project=project)
+    assert project.users()[-1]["groups"] == ["legal"]
+    command("user", "change", "r1", "--group", "", project=project)
+    assert project.users()[-1]["groups"] == []

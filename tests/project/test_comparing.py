@@ -184,3 +184,22 @@ def test_the_report_holds_text_only_on_request(project, load, tmp_path):
             False,
         )
         assert all(part in page for part in ("<svg", "Went beyond the evidence", "Against new", "q1"))
+
+
+def test_named_metrics_have_the_figures_that_they_have_among_all(project, load):
+    load(lines(range(5, 20)))
+    load(lines(range(6, 40), count=45)[3:], "new")
+    only = ["mrr", "recall@7"]
+    every, named = (
+        project.compare("base", "new", by="type", **more) for more in ({"k": [7]}, {"only": only})
+    )
+    assert named["metrics"] == {name: every["metrics"][name] for name in only}
+    assert named["slices"]["a"] == {name: every["slices"]["a"][name] for name in only}
+    assert named["fixed"] == every["fixed"]
+    assert {side: sorted(ids) for side, ids in named["skipped"].items()} == {
+        "base": [f"q{n}" for n in range(40, 45)],
+        "new": ["q0", "q1", "q2"],
+    }
+    printed = json.loads(command("metrics", "--only", "recall@7, mrr", "--json", project=project).stdout)
+    assert printed["metrics"] == {name: project.metrics(k=[7])["metrics"][name] for name in only}
+    assert 'no metric "recal@5"' in command("metrics", "--only", "recal@5", project=project).stderr

@@ -117,3 +117,10 @@ def test_what_only_one_person_can_still_do_is_theirs(project, team):
     assert [row["left"] for row in project.progress()[0]["reviewers"]] == [7, 7]
     team[0].work()
     assert [row["left"] for row in project.progress()[0]["reviewers"]] == [0, 4]
+
+
+def test_a_later_run_of_the_same_name_inherits_no_queue(project, load, team):
+    project.add_queue("first", "base", ["r1"])
+    project.delete_run("base")
+    load([response(f"q{n}", answer="Another.") for n in range(10)])
+    assert team[0].project.work("r1") == []

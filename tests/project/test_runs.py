@@ -144,3 +144,12 @@ def test_a_conversations_task(project, load):
     load([response(history=[{"role": "user", "content": "Hi"}]), response("q2")])
     load([label("task_completed", "yes")], "labels")
     assert project.metrics()["metrics"]["task_completion"]["n"] == 1
+
+
+@pytest.mark.parametrize("name", ["base", " ", "queue:first"])
+def test_recording_refuses_a_bad_name_before_it_asks(project, load, name):
+    load([response()])
+    asked = []
+    with pytest.raises(AnnotatorError, match="a name of its own"):
+        project.record(name, asked.append)
+    assert asked == []
