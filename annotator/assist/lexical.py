@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from math import exp
 
 from annotator.assist.pointers import likeliest
-from annotator.assist.terms import passage, stated_words, terms
+from annotator.assist.terms import passage, stated_terms
 from annotator.model.figures import unbacked_figures, without_references
 from annotator.model.numerals import SCALES, SMALL, TENS
 from annotator.model.refusals import reads_like_refusal
@@ -44,7 +44,7 @@ _FILLER = re.compile(
 _LEAD_IN = re.compile(r"\D{0,80}[:：]\W*")
 _CONTRAST = re.compile(r"\b(?:but|however)\b|但是?|不过", re.IGNORECASE)
 _CLAUSE = re.compile(r"[^,;，；]+")
-_NUMBER_WORDS = frozenset(terms(stated_words(" ".join(SMALL | TENS | SCALES))))
+_NUMBER_WORDS = frozenset(stated_terms(" ".join(SMALL | TENS | SCALES)))
 
 
 def guesses(case: Case, wanted: Sequence[Subject]) -> dict[Subject, Guess]:
@@ -84,7 +84,7 @@ def _coverage(point: str, answer: str) -> Guess:
 
 
 def _relevance(question: str, chunk: str) -> Guess:
-    score = _chance("evidence", _overlap(terms(stated_words(question)), [chunk]))
+    score = _chance("evidence", _overlap(stated_terms(question), [chunk]))
     return Guess(_graded(score, "relevant", "irrelevant"), score)
 
 
@@ -113,7 +113,7 @@ def _states_nothing(claim: str) -> bool:
 def _backing(statement: str, texts: Sequence[str], found: Sequence[Span]) -> tuple[float, bool]:
     """How much of the statement the texts hold, and whether its likeliest sentence says otherwise."""
     figures = unbacked_figures(statement, texts)
-    wanted = terms(stated_words(statement))
+    wanted: Sequence[str] = stated_terms(statement)
     if not figures:
         # Its numbers are all there, though some may be spelled otherwise.
         wanted = [
@@ -139,7 +139,7 @@ def _denies(one: str, other: str) -> bool:
         return False
     held = passage(other).whole
     for clause in _CLAUSE.findall(one):
-        negated = terms(stated_words(" ".join(map("".join, _NEGATED.findall(clause)))))
+        negated = stated_terms(" ".join(map("".join, _NEGATED.findall(clause))))
         if any(term in held for term in negated) and _is_about(_NEGATED.sub(r" \1\2", clause), held):
             return True
     return False
@@ -150,7 +150,7 @@ def _is_number(term: str) -> bool:
 
 
 def _is_about(statement: str, held: str) -> bool:
-    worded = [term for term in terms(stated_words(statement)) if not _is_number(term)]
+    worded = [term for term in stated_terms(statement) if not _is_number(term)]
     return sum(term in held for term in worded) >= SAME_MATTER * max(1, len(worded))
 
 
@@ -161,9 +161,10 @@ def _overlap(wanted: Sequence[str], texts: Sequence[str]) -> float:
     """
     held = [
         shared
-        for text in texts
-        for sentence in passage(text).sentences
-        if (shared := {term for term in wanted if term in sentence})
+        for one in map(passage, texts)
+        if (present := [term for term in wanted if term in one.whole])
+        for sentence in one.sentences
+        if (shared := {term for term in present if term in sentence})
     ]
     anywhere: set[str] = set().union(*held)
     left = set(anywhere)

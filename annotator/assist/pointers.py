@@ -5,7 +5,7 @@ from heapq import nlargest
 from itertools import pairwise
 from math import log
 
-from annotator.assist.terms import MOST_TERMS, Passage, passage, stated_words, terms
+from annotator.assist.terms import MOST_TERMS, Passage, passage, stated_terms, stated_words
 from annotator.model.suggestions import Span
 
 # Only the sentences that share most with the statement get a closer look.
@@ -26,7 +26,7 @@ def likeliest(statement: str, texts: Sequence[str], *, context: str = "", most: 
     """Best first. `context`, what was said before the statement, only settles ties."""
     stated = stated_words(statement)
     passages = [passage(text) for text in texts]
-    weights, shared = _overlap(terms(stated), passages)
+    weights, shared = _overlap(stated_terms(statement), passages)
     if not shared or most < 1:
         return []
     phrases = {f" {first} {second} " for first, second in pairwise(stated[:MOST_TERMS])}
@@ -79,6 +79,6 @@ def _overlap(
     return (weights, shared) if len(weights) > 1 or len(wanted) <= 8 else ({}, {})
 
 
-def _context_terms(context: str) -> list[str]:
+def _context_terms(context: str) -> Sequence[str]:
     """From the question, which opens it, and the words just before the statement."""
-    return terms(stated_words(f"{context[:_CONTEXT_CHARACTERS]} {context[-_CONTEXT_CHARACTERS:]}"))
+    return stated_terms(f"{context[:_CONTEXT_CHARACTERS]} {context[-_CONTEXT_CHARACTERS:]}")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import tantivy
@@ -60,8 +61,15 @@ def _bare_number(found: re.Match[str]) -> str:
     return f" {found[0].replace(',', '').rstrip('stndrh').lstrip('0') or 0} "
 
 
-def stated_words(statement: str) -> list[str]:
-    return words(without_references(encodable(statement)))
+# One claim is read several times in a row, and a question once for each chunk.
+@lru_cache(maxsize=16)
+def stated_words(statement: str) -> tuple[str, ...]:
+    return tuple(words(without_references(encodable(statement))))
+
+
+@lru_cache(maxsize=16)
+def stated_terms(statement: str) -> tuple[str, ...]:
+    return tuple(terms(stated_words(statement)))
 
 
 def terms(stated: Sequence[str]) -> list[str]:

@@ -4,7 +4,7 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import chain, combinations
 from typing import Any, NamedTuple, TypedDict
 
 import numpy as np
@@ -23,9 +23,8 @@ class Pattern(NamedTuple):
 
     # By reviewer, in the order of their names.
     votes: dict[str, str]
-    # For each judgement: a number for its question, and its run and question id.
+    # For each judgement, a number for its question.
     questions: list[int]
-    cases: list[tuple[str, str]]
 
 
 class PairAgreement(TypedDict):
@@ -38,8 +37,6 @@ class PairAgreement(TypedDict):
 class Cell(TypedDict):
     values: list[str]
     pairs: int
-    # Each as its run and its question's id.
-    cases: list[list[str]]
 
 
 class KindAgreement(TypedDict):
@@ -54,21 +51,27 @@ class KindAgreement(TypedDict):
     undefined: dict[str, str]
 
 
-def by_kind(rows: Iterable[tuple[str, str, list[int], list[str], list[str]]]) -> dict[str, Any]:
+def by_kind(rows: Iterable[tuple[str, str, list[int]]]) -> dict[str, Any]:
     """From `store.scores.vote_patterns`."""
     every: dict[str, list[Pattern]] = defaultdict(list)
     by_hand: dict[str, list[Pattern]] = defaultdict(list)
-    for kind, text, questions, runs, ids in rows:
-        votes, cases = json.loads(text), list(dict.fromkeys(zip(runs, ids, strict=True)))
-        every[kind].append(Pattern({name: value for name, value, _ in votes}, questions, cases))
-        by_hand[kind].append(
-            Pattern({name: value for name, value, bulk in votes if not bulk}, questions, cases)
-        )
+    for kind, text, questions in rows:
+        every[kind].append(Pattern(_votes(text, with_bulk=True), questions))
+        by_hand[kind].append(Pattern(_votes(text, with_bulk=False), questions))
     return {
         kind: {**agreement(every[kind], VALUES[kind]), "without_bulk": agreement(by_hand[kind], VALUES[kind])}
         for kind in VOTED
         if kind in every
     }
+
+
+def _votes(pattern: str, with_bulk: bool) -> dict[str, str]:
+    return {name: value for name, value, bulk in json.loads(pattern) if with_bulk or not bulk}
+
+
+def has_pair(pattern: str, values: Sequence[str], with_bulk: bool) -> bool:
+    """Whether two of its reviewers chose these values."""
+    return Counter(values) <= Counter(_votes(pattern, with_bulk).values())
 
 
 def agreement(all_patterns: Sequence[Pattern], values: Sequence[str]) -> KindAgreement:
@@ -114,7 +117,9 @@ def _coincidences(patterns: Sequence[Pattern], scale: list[str]) -> Floats:
     votes = votes.reshape(len(patterns), len(scale))
     pairs = votes[:, :, None] * (votes[:, None, :] - np.eye(len(scale)))
     matrices = pairs / np.maximum(1, votes.sum(axis=1) - 1)[:, None, None]
-    questions, places = np.unique([number for p in patterns for number in p.questions], return_inverse=True)
+    questions, places = np.unique(
+        np.fromiter(chain.from_iterable(p.questions for p in patterns), np.int64), return_inverse=True
+    )
     of_judgement = np.repeat(np.arange(len(patterns)), [len(p.questions) for p in patterns] or 0)
     groups = min(len(questions), MOST_GROUPS)
     sums = [
@@ -153,7 +158,7 @@ def _draws(count: int) -> Floats:
 
 def _pairs(patterns: Sequence[Pattern]) -> list[PairAgreement]:
     choices: dict[tuple[str, str], Counter[tuple[str, str]]] = defaultdict(Counter)
-    for votes, questions, _ in patterns:
+    for votes, questions in patterns:
         for a, b in combinations(votes, 2):
             choices[a, b][votes[a], votes[b]] += len(questions)
     found: list[PairAgreement] = []
@@ -170,14 +175,12 @@ def _pairs(patterns: Sequence[Pattern]) -> list[PairAgreement]:
 
 def _confusion(patterns: Sequence[Pattern], values: Sequence[str]) -> list[Cell]:
     counts: Counter[tuple[int, int]] = Counter()
-    cases: dict[tuple[int, int], set[tuple[str, str]]] = defaultdict(set)
     for pattern in patterns:
         for cell, count in Counter(
             combinations(sorted(map(values.index, pattern.votes.values())), 2)
         ).items():
             counts[cell] += count * len(pattern.questions)
-            cases[cell].update(pattern.cases)
     return [
-        {"values": [values[place] for place in cell], "pairs": count, "cases": sorted(map(list, cases[cell]))}
+        {"values": [values[place] for place in cell], "pairs": count}
         for cell, count in sorted(counts.items())
     ]

@@ -10,7 +10,7 @@ from annotator.metrics.definitions import Metric
 from annotator.metrics.intervals import Floats
 from annotator.metrics.paired import difference_interval, holm, quantile_difference, sign_flip_p
 from annotator.metrics.reports import Change, Sample
-from annotator.metrics.sampling import Mask, choose_sample
+from annotator.metrics.sampling import Mask, usable_rows
 from annotator.metrics.scoreboard import LEVELS, Scoreboard
 
 ALPHA = 0.05
@@ -71,12 +71,10 @@ class Pairing:
             base[base_failed & new_counts], new[new_failed & base_counts] = worst, worst
         base_best = np.fmax(base, self.base.column(f"best:{name}", np.nan))
         new_best = np.fmax(new, self.of_new(f"best:{name}", np.nan))
-        counted, sample, usable = ~np.isnan(base) & ~np.isnan(new), None, np.ones(len(base), dtype=bool)
-        rests = self.base.column(f"rests:{subject}", False)
-        if metric.from_labels or (rests & counted).any():
-            pending = self.base.column(f"pending:{subject}", False) | self.of_new(f"pending:{subject}", False)
-            drawn = self.base.column("random_sample", False) & self.of_new("random_sample", True)
-            sample, usable[rests] = choose_sample(pending[rests], drawn[rests])
+        counted, on_labels = ~np.isnan(base) & ~np.isnan(new), self.base.column(f"rests:{subject}", False)
+        pending = self.base.column(f"pending:{subject}", False) | self.of_new(f"pending:{subject}", False)
+        drawn = self.base.column("random_sample", False) & self.of_new("random_sample", True)
+        sample, usable = usable_rows(on_labels, pending, drawn, counted, metric.from_labels)
         weights = self.base.values(f"weight:{name}") if metric.weight else None
         return Pairs(base, new, base_best, new_best, weights, usable, counted & usable, sample)
 

@@ -12,7 +12,7 @@ from annotator.metrics.intervals import Floats, mean_interval, quantile_interval
 from annotator.metrics.notes import levels_are_mixed
 from annotator.metrics.ranking import ranking_metrics
 from annotator.metrics.reports import Estimate, Sample
-from annotator.metrics.sampling import Mask, choose_sample
+from annotator.metrics.sampling import Mask, usable_rows
 from annotator.model.runs import Run
 from annotator.store.database import Database
 from annotator.store.scores import read_scores, total
@@ -130,14 +130,10 @@ class Scoreboard:
         """The questions that may stand for the run. Those that need no label always do."""
         subject = metric.subject
         if subject not in self._samples:
-            kind, usable = None, np.ones(len(self.ids), dtype=bool)
-            rests = self._arrays.get(f"rests:{subject}")
-            if rests is not None and (
-                metric.from_labels or not np.isnan(self.values(metric.name)[rests]).all()
-            ):
-                pending = self._arrays[f"pending:{subject}"]
-                kind, usable[rests] = choose_sample(pending[rests], self._arrays["random_sample"][rests])
-            self._samples[subject] = kind, usable
+            on_labels, pending = (self.column(f"{name}:{subject}", False) for name in ("rests", "pending"))
+            drawn = self.column("random_sample", False)
+            scored = ~np.isnan(self.values(metric.name))
+            self._samples[subject] = usable_rows(on_labels, pending, drawn, scored, metric.from_labels)
         return self._samples[subject]
 
     def estimate(self, metric: Metric, rows: Any = slice(None)) -> Estimate:

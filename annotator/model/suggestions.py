@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from annotator.model.text import digest
@@ -91,6 +92,8 @@ def stored_spans(spans: list[Span], chunks: list[str]) -> list[str]:
     return [f"{_name(chunks[row])}:{start}:{end}" for row, start, end in spans]
 
 
+# Every suggestion on an item names the same chunks.
+@lru_cache(maxsize=128)
 def _name(text: str) -> str:
     return digest(text)[:12]
 

@@ -1,12 +1,13 @@
 """Where reviewers agree, and where they do not."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from annotator.metrics.refresh import current_facts
 from annotator.project.base import ProjectBase, operation
 from annotator.store import queue
 from annotator.store.runs import find_run, list_runs
-from annotator.store.scores import vote_patterns
+from annotator.store.scores import vote_patterns, voted_on
 
 
 class Agreement(ProjectBase):
@@ -19,6 +20,20 @@ class Agreement(ProjectBase):
         with current_facts(self.db, *runs, only_labelled=True):
             patterns = vote_patterns(self.db, [each.id for each in runs], split)
         return {"kinds": by_kind(patterns)}
+
+    @operation
+    def agreement_cases(
+        self, run: str, kind: str, values: Sequence[str], *, with_bulk: bool = True
+    ) -> list[str]:
+        """The questions behind one cell of the confusion matrix."""
+        from annotator.metrics.agreement import has_pair
+
+        found = find_run(self.db, run)
+        with current_facts(self.db, found, only_labelled=True):
+            voted = voted_on(self.db, found.id, kind)
+        return sorted(
+            {id_ for pattern, ids in voted.items() if has_pair(pattern, values, with_bulk) for id_ in ids}
+        )
 
     @operation
     def disputes(self, run: str) -> int:

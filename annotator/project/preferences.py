@@ -13,7 +13,7 @@ from annotator.review.loading import load_reviews
 from annotator.review.marking import label_for
 from annotator.review.reviews import Review
 from annotator.store import labels, queue
-from annotator.store.items import load_items, unknown_question
+from annotator.store.items import load_items
 from annotator.store.runs import find_run
 
 _OPPOSITE = {"better": "worse", "worse": "better", "tie": "tie"}
@@ -39,21 +39,11 @@ class Preference(TypedDict):
 
 class Preferences(ProjectBase):
     @operation
-    def side_by_side(self, base: str, new: str, question_id: str) -> Pair:
-        items = [
-            next(iter(load_items(self.db, find_run(self.db, name), [question_id])), None)
-            for name in (base, new)
+    def side_by_side(self, base: str, new: str, ids: Sequence[str]) -> list[Pair]:
+        runs = [
+            {i.question.id: i for i in load_items(self.db, find_run(self.db, n), ids)} for n in (base, new)
         ]
-        known = next(filter(None, items), None)
-        if known is None:
-            raise unknown_question(question_id)
-        question = known.question
-        return {
-            "id": question_id,
-            "question": question.question,
-            "reference": question.ground_truth_answer,
-            "sides": list(map(_side, items)),
-        }
+        return [_pair(items) for id_ in ids if any(items := [run.get(id_) for run in runs])]
 
     @operation
     def blind_pair(
@@ -67,7 +57,7 @@ class Preferences(ProjectBase):
             if id_ not in judged
         ]
         for id_ in ids:
-            pair = self.side_by_side(base, new, id_)
+            [pair] = self.side_by_side(base, new, [id_])
             if len({fold(side["answer"]) for side in pair["sides"]}) > 1:
                 return {
                     **pair,
@@ -119,6 +109,16 @@ class Preferences(ProjectBase):
 
     def _is_new_on_the_left(self, new: str, question_id: str, reviewer: str) -> bool:
         return number_of(f"side:{find_run(self.db, new).fingerprint}:{reviewer}:{question_id}") % 2 == 1
+
+
+def _pair(items: list[Item | None]) -> Pair:
+    known = next(filter(None, items))
+    return {
+        "id": known.question.id,
+        "question": known.question.question,
+        "reference": known.question.ground_truth_answer,
+        "sides": list(map(_side, items)),
+    }
 
 
 def _side(item: Item | None) -> Side:

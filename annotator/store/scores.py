@@ -194,15 +194,27 @@ def tool_scores(db: Database, run_id: int, split: str | None = None) -> dict[str
 
 
 def vote_patterns(db: Database, run_ids: list[int], split: str | None) -> list[Any]:
-    """Judgements by their kind and votes. One that applies in several runs counts once, in the last."""
+    """Judgements by their kind and votes, each as a number for its question.
+
+    One that applies in several runs counts once.
+    """
     check_split(db, split)
-    sql = """WITH votes AS (
-            SELECT unnest(votes, recursive := true), run_id, run, question_id, question_key, number
-            FROM scores.facts JOIN current_responses USING (run_id, question_id)
-            WHERE run_id IN $runs AND votes IS NOT NULL AND in_split(question, $split))
-        SELECT kind, pattern, list(md5_number_lower(question_key) >> 1), list(run), list(question_id)
-        FROM (SELECT DISTINCT ON (key) * FROM votes ORDER BY run_id DESC, number DESC) GROUP BY ALL ORDER BY 1, 2"""
+    sql = """SELECT kind, pattern, list(asked) FROM (
+            SELECT key, any_value(kind) AS kind, arg_max(pattern, run_id) AS pattern, max(asked) AS asked
+            FROM (SELECT unnest(votes, recursive := true), run_id, md5_number_lower(question_key) >> 1 AS asked
+                FROM scores.facts JOIN current_responses USING (run_id, question_id)
+                WHERE run_id IN $runs AND votes IS NOT NULL AND in_split(question, $split))
+            GROUP BY key)
+        GROUP BY ALL ORDER BY 1, 2"""
     return db.rows(sql, {"runs": run_ids, "split": split}) if run_ids else []
+
+
+def voted_on(db: Database, run_id: int, kind: str) -> dict[str, list[str]]:
+    """The questions that have each pattern of votes on one kind."""
+    rows, parameters = _of_run(db, run_id, None)
+    sql = f"""SELECT pattern, list(question_id) FROM (SELECT unnest(votes, recursive := true), question_id {rows})
+        WHERE kind = $kind GROUP BY pattern"""
+    return dict(db.rows(sql, parameters | {"kind": kind}))
 
 
 def health(db: Database) -> tuple[dict[str, list[str]], int]:

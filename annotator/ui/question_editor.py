@@ -9,7 +9,7 @@ import streamlit as st
 from annotator.model.edits import STATUS
 from annotator.model.questions import SLICE_FIELDS, Question
 from annotator.ui.card_component import show_finder
-from annotator.ui.markup import literal
+from annotator.ui.markup import literal, show_table
 from annotator.ui.titles import field_title
 from annotator.ui.visit import Visit, page, t
 
@@ -56,8 +56,9 @@ def show_editor(visit: Visit, question_id: str) -> None:
                     args=[{question_id: decision}],
                     kwargs={"reviewer": visit.reviewer},
                 )
-    with st.expander(t("History of edits")):
-        st.dataframe(list(map(_history_row, reversed(found["edits"]))))
+    if found["edits"]:
+        with st.expander(t("History of edits")):
+            show_table(list(map(_history_row, reversed(found["edits"]))))
 
 
 def _show_heading(title: str) -> None:
@@ -156,5 +157,5 @@ def _history_row(edit: Line) -> Line:
         t("Field"): t("Status") if field == STATUS else field_title(field),
         t("Was"): str(edit["was"] or ""),
         t("Value"): value if isinstance(value, str) else json.dumps(value, ensure_ascii=False),
-        t("Labels kept"): edit["same_meaning"],
+        t("Labels kept"): t("Yes") if edit["same_meaning"] else "",
     }

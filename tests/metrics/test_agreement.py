@@ -12,7 +12,7 @@ def units_of(ratings):
     """From each reviewer's row of values, with None where they gave none."""
     columns = (zip(ratings, column, strict=True) for column in zip(*ratings.values(), strict=True))
     return [
-        Pattern({name: str(value) for name, value in votes if value is not None}, [n], [("base", str(n))])
+        Pattern({name: str(value) for name, value in votes if value is not None}, [n])
         for n, votes in enumerate(columns)
     ]
 

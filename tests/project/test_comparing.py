@@ -203,3 +203,15 @@ def test_named_metrics_have_the_figures_that_they_have_among_all(project, load):
     printed = json.loads(command("metrics", "--only", "recall@7, mrr", "--json", project=project).stdout)
     assert printed["metrics"] == {name: project.metrics(k=[7])["metrics"][name] for name in only}
     assert 'no metric "recal@5"' in command("metrics", "--only", "recal@5", project=project).stderr
+
+
+def test_a_few_chosen_questions_leave_the_verdict_on_imported_gold_alone(project, load):
+    without_gold = [response(f"open{n}") for n in range(5)]
+    load([*lines(range(40)), *without_gold])
+    load([*lines(range(10)), *without_gold], "new")
+    load([label("evidence", "relevant", "b#1", "open3")], "labels")
+    estimate, change = (
+        found["metrics"]["recall@5"] for found in (project.metrics(), project.compare("base", "new"))
+    )
+    assert (estimate["n"], estimate["value"], estimate.get("sample")) == (40, 0.25, None)
+    assert (change["n"], change["verdict"]) == (40, "worse")

@@ -56,8 +56,9 @@ def test_agreement_counts_a_carried_judgement_once(project, load):
     assert support["confusion"][1] == {
         "values": ["supported", "unsupported"],
         "pairs": 1,
-        "cases": [["new", "q1"]],
     }
+    assert project.agreement_cases("new", "support", ["supported", "unsupported"]) == ["q1"]
+    assert project.agreement_cases("new", "support", ["unsupported", "unsupported"]) == []
 
 
 def test_a_bad_file_stops_serve_with_its_cause(project, tmp_path):

@@ -98,7 +98,7 @@ def calls(name):
         "failures": [{**run, "ids": IDS}],
         "trend": [{"metric": "recall@5"}],
         "compare": [both, {**both, "by": "topic"}, {**both, "listed_by": "recall@5"}],
-        "side_by_side": [{**both, "question_id": id_} for id_ in IDS],
+        "side_by_side": [{**both, "ids": [id_]} for id_ in IDS],
         "preference": [both],
     }
     return own.get(name, [run if "run" in inspect.signature(OPERATIONS[name]).parameters else {}])

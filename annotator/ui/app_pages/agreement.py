@@ -54,13 +54,14 @@ def show(visit: Visit) -> None:
     )
     left, right = st.columns(2, gap="large")
     with left:
-        _show_confusion(run, kind, kinds[kind]["confusion"])
+        if values := _choose_cell(kind, kinds[kind]["confusion"]):
+            open_on_card(run, visit.project.agreement_cases(run, kind, values, with_bulk=bool(with_bulk)))
     with right:
         _show_pairs(kinds[kind])
     return None
 
 
-def _show_confusion(run: str, kind: str, confusion: list[dict[str, Any]]) -> None:
+def _choose_cell(kind: str, confusion: list[dict[str, Any]]) -> list[str] | None:
     """A pair of choices has no order, so only one triangle is filled."""
     st.caption(t("How often one reviewer chose the row and another the column. A number opens its cases."))
     cells, values = {tuple(cell["values"]): cell for cell in confusion}, KINDS[kind].values
@@ -77,7 +78,8 @@ def _show_confusion(run: str, kind: str, confusion: list[dict[str, Any]]) -> Non
                 type="secondary" if one is other else "primary",
                 width="stretch",
             ):
-                open_on_card(run, [id_ for _, id_ in cell["cases"]])
+                return [one.id, other.id]
+    return None
 
 
 def _show_pairs(figures: dict[str, Any]) -> None:

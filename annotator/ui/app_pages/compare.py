@@ -146,8 +146,7 @@ def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> Non
         ids = lists[st.segmented_control(t("Show"), list(lists), default=start, required=True)]
         if visit.project.is_owner and st.button(t("Open them on the card"), disabled=not ids):
             open_on_card(new, ids)
-    for id_ in ids[choose_page(len(ids), PAGE, ids)]:
-        pair = visit.project.side_by_side(base, new, id_)
+    for pair in visit.project.side_by_side(base, new, ids[choose_page(len(ids), PAGE, ids)]):
         with st.container(border=True):
             show_question(pair)
             for column, run, answer in zip(

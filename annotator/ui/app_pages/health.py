@@ -4,6 +4,7 @@ from urllib.parse import urlencode
 
 import streamlit as st
 
+from annotator.model.messages import shortened
 from annotator.project.auditing import Share
 from annotator.ui.markup import choose_page, literal, show_table
 from annotator.ui.next_steps import show_no_questions
@@ -126,7 +127,7 @@ def _show_versions(visit: Visit) -> None:
     ]
     changes += [(id_, t("removed"), text, "") for id_, text in difference["removed"].items()]
     changes += [
-        (id_, field_title(field), *map(_in_words, values))
+        (id_, field_title(field), *map(_in_words, _unshared(*values)))
         for id_, fields in difference["changed"].items()
         for field, values in fields.items()
     ]
@@ -136,12 +137,21 @@ def _show_versions(visit: Visit) -> None:
     show_table([dict(zip(titles, row, strict=True)) for row in shown])
 
 
+def _unshared(old: object, new: object) -> tuple[object, object]:
+    """Of two lists, only what went and what came, unless they differ in order alone."""
+    if isinstance(old, list) and isinstance(new, list):
+        gone, come = [each for each in old if each not in new], [each for each in new if each not in old]
+        if gone or come:
+            return gone, come
+    return old, new
+
+
 def _in_words(value: object) -> str:
     """A point or a piece of gold goes by its text. The export has the rest."""
     if isinstance(value, list):
         return " · ".join(map(_in_words, value))
     if isinstance(value, dict):
-        text = str(value.get("text") or value.get("quote") or value)
+        text = shortened(value.get("text") or value.get("quote") or value, 160)
         return f"{text} ({t('optional')})" if value.get("importance") == "okay" else text
     if isinstance(value, bool):
         return t("Yes") if value else t("No")

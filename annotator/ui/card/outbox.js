@@ -17,6 +17,7 @@ export class Outbox {
   #client = crypto.getRandomValues(new Uint32Array(3)).join("-");
   #sequence = 0;
   #sending = false;
+  #isDue = false;
   #timer = 0;
   #prefix = `annotator/${settings.scope}/outbox/`;
   /** Why the last attempt failed. @type {unknown} */
@@ -60,7 +61,17 @@ export class Outbox {
     }
     // A label leaves with the rest of its keystroke's; anything else can wait for the paint.
     if (delay || event.type !== "label") this.#sendIn(delay || AFTER_PAINT_MS);
-    else queueMicrotask(() => this.send());
+    else {
+      this.#isDue = true;
+      queueMicrotask(() => this.sendDue());
+    }
+  }
+
+  /** Called before drawing, it lets the server work while the browser does. */
+  sendDue() {
+    if (!this.#isDue) return;
+    this.#isDue = false;
+    this.send();
   }
 
   /** Sends one request at a time, so that events arrive in order. */

@@ -64,6 +64,7 @@ export class Session {
     if (!sheet) return;
     this.message = "";
     const undos = [action(sheet)].flat();
+    this.outbox.sendDue();
     if (undos.length) this.#done = [...this.#done.slice(-500), { sheet, undos }];
     this.draw();
   }
