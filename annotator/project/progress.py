@@ -37,7 +37,7 @@ class TaskProgress(TypedDict):
 
 class Progressing(Queues):
     @operation
-    def progress(self, reviewer: str | None = None) -> list[TaskProgress]:
+    def progress(self, reviewer: str | None = None, *, only_queues: bool = False) -> list[TaskProgress]:
         """Of each queue, and of each run outside one. A reviewer gets only their own."""
         reviewer = reviewer if self.is_owner else self.actor_name
         queues = {QUEUE + name: each for name, each in people.queues(self.db).items() if not each.is_closed}
@@ -47,7 +47,11 @@ class Progressing(Queues):
             if reviewer
             else [*(t for t, each in queues.items() if each.run in runs), *runs]
         )
-        return [self._progress(task, queues.get(task), reviewer) for task in tasks]
+        return [
+            self._progress(task, queues.get(task), reviewer)
+            for task in tasks
+            if task in queues or not only_queues
+        ]
 
     def _progress(self, task: str, given: Queue | None, only: str | None) -> TaskProgress:
         run = find_run(self.db, given.run if given else task)

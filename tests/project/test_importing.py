@@ -171,3 +171,15 @@ def test_reading_does_not_create_a_project(tmp_path):
     with pytest.raises(AnnotatorError, match="no project"):
         Project(tmp_path / "typo").status()
     assert not (tmp_path / "typo").exists()
+
+
+def test_the_first_fault_in_a_file_is_the_one_told(project, tmp_path):
+    lines = [json.dumps(response(f"q{n}")) for n in range(300)]
+    lines[250:253] = [
+        json.dumps(response("q0", answer="Other.")),
+        json.dumps(response("x", latency_ms="slow")),
+        "{",
+    ]
+    (tmp_path / "run.jsonl").write_text("\n".join(lines), encoding="utf-8")
+    with pytest.raises(AnnotatorError, match=r"^run\.jsonl, line 251: field id"):
+        project.import_files(tmp_path / "run.jsonl")

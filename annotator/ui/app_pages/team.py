@@ -7,7 +7,7 @@ import streamlit as st
 
 from annotator.model.labels import OWNER
 from annotator.model.messages import AnnotatorError
-from annotator.model.people import QUEUE, Role
+from annotator.model.people import Role
 from annotator.project.access import User
 from annotator.store.queue import Filter
 from annotator.ui.markup import choose_page, literal, show_table
@@ -110,7 +110,7 @@ def _show_people(visit: Visit) -> None:
 
 def _show_queues(visit: Visit) -> None:
     project = visit.project
-    for task in (each for each in project.progress() if each["task"].startswith(QUEUE)):
+    for task in project.progress(only_queues=True):
         name, who = task_name(task["task"]), ", ".join(row["reviewer"] for row in task["reviewers"])
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             done = t("{finished} of {total} reviewed", finished=task["finished"], total=task["total"])
