@@ -8,6 +8,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+from annotator import Project
+
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "annotator"]
 
@@ -62,6 +64,22 @@ def full_labels(id_="q1", supported=True, **fields):
         ("relevancy", "on_topic", None),
     ]
     return [label(*mark, id_=id_, **fields) for mark in marks]
+
+
+def numbers(project, run):
+    report = project.metrics(run, by="type")
+    return report["metrics"], report["slices"], report["outcomes"], report["causes"]
+
+
+def copied(source, runs, folder):
+    folder.mkdir()
+    source.export("gold", folder / "gold.jsonl")
+    source.export("labels", folder / "labels.jsonl")
+    for run in runs:
+        source.export("run", folder / f"{run}.jsonl", run=run)
+    copy = Project(folder / "project")
+    copy.import_files([folder / f"{name}.jsonl" for name in ("gold", "labels", *runs)])
+    return copy
 
 
 def command(*arguments, project=None, env=None, **options):

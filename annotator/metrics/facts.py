@@ -1,12 +1,12 @@
 """The rows of derived facts that are stored for each response, and for each question."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from typing import Any
 
 from pydantic_core import to_json
 
-from annotator.metrics.ranking import RANKING_TYPE, chunk_ranking, document_ranking
+from annotator.metrics.ranking import RANKING_TYPE, chunk_ranking, document_ranking, has_documents
 from annotator.metrics.responses import RESPONSE_METRICS
 from annotator.model.labels import VOTED
 from annotator.model.runs import Chunk, review_position
@@ -179,20 +179,28 @@ def _progress(review: Review) -> dict[str, int]:
 def _add_retrieval(review: Review, facts: dict[str, Any]) -> None:
     gold, chunks, verdicts = review.gold, review.item.chunks, review.verdicts("evidence")
     unresolved = any(match.unresolved for unit in review.matches for _, match in unit)
-    facts["documents"], facts["chunks"] = document_ranking(review), chunk_ranking(review)
+    is_named = has_documents(review)
+
+    def levels(among: Collection[str]) -> list[str]:
+        sources = {"documents": "documents" if is_named else "chunks", "chunks": "chunks"}
+        return [level for level, source in sources.items() if source in among]
+
+    facts["chunks"] = chunk_ranking(review)
     facts["chunks_at_best"] = chunk_ranking(review, at_best=True) if unresolved else facts["chunks"]
-    facts["unresolved"], facts["gold_from_runs"] = unresolved, gold.from_runs
+    # A row that overlaps the gold is from the gold's document.
+    facts["documents"] = document_ranking(review) if is_named else facts["chunks_at_best"]
+    facts["unresolved"], facts["gold_from_runs"] = unresolved, levels(gold.from_runs)
     imported = {"documents": gold.documents, "chunks": gold.passages}
-    facts["gold_from_labels"] = [
-        level for level in imported if not imported[level] or level in gold.from_runs
-    ]
+    facts["gold_from_labels"] = levels(
+        [*gold.from_runs, *(level for level in imported if not imported[level])]
+    )
     for level in facts["gold_from_labels"]:
         is_open = any(verdict.value is None for verdict in verdicts) or review.answerable is None
         if facts[level] is None and is_open and not review.stale:
             facts["disputed" if any(verdict.disputed for verdict in verdicts) else "pending"].append(level)
     if gold.partly_from_runs and any(not verdict.labels for verdict in verdicts):
-        facts["unjudged"] = gold.partly_from_runs
-    if gold.documents:
+        facts["unjudged"] = levels(gold.partly_from_runs)
+    if gold.documents and (is_named or not gold.passages):
         facts["other_level"] = any(not c.doc_id or c.chunk_id in gold.documents for c in chunks)
     if gold or any(verdict.labels for verdict in verdicts):
         grades = gold.grades

@@ -44,29 +44,38 @@ def ranking(units: Iterable[tuple[int | None, int]], gold_rows: Iterable[int]) -
     }
 
 
+def has_documents(review: Review) -> bool:
+    """Whether rows can be held to gold documents. If not, each stands for itself and is matched by its text."""
+    chunks = review.item.chunks
+    if any(chunk.doc_id for chunk in chunks):
+        return True
+    return bool(review.gold.documents) and not (chunks and all(chunk.is_anonymous for chunk in chunks))
+
+
 def document_ranking(review: Review) -> Ranking | None:
     grades, chunks = review.gold.documents, review.item.chunks
     if not grades:
-        return None if review.gold else _judged_miss(review)
-    ranks = {rank: chunk.document for rank, chunk in enumerate(chunks, 1) if chunk.document in grades}
-    if (
-        not ranks
-        and chunks
-        and "documents" not in review.gold.from_runs
-        and all(c.is_anonymous for c in chunks)
-    ):
-        return None  # Without ids, nobody can say which documents these were.
+        return _judged_miss(review)
+    held = [(rank, chunk.document) for rank, chunk in enumerate(chunks, 1) if chunk.document in grades]
+    # Where the row or the gold names no document, the text tells.
+    held += [
+        (row + 1, passage.document)
+        for unit in review.matches
+        for passage, match in unit
+        if passage.document in grades
+        for row in match.rows
+    ]
     units = []
     for unit in review.gold.document_units():
-        rank = next((rank for rank, document in ranks.items() if document in unit), None)
-        units.append((rank, grades[ranks[rank]] if rank else max(grades[document] for document in unit)))
-    return ranking(units, ranks)
+        rank, found = min((pair for pair in held if pair[1] in unit), default=(None, ""))
+        units.append((rank, grades[found] if rank else max(grades[document] for document in unit)))
+    return ranking(units, {rank for rank, _ in held})
 
 
 def chunk_ranking(review: Review, at_best: bool = False) -> Ranking | None:
     """Unresolved gold is a miss, or `at_best` a hit."""
     if not review.matches:
-        return _judged_miss(review) if review.labels or not review.gold else None
+        return _judged_miss(review)
     units, rows = [], set()
     for unit in review.matches:
         ranks = [rank for _, match in unit if (rank := match.best_rank if at_best else match.rank)]
@@ -77,6 +86,8 @@ def chunk_ranking(review: Review, at_best: bool = False) -> Ranking | None:
 
 def _judged_miss(review: Review) -> Ranking | None:
     """There is an answer somewhere, and every row was judged not to hold it."""
+    if review.gold and not review.labels:  # Its gold is of the other level.
+        return None
     is_miss = review.answerable == "yes" and not review.stale and None not in review.values("evidence")
     return ranking([(None, 1)], []) if is_miss else None
 

@@ -33,6 +33,12 @@ class Gold:
             best = max(self.documents.get(document, 1), self.grade(passage))
             self.documents[document] = max(1, self.grades.get(document, best))
 
+    def place(self, passage: Evidence, document: str | None) -> None:
+        """Names the document of a passage that came without one, and stood for itself."""
+        if document:
+            grade = self.documents.pop(passage.chunk_id or "", self.grade(passage))
+            self.documents.setdefault(document, grade)
+
     def without(self, gone: list[Evidence]) -> "Gold":
         passages = [passage for passage in self.passages if passage not in gone]
         emptied = {passage.document for passage in gone} - {passage.document for passage in passages}
@@ -89,8 +95,13 @@ def gather_gold(item: Item, marked: Iterable[Label]) -> Gold:
     gold = _imported_gold(item)
     before = {"documents": len(gold.documents), "chunks": len(gold.passages)}
     for found in (*(e for e in question.evidence if e.from_run), *map(marked_passage, marked)):
-        if not (_is_removed(found, item) or any(_same(found, passage) for passage in gold.passages)):
+        if _is_removed(found, item):
+            continue
+        known = next((passage for passage in gold.passages if _same(found, passage)), None)
+        if known is None:
             gold.add(found)
+        elif not known.doc_id:
+            gold.place(known, found.doc_id or known.chunk_id)
     after = {"documents": len(gold.documents), "chunks": len(gold.passages)}
     declared = question.gold_from_runs
     gold.from_runs = [level for level in after if after[level] and (level in declared or not before[level])]
@@ -155,8 +166,12 @@ def _document_of(chunk_id: str, item: Item) -> str | None:
     )
 
 
+def _may_share_document(one: Evidence, other: Evidence) -> bool:
+    return not (one.doc_id and other.doc_id) or one.doc_id == other.doc_id
+
+
 def _same(found: Evidence, known: Evidence) -> bool:
-    if found.doc_id and known.doc_id and found.doc_id != known.doc_id:
+    if not _may_share_document(found, known):
         return False
     if found.quote and known.quote:
         is_alike = found.whole_chunk or (found.start, found.chunk_id) == (known.start, known.chunk_id)
@@ -167,6 +182,6 @@ def _same(found: Evidence, known: Evidence) -> bool:
 def _narrows(quote: Evidence, passage: Evidence) -> bool:
     return (
         passage.whole_chunk
-        and quote.doc_id in (None, passage.doc_id)
+        and _may_share_document(quote, passage)
         and squeezed(quote.quote or "\0") in squeezed(passage.quote or "")
     )

@@ -1,26 +1,9 @@
 import duckdb
 import pytest
 
-from annotator import Project
 from annotator.bundle import DEMO_FOLDER
 from annotator.project.demo import RUNS, demo_project
-from tests.support import full_labels, label, response
-
-
-def numbers(project, run):
-    report = project.metrics(run, by="type")
-    return report["metrics"], report["slices"], report["outcomes"], report["causes"]
-
-
-def copied(source, runs, folder):
-    folder.mkdir()
-    source.export("gold", folder / "gold.jsonl")
-    source.export("labels", folder / "labels.jsonl")
-    for run in runs:
-        source.export("run", folder / f"{run}.jsonl", run=run)
-    copy = Project(folder / "project")
-    copy.import_files([folder / f"{name}.jsonl" for name in ("gold", "labels", *runs)])
-    return copy
+from tests.support import copied, full_labels, label, numbers, response
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
