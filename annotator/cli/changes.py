@@ -31,7 +31,12 @@ Baseline = Annotated[str | None, Option(metavar="BASE", help="Default: the run t
 WithText = Annotated[
     bool, Option("--with-text", help="Include questions and notes, not only numbers and ids.")
 ]
-_MARKS = {"passed": "✅ passed", "failed": "❌ failed", "undecided": "❓ undecided"}
+_MARKS = {
+    "passed": "✅ passed",
+    "failed": "❌ failed",
+    "undecided": "❓ undecided",
+    "not checked": "⚪ not checked",
+}
 
 
 def triage(
@@ -76,8 +81,8 @@ def compare(
         for verdict in ("better", "worse"):
             if names := [name for name, change in found["metrics"].items() if change["verdict"] == verdict]:
                 say(f"Significantly {verdict}: {', '.join(names)}")
-        for name, (before, after) in found["config"].items():
-            say(f"{name}: {before} → {after}")
+        for name, values in found["config"].items():
+            say(f"{name}: " + " → ".join("(not set)" if value is None else str(value) for value in values))
     for note in found["notes"]:
         warn(note)
 

@@ -158,7 +158,9 @@ def correct(changes: list[tuple[Change, Metric]]) -> None:
 
 def judged(change: Change, metric: Metric) -> Change:
     least, most = change.get("bounds", (change["delta"] or 0,) * 2)
-    if (change["p"] or 1) >= ALPHA or not change["delta"]:
+    if metric.is_progress:
+        change["verdict"] = "none"
+    elif (change["p"] or 1) >= ALPHA or not change["delta"]:
         change["verdict"] = "not significant"
     elif change.get("unjudged") or change.get("sample") == "chosen" or least <= 0 <= most:
         change["verdict"] = "undecided"

@@ -23,6 +23,8 @@ class Metric:
     sql: str = ""
     from_labels: bool = False
     higher_is_better: bool = True
+    # It describes the review and not the run, so a change in it gets no verdict.
+    is_progress: bool = False
     # A share lies between 0 and 1. An amount is a mean in its own unit, or a quantile.
     is_share: bool = True
     quantile: float | None = None

@@ -103,14 +103,14 @@ def check_drop(pairing: Pairing, metric: Metric, limit: float, fewest: int) -> C
 
 
 def check_regressions(pairing: Pairing, fewest: int) -> Iterator[Check]:
+    """A main metric that too few questions count for is still told, and holds the change up if it clearly fell."""
     metrics = [pairing.base.metrics[name] for name in HEADLINES]
-    changes = [
-        (change, metric) for metric in metrics if (change := pairing.change(metric))["n"] >= max(1, fewest)
-    ]
-    correct(changes)
-    for change, metric in changes or [
-        max(((pairing.change(m), m) for m in metrics), key=lambda pair: pair[0]["n"])
-    ]:
+    changes = [(pairing.change(metric), metric) for metric in metrics]
+    enough = [pair for pair in changes if pair[0]["n"] >= max(1, fewest)]
+    for group in (enough, [pair for pair in changes if pair not in enough]):
+        correct(group)
+    required = enough or [max(changes, key=lambda pair: pair[0]["n"])]
+    for change, metric in changes:
         may_be_worse = (
             change["verdict"] == "undecided" and min(change.get("bounds", [change["delta"] or 0])) < 0
         )
@@ -118,4 +118,10 @@ def check_regressions(pairing: Pairing, fewest: int) -> Iterator[Check]:
             "failed" if change["verdict"] == "worse" else "undecided" if may_be_worse else "passed"
         )
         why = f"{number_text(change['base'])} → {number_text(change['new'])}, p = {number_text(change['p'])}"
-        yield _check(metric, "not significantly worse", change["new"], change["n"], status, why, fewest)
+        check = _check(metric, "not significantly worse", change["new"], change["n"], status, why, fewest)
+        if (change, metric) in required:
+            yield check
+        elif status != "passed":
+            yield {**check, "status": status, "why": f"{why}; {check['why']}"}
+        elif change["n"] or pairing.base.estimate(metric)["n"]:
+            yield {**check, "status": "not checked"}

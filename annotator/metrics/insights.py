@@ -13,7 +13,7 @@ from annotator.model.messages import Message
 THRESHOLDS = {"recall@5": 0.7, "faithfulness": 0.8, "answer_relevancy": 0.7, "accuracy": 0.7}
 FEWEST = 5
 _SLICED = ("recall@5", "accuracy", "faithfulness", "point_coverage", "refusal_accuracy")
-NEEDED = {*THRESHOLDS, *_SLICED}
+NEEDED = {"hit@5", *THRESHOLDS, *_SLICED}
 
 
 class WeakSlice(TypedDict):
@@ -25,12 +25,18 @@ class WeakSlice(TypedDict):
 
 
 def diagnosis(board: Scoreboard, thresholds: Mapping[str, float]) -> list[Message]:
-    # Gold picked among retrieved chunks cannot show what retrieval missed.
-    independent = np.flatnonzero(~board.column("from_runs", False))
+    # Gold picked among retrieved chunks cannot show what retrieval missed. With the hits go the judged misses.
+    is_scored = ~np.isnan(board.values("recall@5"))
+    independent = np.flatnonzero(is_scored & ~board.column("rests:documents", False))
     estimates = {
         name: board.estimate(board.metrics[name], independent if "@" in name else slice(None))
         for name in thresholds
     }
+    if 2 * len(independent) < is_scored.sum():
+        # Those left may be the misses that someone searched for. Recall is never above this.
+        del estimates["recall@5"]
+        estimates = {"hit@5": board.estimate(board.metrics["hit@5"]), **estimates}
+        thresholds = {**thresholds, "hit@5": thresholds["recall@5"]}
     values = {
         name: e["value"] for name, e in estimates.items() if e["value"] is not None and e["n"] >= FEWEST
     }
@@ -40,11 +46,12 @@ def diagnosis(board: Scoreboard, thresholds: Mapping[str, float]) -> list[Messag
         if value < thresholds[name]
     }
     found = []
-    if "recall@5" in low:
+    for name in low.keys() & {"recall@5", "hit@5"}:
         found.append(
             Message(
-                "Fix retrieval first: recall@5 is {value}, under {limit}. Until then the answer scores are suspect.",
-                **low["recall@5"],
+                "Fix retrieval first: {metric} is {value}, under {limit}. Until then the answer scores are suspect.",
+                metric=name,
+                **low[name],
             )
         )
     if "faithfulness" in low:

@@ -157,4 +157,10 @@ def ranking_metrics(ks: Iterable[int], column: str) -> Iterator[Metric]:
 def judged_metrics(ks: Iterable[int]) -> Iterator[Metric]:
     for k in ks:
         sql = _within("judged").format(k=k) + f" / least({k}, nullif(row_count, 0))"
-        yield Metric(f"judged@{k}", "context", "Share of the top K that has a label or a grade.", sql=sql)
+        yield Metric(
+            f"judged@{k}",
+            "context",
+            "Share of the top K that has a label or a grade.",
+            sql=sql,
+            is_progress=True,
+        )

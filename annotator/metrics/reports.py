@@ -106,7 +106,7 @@ class Check(TypedDict):
     rule: str
     value: float | None
     n: int
-    status: Literal["passed", "failed", "undecided"]
+    status: Literal["passed", "failed", "undecided", "not checked"]
     why: str
 
 

@@ -46,7 +46,6 @@ _FLAGS = {
     "random_sample": "random_sample",
     "failed": "failed",
     "silent": "failed OR NOT has_answer",
-    "from_runs": COUNTS["gold_from_runs"],
     **{f"unjudged:{level}": f"list_contains(unjudged, '{level}')" for level in LEVELS},
 }
 

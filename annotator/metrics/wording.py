@@ -43,6 +43,7 @@ VERDICTS = {
     "worse": Message("worse"),
     "not significant": Message("not significant"),
     "undecided": Message("undecided"),
+    "none": "–",
 }
 
 

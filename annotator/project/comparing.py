@@ -133,21 +133,22 @@ class Comparing(Measuring):
         checks += [
             gate.check_limit(board, pairing, metrics[n], limit, False, min_n) for n, limit in at_most.items()
         ]
-        broke: list[str] = []
         if pairing:
             drops = [
                 gate.check_drop(pairing, metrics[name], limit, min_n) for name, limit in max_drop.items()
             ]
             checks += drops or gate.check_regressions(pairing, min_n)
-            failing = [metrics[check["metric"]] for check in checks if check["status"] != "passed"]
-            broke = list(
-                dict.fromkeys(id_ for metric in failing for id_ in pairing.ids(pairing.gains(metric) < 0))
-            )
+        failing = [metrics[c["metric"]] for c in checks if c["status"] in ("failed", "undecided")]
+        broke = (
+            list(dict.fromkeys(id_ for metric in failing for id_ in pairing.ids(pairing.gains(metric) < 0)))
+            if pairing
+            else []
+        )
         texts = self._question_texts(broke) if with_text else {}
         return {
             "run": found.name,
             "baseline": baseline,
-            "passed": all(check["status"] == "passed" for check in checks),
+            "passed": not failing,
             "checks": checks,
             "broke": {id_: texts.get(id_, "") for id_ in broke},
             "given_up": pairing.ids(pairing.of_new("failed", True)) if pairing else [],

@@ -215,3 +215,26 @@ def test_a_few_chosen_questions_leave_the_verdict_on_imported_gold_alone(project
     )
     assert (estimate["n"], estimate["value"], estimate.get("sample")) == (40, 0.25, None)
     assert (change["n"], change["verdict"]) == (40, "worse")
+
+
+@pytest.mark.parametrize(
+    ("reviewed", "value", "status"),
+    [(19, "wrong", "undecided"), (19, "correct", "not checked"), (0, "wrong", "not checked")],
+)
+def test_the_gate_tells_of_a_metric_with_too_few_questions(project, load, reviewed, value, status):
+    load(lines(range(30)))
+    load(lines(range(30), answer="Bananas."), "new")
+    labels = [label("correctness", "correct", id_=f"q{n}") for n in range(40)]
+    load(labels + [label("correctness", value, id_=f"q{n}", run="new") for n in range(reviewed)], "labels")
+    found = project.check("new", baseline="base")
+    statuses = {check["metric"]: check["status"] for check in found["checks"]}
+    assert statuses == {"recall@5": "passed", "mrr": "passed", "accuracy": status}
+    assert found["passed"] == (status == "not checked")
+
+
+def test_reviewing_less_is_not_a_worse_run(project, load):
+    load(lines(range(30)))
+    load([label("evidence", "irrelevant", "b#1", f"q{n}") for n in range(40)], "labels")
+    load([response(f"q{n}", "xy") for n in range(40)], "new")
+    change = project.compare("base", "new")["metrics"]["judged@5"]
+    assert (change["delta"] < 0, change["p"] < 0.05, change["verdict"]) == (True, True, "none")

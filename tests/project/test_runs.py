@@ -103,6 +103,17 @@ def test_the_diagnosis_and_the_worst_slice(project, load):
     assert project.trend("hit@2")["base"]["value"] == pytest.approx(2 / 3)
 
 
+@pytest.mark.parametrize(
+    ("hits", "said"), [(40, "Nothing is under its threshold, among hit@5."), (9, "hit@5 is 0.600")]
+)
+def test_without_given_gold_the_diagnosis_weighs_the_misses_against_the_hits(project, load, hits, said):
+    load([response(f"q{n}", "a", answerable=True) for n in range(hits + 6)])
+    values = ["relevant"] * hits + ["irrelevant"] * 6
+    load([label("evidence", value, "a#1", f"q{n}") for n, value in enumerate(values)], "labels")
+    [line] = project.insights()["diagnosis"]
+    assert said in line
+
+
 def test_distances_are_recognised_when_choosing_a_threshold(project, load):
     load(
         [
