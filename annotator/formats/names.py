@@ -42,7 +42,8 @@ ALIASES = {
     "history": "chat_history conversation_history 对话历史 历史对话",
     "rewritten_query": "改写后的问题 改写查询",
     "feedback": "user_feedback thumbs thumb 反馈 用户反馈 用户评价",
-    "latency_ms": "response_time_ms 耗时毫秒 耗时ms 延迟ms",
+    "latency_ms": "response_time_ms 耗时毫秒 耗时ms 延迟ms latency_s latency_sec latency_seconds response_time_s "
+    "response_time_seconds 耗时秒 耗时s 延迟秒 延迟s",
     "cost": "成本",
 }
 _OF_A_PERSON = re.compile(

@@ -14,6 +14,7 @@ _BRACKETED = r"(?:\[[^\[\]\n]{1,200}\](?!\()|【[^【】\n]{1,200}】)"
 _BRACKETS = re.compile(_BRACKETED)
 _TRAILING_CITATIONS = re.compile(rf"(?:\s*{_BRACKETED})+[.。]?")
 _TITLE = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|Prof)\.\s*$")
+_TIME_ZONE = re.compile(r"(?<=[ap]\.m\. )(?:[A-Z]{1,3}T|UTC)\b")
 _WORD = re.compile(r"\w")
 
 
@@ -75,7 +76,7 @@ def _sentences(line: str) -> Iterator[str]:
                 continue
             if citations := _TRAILING_CITATIONS.match(line, end):
                 end = citations.end()
-        if end > start and not _TITLE.search(sentence, len(sentence) - 8):
+        if end > start and not (_TITLE.search(sentence, len(sentence) - 8) or _TIME_ZONE.match(line, end)):
             yield line[start:end]
             start = end
     yield line[start:]

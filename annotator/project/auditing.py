@@ -17,7 +17,7 @@ from annotator.store.corpus import corpus_version
 from annotator.store.questions import count_questions
 from annotator.store.settings import put_setting, setting
 
-MIX_FIELDS = ("type", "source", "difficulty")
+MIX_FIELDS = ("type", "category", "source", "difficulty")
 TOLERANCE = 0.05
 # With one question in five changing its result, a paired test at 80% power sees this over the root of n.
 _DETECTABLE = 2.8 * math.sqrt(0.2)
@@ -44,9 +44,11 @@ class Audit(TypedDict):
 class Auditing(Finding):
     @operation
     def set_targets(self, field: str, shares: dict[str, float]) -> None:
-        """The share of the questions that each value of type, source or difficulty should have."""
+        """The share of the questions that each value of type, category, source or difficulty should have."""
         if field not in MIX_FIELDS or min(shares.values(), default=0) < 0 or not sum(shares.values()) < 1.001:
-            raise AnnotatorError("Targets are shares of type, source or difficulty that add up to 1 at most.")
+            raise AnnotatorError(
+                "Targets are shares of type, category, source or difficulty that add up to 1 at most."
+            )
         put_setting(self.db, "targets", setting(self.db, "targets", {}) | {field: shares})
 
     @operation

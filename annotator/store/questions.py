@@ -10,6 +10,8 @@ from annotator.store.database import Database
 from annotator.store.spool import Spool
 
 MOST_SLICE_VALUES = 200
+# Of a field in which no two questions share a value.
+MOST_LONE_VALUES = 5
 
 
 @dataclass(slots=True)
@@ -88,16 +90,17 @@ def slice_fields(db: Database, run_id: int) -> list[str]:
 
 
 def slice_values(db: Database, run_id: int) -> dict[str, list[str]]:
-    """The values of each field that has few enough of them to choose from."""
+    """The values of each field that has few enough of them to choose from, and does not merely number the rows."""
     choices = {}
     for field in slice_fields(db, run_id):
         rows = db.rows(
-            f"""SELECT DISTINCT slice_value(question, extra, ?) AS value FROM current_responses
-            WHERE run_id = ? AND value IS NOT NULL ORDER BY value LIMIT {MOST_SLICE_VALUES + 1}""",
+            f"""SELECT slice_value(question, extra, ?) AS value, count(*) FROM current_responses
+            WHERE run_id = ? AND value IS NOT NULL GROUP BY value ORDER BY value LIMIT {MOST_SLICE_VALUES + 1}""",
             [field, run_id],
         )
-        if len(rows) <= MOST_SLICE_VALUES and all(len(value) <= 80 for (value,) in rows):
-            choices[field] = [value for (value,) in rows]
+        most = MOST_SLICE_VALUES if any(count > 1 for _, count in rows) else MOST_LONE_VALUES
+        if len(rows) <= most and all(len(value) <= 80 for value, _ in rows):
+            choices[field] = [value for value, _ in rows]
     return choices
 
 

@@ -273,6 +273,7 @@ FIELD_NAMES = {
     "retrieved": "Retrieved chunks",
     "retrieved.doc_id": "Their document ids",
     "feedback": "User feedback",
+    "latency_ms": "Latency",
     "ground_truth_answer": "Reference answer",
     "answer_points": "Answer points",
     "evidence": "Gold quotes",

@@ -162,6 +162,18 @@ def test_carried_labels_are_filled_in_and_marked(load, review):
     card.shows("evidence", 1, "")
 
 
+def test_choosing_a_carried_value_confirms_it_before_it_clears_it(project, load, review):
+    load([response()])
+    load(full_labels(reviewer="owner"), "labels")
+    load([response(docs="ad")], "next")
+    card = review()
+    card.press("e", "1")
+    card.saved()
+    assert project.status("base")["items"]["finished"] == 1
+    card.press("1")
+    card.shows("evidence", 0, "")
+
+
 def test_two_hundred_items_in_a_row(project, review):
     """Field fault 28."""
     card = review([response(f"q{n}") for n in range(200)])

@@ -219,3 +219,11 @@ def test_rows_under_a_merged_question_are_one_record_and_instructions_are_none(r
 def test_an_id_in_a_parquet_index_is_kept(read):
     frame = pd.DataFrame({"question": ["Q", "R"]}, pd.RangeIndex(1, 3, name="id"))
     assert [line["id"] for line in read("a.parquet", frame.to_parquet())["gold"]] == ["1", "2"]
+
+
+@pytest.mark.parametrize(
+    ("column", "cell"), [("Latency (s)", "1.12"), ("耗时（秒）", "1,120"), ("耗时（毫秒）", "1,120")]
+)
+def test_a_latency_is_read_in_the_unit_that_its_column_names(read, column, cell):
+    [line] = read("n.csv", as_csv(["question", "answer", column], ["Q", "A", cell]))["run"]
+    assert line["latency_ms"] == 1120

@@ -19,6 +19,10 @@ from annotator.model.runs import Chunk
         ("# Steps\n1. Stop it. Then wait.\n- Start it", ["1. Stop it.", "Then wait.", "- Start it"]),
         ("| Plan | Days |\n|---|---|\n| Pro | 35 |", ["| Pro | 35 |"]),
         ("Run:\n```\na. B.\n\nc\n```\nDone.", ["Run:", "```\na. B.\n\nc\n```", "Done."]),
+        (
+            "Call by 5 p.m. CET [4]. Or at 9 a.m. We open then.",
+            ["Call by 5 p.m. CET [4].", "Or at 9 a.m.", "We open then."],
+        ),
         ("One.\r\nTwo.", ["One.", "Two."]),
     ],
 )

@@ -68,3 +68,9 @@ def test_the_snapshot_holds_labels_beside_scores(project, load, tmp_path):
     with duckdb.connect(tmp_path / "snapshot.duckdb", read_only=True) as db:
         sql = "SELECT rank, doc_id FROM retrieved JOIN passages USING (passage_id) ORDER BY rank"
         assert db.sql(sql).fetchall() == [(1, "a"), (2, "b"), (3, "c")]
+
+
+def test_a_review_holds_its_reference_answer_and_slices(load, exported):
+    load([response(category="Backups", ground_truth_answer="35 days.")])
+    [line] = exported("reviews")
+    assert (line["category"], line["ground_truth_answer"]) == ("Backups", "35 days.")

@@ -6,11 +6,14 @@ from typing import Any
 from annotator.formats.rows import Fields
 from annotator.model.items import Item
 from annotator.model.labels import Label, Verdict
+from annotator.model.questions import SLICE_FIELDS
 from annotator.model.suggestions import SUGGESTED_KINDS, Suggestion, distinct
 from annotator.review.cases import subjects_of
 from annotator.review.outcomes import correctness, if_settled, outcome
 from annotator.review.reviews import Review
 from annotator.review.triage import diagnose
+
+_BESIDE_A_REVIEW = ("ground_truth_answer", *SLICE_FIELDS)
 
 
 def gold_line(review: Review) -> Fields:
@@ -116,6 +119,7 @@ def review_line(review: Review, scores: Fields, seconds: float | None, flagged: 
     return {
         "run": item.run.name,
         **line,
+        **{name: value for name in _BESIDE_A_REVIEW if (value := getattr(item.question, name))},
         "answer_points": [{**point.line(), "coverage": _shown(verdict)} for point, verdict in points],
         "answerable": review.answerable,
         "refusal": _shown(review.verdicts("refusal")[0]),

@@ -7,7 +7,7 @@ import streamlit as st
 from annotator.model.messages import shortened
 from annotator.project.auditing import Share
 from annotator.ui.markup import choose_page, literal, show_table
-from annotator.ui.next_steps import show_no_questions
+from annotator.ui.next_steps import show_no_fields, show_no_questions
 from annotator.ui.titles import field_title
 from annotator.ui.visit import Visit, page, t
 
@@ -40,7 +40,10 @@ def _show_health(visit: Visit) -> None:
                 st.session_state["shortlist"] = t(finding["message"]), finding["ids"]
                 st.switch_page(page("questions"))
     st.subheader(t("The mix, and your targets"))
-    for column, (field, shares) in zip(st.columns(3, gap="large"), audit["mix"].items(), strict=True):
+    mix = {field: shares for field, shares in audit["mix"].items() if any(shares)}
+    if not mix:
+        show_no_fields()
+    for column, (field, shares) in zip(st.columns(max(3, len(mix)), gap="large"), mix.items(), strict=False):
         with column:
             _show_mix(visit, field, shares)
 

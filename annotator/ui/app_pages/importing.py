@@ -34,7 +34,7 @@ _OF_A_QUESTION = (
 )
 MAPPED = {
     "questions": ("question", *_OF_A_QUESTION),
-    "run": ("question", "answer", "retrieved", "retrieved.doc_id", "feedback", *_OF_A_QUESTION),
+    "run": ("question", "answer", "retrieved", "retrieved.doc_id", "feedback", "latency_ms", *_OF_A_QUESTION),
     "corpus": ("text", "doc_id", "chunk_id", "title"),
     "labels": (),
 }
@@ -167,7 +167,8 @@ def _show_first(visit: Visit, source: Source) -> None:
     if source.kind in ("corpus", "labels"):
         rows = [row.fields for row in islice(source.rows(), 5)]
         names = list(dict.fromkeys(name for row in rows for name in row))
-        show_table([{name: shortened(row.get(name, ""), 120) for name in names} for row in rows])
+        st.caption(literal(t("The first records of {file}", file=source.table.file.name)))
+        show_table([{field_title(name): shortened(row.get(name, ""), 120) for name in names} for row in rows])
     elif cards := first_cards(source):
         numbers = range(1, len(cards) + 1)
         number = st.segmented_control(

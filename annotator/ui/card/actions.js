@@ -110,9 +110,12 @@ export class Actions {
     this.focusOn(starts.at((here + step) % starts.length));
   }
 
-  /** Choosing the value that a row already has clears it. @param {Judgement | undefined} row @param {string} value */
+  /**
+   * Choosing a value again clears it. One that the reviewer did not choose on this card is confirmed instead.
+   * @param {Judgement | undefined} row @param {string} value
+   */
   toggle(row, value) {
-    if (row) this.#set(row, row.value === value && !row.by ? null : value);
+    if (row) this.#set(row, row.value === value && !(row.by || row.carriedFrom || row.bulk) ? null : value);
   }
 
   /** @param {Judgement} row @param {string | null} value */

@@ -72,7 +72,9 @@ function emptyView(actions) {
     ? t("No item matches.")
     : finished === total
       ? t("All reviewed. Thank you!")
-      : t("That was the last one.");
+      : settings.isQueue
+        ? t("That was your last one. Others are reviewing the rest.")
+        : t("That was the last one.");
   const run = settings.isAdjudication ? settings.run.replace(/^\w+:/, "") : settings.run;
   const onward = settings.isBlind
     ? { path: "progress", title: t("Progress") }
