@@ -19,6 +19,7 @@ _NUMBERED = re.compile(
 _BULLET = re.compile(r"^\s*[-*•·]\s+")
 _QUOTED_LINES = re.compile(r'(?<=["”」])\s*\n\s*(?=["“「])')
 _NUMBER = re.compile(r"([-+]?[\d.,]*\d(?:[eE][-+]?\d+)?)(%|ms|毫秒)?")
+_SECONDS = re.compile(r"(?<![a-z毫])(s|secs?|seconds|秒)\W*$", re.IGNORECASE)
 _THOUSANDS = re.compile(r"[1-9]\d{0,2}(?:[,.]\d{3})+")
 _DECIMAL_COMMA = re.compile(r"0,\d+|[\d.]+,(?:\d\d?|\d{4,})")
 _YES = {"true", "yes", "y", "1", "是", "可", "可以", "能", "可回答", "answerable", "真", "wahr", "vrai"}
@@ -161,6 +162,15 @@ def number(cell: Any, grouping: str = "") -> Any:
         return float(digits.replace(",", ".")) / (100 if found[2] == "%" else 1)
     except ValueError:
         return cell
+
+
+def milliseconds(cell: Any, column: str, grouping: str) -> Any:
+    """A unit in the cell goes before one in the column's name."""
+    has_unit = isinstance(cell, str) and cell.rstrip()[-1:].isalpha()
+    if not _SECONDS.search(cell if has_unit else column):
+        return number(cell, grouping)
+    seconds = number(_SECONDS.sub("", cell) if has_unit else cell)
+    return round(seconds * 1000, 3) if type(seconds) in (int, float) else seconds
 
 
 def grouping_in(cells: Iterable[Any]) -> str:

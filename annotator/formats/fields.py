@@ -33,10 +33,9 @@ _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
     "evidence": cells.quotes_in,
 }
 _STRUCTURED = {*_SPLITTERS, "history", "grades", "tool_scores", "dropped_by_rerank", "access"}
-_NUMBERS = ("latency_ms", "context_tokens", "cost")
+_NUMBERS = ("context_tokens", "cost")
 _BOOLEANS = ("answerable", "bulk", "adjudication", "random_sample", "regression", "generated")
 _TEXTS = {*SLICE_FIELDS, "error", "ground_truth_answer"}
-_IN_SECONDS = re.compile(r"(?<![a-z毫])(s|secs?|seconds|秒)\W*$", re.IGNORECASE)
 _OF_A_GENERATOR = {"evolution_type", "synthesizer_name"}
 _UNANSWERABLE = re.compile(r"(不可|无法|不能)回答(类|型|题|问题)?|无答案|拒答(类|题)?|unanswerable")
 
@@ -100,9 +99,8 @@ class Converter:
             )  # which has its own separator
             if name in _SPLITTERS and self._table.is_grid and not is_one_text:
                 return _SPLITTERS[name](value)
-        elif name == "latency_ms" and _IN_SECONDS.search(column):
-            seconds = cells.number(value)
-            return round(seconds * 1000, 3) if type(seconds) in (int, float) else seconds
+        elif name == "latency_ms":
+            return cells.milliseconds(value, column, self._grouping)
         elif name in _NUMBERS:
             return cells.number(value, "" if name == "cost" else self._grouping)
         elif name in _BOOLEANS:

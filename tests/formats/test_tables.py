@@ -222,8 +222,15 @@ def test_an_id_in_a_parquet_index_is_kept(read):
 
 
 @pytest.mark.parametrize(
-    ("column", "cell"), [("Latency (s)", "1.12"), ("耗时（秒）", "1,120"), ("耗时（毫秒）", "1,120")]
+    ("column", "cell"),
+    [
+        ("Latency (s)", "1.12"),
+        ("耗时（秒）", "1,120"),
+        ("耗时（毫秒）", "1,120"),
+        ("latency_ms", "1.12 s"),
+        ("latency_s", "1120ms"),
+    ],
 )
-def test_a_latency_is_read_in_the_unit_that_its_column_names(read, column, cell):
+def test_a_latency_is_read_in_the_unit_that_it_names(read, column, cell):
     [line] = read("n.csv", as_csv(["question", "answer", column], ["Q", "A", cell]))["run"]
     assert line["latency_ms"] == 1120

@@ -68,7 +68,9 @@ class _Reader:
 
     def _read_more(self, limit: int = limits.RECORD_SIZE) -> bool:
         held = len(self._text) - self._position
-        more = self._file.read(min(max(BLOCK, 3 * held), limit + 1 - held))
+        room = limit + 1 - held
+        more = self._file.read(min(max(BLOCK, 3 * held), room))
+        more += self._file.readline(min(BLOCK, room - len(more)))  # A record that is cut is parsed twice.
         if more:
             self._text, self._position = self._text[self._position :] + more, 0
         return bool(more)
