@@ -178,6 +178,8 @@ def _markdown(found: "Checked") -> str:
         f"| {_MARKS[c['status']]} | `{c['metric']}` | {c['rule']} | {number_text(c['value'])} | {c['n']} | {c['why']} |"
         for c in found["checks"]
     ]
+    for note in found["notes"]:
+        lines += ["", note]
     if found["given_up"]:
         lines += ["", f"Skipped or failed, and scored as worst: {some(list(map(_code, found['given_up'])))}"]
     if any(found["broke"].values()):

@@ -34,7 +34,15 @@ _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
 }
 _STRUCTURED = {*_SPLITTERS, "history", "grades", "tool_scores", "dropped_by_rerank", "access"}
 _NUMBERS = ("context_tokens", "cost")
-_BOOLEANS = ("answerable", "bulk", "adjudication", "random_sample", "regression", "generated")
+_BOOLEANS = (
+    "answerable",
+    "bulk",
+    "adjudication",
+    "random_sample",
+    "regression",
+    "generated",
+    "gold_from_review",
+)
 _TEXTS = {*SLICE_FIELDS, "error", "ground_truth_answer"}
 _OF_A_GENERATOR = {"evolution_type", "synthesizer_name"}
 _UNANSWERABLE = re.compile(r"(不可|无法|不能)回答(类|型|题|问题)?|无答案|拒答(类|题)?|unanswerable")

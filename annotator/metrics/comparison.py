@@ -160,6 +160,8 @@ def judged(change: Change, metric: Metric) -> Change:
     least, most = change.get("bounds", (change["delta"] or 0,) * 2)
     if metric.is_progress:
         change["verdict"] = "none"
+    elif change["p"] is None and change["delta"]:
+        change["verdict"] = "undecided"
     elif (change["p"] or 1) >= ALPHA or not change["delta"]:
         change["verdict"] = "not significant"
     elif change.get("unjudged") or change.get("sample") == "chosen" or least <= 0 <= most:

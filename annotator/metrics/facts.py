@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from annotator.metrics.ranking import RANKING_TYPE, chunk_ranking, document_ranking, has_documents
+from annotator.metrics.ranking import RANKING_TYPE, Ranking, chunk_ranking, document_ranking, has_documents
 from annotator.metrics.responses import RESPONSE_METRICS
 from annotator.model.labels import VOTED
 from annotator.model.runs import Chunk, review_position
@@ -187,12 +187,18 @@ def _add_retrieval(review: Review, facts: dict[str, Any]) -> None:
 
     facts["chunks"] = chunk_ranking(review)
     facts["chunks_at_best"] = chunk_ranking(review, at_best=True) if unresolved else facts["chunks"]
-    # A row that overlaps the gold is from the gold's document.
-    facts["documents"] = document_ranking(review) if is_named else facts["chunks_at_best"]
+    # A row that overlaps the gold is from the gold's document. Gold with no text tells nothing.
+    is_unknown = not is_named and any(
+        m.unresolved and not p.quote for unit in review.matches for p, m in unit
+    )
+    facts["documents"] = (
+        document_ranking(review) if is_named else None if is_unknown else facts["chunks_at_best"]
+    )
     facts["unresolved"], facts["gold_from_runs"] = unresolved, levels(gold.from_runs)
     imported = {"documents": gold.documents, "chunks": gold.passages}
+    from_labels = [*gold.from_runs, *(level for level in imported if not imported[level])]
     facts["gold_from_labels"] = levels(
-        [*gold.from_runs, *(level for level in imported if not imported[level])]
+        imported if is_unknown or review.item.question.gold_from_review else from_labels
     )
     for level in facts["gold_from_labels"]:
         is_open = any(verdict.value is None for verdict in verdicts) or review.answerable is None
@@ -200,8 +206,7 @@ def _add_retrieval(review: Review, facts: dict[str, Any]) -> None:
             facts["disputed" if any(verdict.disputed for verdict in verdicts) else "pending"].append(level)
     if gold.partly_from_runs and any(not verdict.labels for verdict in verdicts):
         facts["unjudged"] = levels(gold.partly_from_runs)
-    if gold.documents and (is_named or not gold.passages):
-        facts["other_level"] = any(not c.doc_id or c.chunk_id in gold.documents for c in chunks)
+    facts["other_level"] = _looks_like_other_level(review, facts["documents"], is_named)
     if gold or any(verdict.labels for verdict in verdicts):
         grades = gold.grades
         facts["judged"] = [
@@ -209,3 +214,17 @@ def _add_retrieval(review: Review, facts: dict[str, Any]) -> None:
             for rank, (chunk, verdict) in enumerate(zip(chunks, verdicts, strict=True), 1)
             if verdict.labels or (grades and (chunk.document in grades or chunk.chunk_id in grades))
         ]
+
+
+def _looks_like_other_level(review: Review, documents: Ranking | None, is_named: bool) -> bool | None:
+    """False where the rows meet the gold that was given, and None where the response does not tell."""
+    gold, chunks = review.gold, review.item.chunks
+    is_found = bool(documents and documents["found"])
+    if not is_named:
+        return False if is_found else bool(gold.documents and not gold.passages) or None
+    if "documents" in gold.from_runs:
+        return None
+    looks_so = any(not chunk.doc_id or chunk.chunk_id in gold.documents for chunk in chunks)
+    if looks_so and (unlocated := gold.unlocated()):  # A row that was marked relevant meets only itself.
+        is_found = any(chunk.document in unlocated for chunk in chunks)
+    return False if is_found else looks_so or None

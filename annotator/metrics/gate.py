@@ -16,6 +16,8 @@ Status = Literal["passed", "failed", "undecided"]
 
 # Sums of floats differ in their last digits, which must not decide a limit that is met exactly.
 _SLACK = 1e-9
+# Carried labels alone can only tie, whatever became of the answers that changed.
+_CHOSEN = "describes the chosen items only: review more in the order offered"
 
 
 def _status(meets_at_worst: bool, meets_at_best: bool) -> Status:
@@ -74,7 +76,7 @@ def check_limit(
         status == "undecided"
     )
     if board.sample(metric)[0] == "chosen":
-        why = why or "describes the chosen items only"
+        status, why = "undecided" if status == "passed" else status, why or _CHOSEN
     return _check(
         metric,
         f"at {'least' if is_minimum else 'most'} {limit:g}",
@@ -94,6 +96,8 @@ def check_drop(pairing: Pairing, metric: Metric, limit: float, fewest: int) -> C
     why = f"{number_text(change['base'])} → {number_text(change['new'])}"
     if status == "undecided":
         why += "; the rest depends on unresolved gold"
+    elif status == "passed" and change.get("sample") == "chosen":
+        status, why = "undecided", f"{why}; {_CHOSEN}"
     elif status == "failed" and change.get("unjudged"):
         status, why = (
             "undecided",
@@ -103,13 +107,13 @@ def check_drop(pairing: Pairing, metric: Metric, limit: float, fewest: int) -> C
 
 
 def check_regressions(pairing: Pairing, fewest: int) -> Iterator[Check]:
-    """A main metric that too few questions count for is still told, and holds the change up if it clearly fell."""
+    """A main metric with too few questions, or chosen ones, holds the change up only if it clearly fell."""
     metrics = [pairing.base.metrics[name] for name in HEADLINES]
     changes = [(pairing.change(metric), metric) for metric in metrics]
-    enough = [pair for pair in changes if pair[0]["n"] >= max(1, fewest)]
-    for group in (enough, [pair for pair in changes if pair not in enough]):
+    sound = [(c, metric) for c, metric in changes if c["n"] >= max(1, fewest) and c.get("sample") != "chosen"]
+    for group in (sound, [pair for pair in changes if pair not in sound]):
         correct(group)
-    required = enough or [max(changes, key=lambda pair: pair[0]["n"])]
+    required = sound or [max(changes, key=lambda pair: pair[0]["n"])]
     for change, metric in changes:
         may_be_worse = (
             change["verdict"] == "undecided" and min(change.get("bounds", [change["delta"] or 0])) < 0
@@ -117,11 +121,13 @@ def check_regressions(pairing: Pairing, fewest: int) -> Iterator[Check]:
         status: Status = (
             "failed" if change["verdict"] == "worse" else "undecided" if may_be_worse else "passed"
         )
+        is_chosen, is_required = change.get("sample") == "chosen", (change, metric) in required
         why = f"{number_text(change['base'])} → {number_text(change['new'])}, p = {number_text(change['p'])}"
+        why += f"; {_CHOSEN}" * is_chosen
         check = _check(metric, "not significantly worse", change["new"], change["n"], status, why, fewest)
-        if (change, metric) in required:
-            yield check
+        if is_required:
+            yield {**check, "status": "undecided"} if is_chosen and check["status"] == "passed" else check
         elif status != "passed":
-            yield {**check, "status": status, "why": f"{why}; {check['why']}"}
+            yield {**check, "status": status, "why": why}
         elif change["n"] or pairing.base.estimate(metric)["n"]:
             yield {**check, "status": "not checked"}

@@ -7,7 +7,7 @@ from annotator.model.messages import Message
 
 def levels_are_mixed(counts: Mapping[str, int]) -> bool:
     """No gold document was ever met, and the run's ids look like those of chunks."""
-    return counts["other_level"] > 0 and counts["gold_found"] == 0
+    return counts["other_level"] > 0 and counts["same_level"] == 0
 
 
 def id_warning(counts: Mapping[str, int]) -> Message | None:
@@ -30,6 +30,10 @@ def notes_on(counts: Mapping[str, int]) -> dict[str, Message]:
             "Responses with no answer, which count for retrieval only: {count}.",
             count=counts["without_answer"],
         ),
+        "without_points": Message(
+            "Reviewed answers that accuracy leaves out until they have answer points or a verdict: {count}.",
+            count=counts["without_points"],
+        ),
         "unanswerable": Message(
             "Unanswerable questions, left out of retrieval metrics: {count}.", count=counts["unanswerable"]
         ),
@@ -45,10 +49,7 @@ def notes_on(counts: Mapping[str, int]) -> dict[str, Message]:
             "until those chunks are judged.",
             count=counts["unresolved"],
         ),
-        "stale": Message(
-            "Questions with a gold quote that is gone from its document, and is not scored as a miss: {count}.",
-            count=counts["stale"],
-        ),
+        "stale": stale_gold(counts["stale"]),
         "outside_access": Message(
             "Responses with a chunk from outside their question's access group: {count}.",
             count=counts["outside_access"],
@@ -75,3 +76,10 @@ def leads_with_hit(counts: Mapping[str, int]) -> bool:
 
 def model_labelled(count: int) -> Message:
     return Message("Judgements that are model-labelled, not made by a person: {count}.", count=count)
+
+
+def stale_gold(count: int) -> Message:
+    return Message(
+        "Questions with a gold quote that is gone from its document, and is not scored as a miss: {count}.",
+        count=count,
+    )

@@ -35,7 +35,7 @@ def sign_flip_p(differences: Floats) -> float:
     return (1 + int((np.abs(flipped) >= observed - 1e-6).sum())) / (1 + DRAWS)
 
 
-def quantile_difference(base: Floats, new: Floats, quantile: float) -> tuple[float, float, float]:
+def quantile_difference(base: Floats, new: Floats, quantile: float) -> tuple[float, float, float | None]:
     """The interval and the p-value, by resampling the questions."""
     # Smaller resamples spread more widely, by a known factor.
     size = min(len(base), LARGEST_RESAMPLE)
@@ -46,7 +46,7 @@ def quantile_difference(base: Floats, new: Floats, quantile: float) -> tuple[flo
     low, high = np.quantile(changes, [0.025, 0.975])
     p = 2 * (1 + min(int((changes <= 0).sum()), int((changes >= 0).sum()))) / (1 + RESAMPLES)
     # A few questions resample into too narrow a range to tell anything.
-    return float(low), float(high), min(1.0, p) if len(base) * (1 - quantile) >= 5 else 1.0
+    return float(low), float(high), min(1.0, p) if len(base) * (1 - quantile) >= 5 else None
 
 
 def holm(p_values: Sequence[float]) -> list[float]:

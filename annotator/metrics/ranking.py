@@ -47,15 +47,11 @@ def ranking(units: Iterable[tuple[int | None, int]], gold_rows: Iterable[int]) -
 def has_documents(review: Review) -> bool:
     """Whether rows can be held to gold documents. If not, each stands for itself and is matched by its text."""
     chunks = review.item.chunks
-    if any(chunk.doc_id for chunk in chunks):
-        return True
     return bool(review.gold.documents) and not (chunks and all(chunk.is_anonymous for chunk in chunks))
 
 
-def document_ranking(review: Review) -> Ranking | None:
+def document_ranking(review: Review) -> Ranking:
     grades, chunks = review.gold.documents, review.item.chunks
-    if not grades:
-        return _judged_miss(review)
     held = [(rank, chunk.document) for rank, chunk in enumerate(chunks, 1) if chunk.document in grades]
     # Where the row or the gold names no document, the text tells.
     held += [
@@ -88,7 +84,11 @@ def _judged_miss(review: Review) -> Ranking | None:
     """There is an answer somewhere, and every row was judged not to hold it."""
     if review.gold and not review.labels:  # Its gold is of the other level.
         return None
-    is_miss = review.answerable == "yes" and not review.stale and None not in review.values("evidence")
+    is_miss = (
+        review.answerable == "yes"
+        and not review.stale
+        and {None, "relevant"}.isdisjoint(review.values("evidence"))
+    )
     return ranking([(None, 1)], []) if is_miss else None
 
 

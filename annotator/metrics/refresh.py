@@ -84,7 +84,7 @@ def id_overlap(db: Database, run: Run) -> Counter[str]:
         facts = facts_of(review)
         if documents := facts.get("documents"):
             counts.update(with_gold=1, with_chunks=facts["row_count"], gold_found=len(documents["found"]))
-            counts.update(other_level=facts.get("other_level", 0))
+            counts.update(other_level=facts["other_level"] is True, same_level=facts["other_level"] is False)
         if counts["gold_found"]:
             break
     return counts

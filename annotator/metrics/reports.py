@@ -118,6 +118,7 @@ class Checked(TypedDict):
     # Ids, each with its question if text was asked for.
     broke: dict[str, str]
     given_up: list[str]
+    notes: list[str]
 
 
 class Differing(TypedDict):

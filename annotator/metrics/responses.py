@@ -16,6 +16,7 @@ from annotator.review.outcomes import (
 )
 from annotator.review.reviews import Review, Unsettled
 
+_THOUSANDS_MARK = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _CREDIT = {"covered": 1.0, "on_topic": 1.0, "correct": 1.0, "partial": 0.5}
 
 
@@ -109,12 +110,16 @@ def _keyword_coverage(review: Review) -> float | None:
     keywords = review.item.question.expected_keywords
     if not (keywords and review.has_answer):
         return None
-    answer = _loose(review.item.response.answer)
+    item, said = review.item, review.item.response.answer
+    for claim, citations in zip(item.response.claims, item.citations, strict=True):
+        for citation in citations:  # [1] is not the number 1.
+            said = said.replace(claim[citation.start : citation.end], " ")
+    answer = _loose(said)
     return _share([_holds(answer, _loose(keyword)) for keyword in keywords], True)
 
 
 def _loose(text: str) -> str:
-    return normalize("NFKC", text).casefold().strip()
+    return _THOUSANDS_MARK.sub("", normalize("NFKC", text).casefold().strip())
 
 
 def _holds(answer: str, keyword: str) -> bool:

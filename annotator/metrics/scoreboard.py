@@ -34,6 +34,8 @@ COUNTS = {
     "gold_from_runs": "list_contains(gold_from_runs, 'documents')",
     "chunk_gold_from_runs": "list_contains(gold_from_runs, 'chunks')",
     "other_level": "other_level",
+    "same_level": "NOT other_level",
+    "without_points": "done = needed AND list_contains(pending, 'accuracy')",
     "unresolved": "unresolved",
     "refusals": "outcome LIKE '%refusal%'",
     "stale": "stale",

@@ -16,6 +16,8 @@ class Catalog:
     whole_documents: set[str] = field(default_factory=set)
     # Gold chunks that the corpus lacks but some run retrieved.
     retrieved: dict[str, Chunk] = field(default_factory=dict)
+    # The corpus has chunk ids of its own. Known only where a gold chunk is missing from it.
+    names_chunks: bool = False
     # The squeezed passages of the documents that gold quotes name.
     texts: dict[str, list[str]] = field(default_factory=dict)
     causes: CauseBook = field(default_factory=CauseBook)

@@ -11,6 +11,8 @@ from annotator.model.text import fold
 
 # These are about the question, and are no field of it.
 STATUS, DRAFTS = "@status", "@drafts"
+# Set on gold that was searched for on the card of a run.
+IN_REVIEW = "@in_review"
 
 
 class Edit(NamedTuple):
@@ -82,7 +84,12 @@ def _edit_point(item: Item, edit: Edit) -> None:
 def _edit_gold(question: Question, edit: Edit) -> None:
     identity = edit.target or ""
     if isinstance(edit.value, dict):
-        added = Evidence.model_validate(edit.value)
+        added = Evidence.model_validate(
+            {name: value for name, value in edit.value.items() if name != IN_REVIEW}
+        )
+        given = (question.relevant_doc_ids, question.relevant_chunk_ids, question.grades)
+        if IN_REVIEW in edit.value and not any(given) and all(known.from_run for known in question.evidence):
+            question.gold_from_review = True
         identity = added.identity
         question.evidence = [*(known for known in question.evidence if known.identity != identity), added]
     others = [removed for removed in question.removed_gold if removed != identity]

@@ -44,7 +44,7 @@ class Item:
 
     @lazy
     def chunks(self) -> list[Chunk]:
-        """The rows as shown and scored. Keys use the run's own, so a later corpus moves no label."""
+        """The rows as shown and scored. Keys use the run's own, so a later corpus takes no label from it."""
         return [self.catalog.complete(row) for row in self.response.retrieved]
 
     @lazy
@@ -59,6 +59,24 @@ class Item:
     def contents(self) -> list[str]:
         """A hash of each row's text. A claim's links are stored as these, since ids and ranks move."""
         return [digest(row.content) for row in self.response.retrieved]
+
+    @property
+    def seen(self) -> int:
+        """How many of the rows the generator saw."""
+        return self.run.top_k or len(self.chunks)
+
+    @lazy
+    def borrowed(self) -> dict[str, str]:
+        """For each key whose judgement rests on text from the corpus, a hash of that text."""
+        rows = enumerate(zip(self.response.retrieved, self.chunks, strict=True))
+        texts = {row: digest(fold(shown.text)) for row, (own, shown) in rows if shown.text and not own.text}
+        if not texts:
+            return {}
+        claims = range(len(self.response.claims))
+        of_claims = [self.key(kind, index) for kind in ("support", "citation") for index in claims]
+        return dict.fromkeys(of_claims, unordered(texts.values())) | {
+            self.key("evidence", row): text for row, text in texts.items()
+        }
 
     @lazy
     def outside_access(self) -> list[int]:

@@ -98,6 +98,8 @@ class Label(NamedTuple):
     quote: str | None = None
     corpus_version: str | None = None
     index_version: str | None = None
+    # A hash of the judged text that the corpus supplied, which the key leaves out.
+    borrowed: str | None = None
     import_id: str | None = None
     # The version of the team's guidelines that it was made under.
     guideline: int = 0

@@ -77,6 +77,8 @@ class Question(Record):
     evidence: list[Evidence] = Field(default_factory=list)
     grades: dict[str, Annotated[int, Field(ge=-1000, le=1000)]] = Field(default_factory=dict)
     gold_from_runs: list[Literal["documents", "chunks"]] = Field(default_factory=list)
+    # It had no gold until a reviewer searched for some, as people do where a run missed.
+    gold_from_review: bool = False
     removed_gold: list[str] = Field(default_factory=list)
     # The text that each gold chunk had when its id was first met, so that the gold outlives the id.
     chunk_texts: dict[str, Evidence] = Field(default_factory=dict)

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from annotator.metrics.definitions import Metric
-from annotator.metrics.notes import model_labelled
+from annotator.metrics.notes import model_labelled, notes_on, stale_gold
 from annotator.metrics.refresh import current_facts
 from annotator.metrics.registry import DEFAULT_KS, HEADLINES, all_metrics, named_metrics
 from annotator.metrics.reports import Change, Checked, Comparison
@@ -26,6 +26,8 @@ _OF_REFUSING = ("over_refusal_rate", "refusal_accuracy")
 _FLATTERED_BY_REFUSING = ("false_answer_rate", "faithfulness", "support_rate")
 # Needed whichever metrics are asked for.
 _CONSULTED = (*_LISTING, *_OF_REFUSING)
+# The counts of questions that a run could gain by.
+_LEFT_OUT = ("unanswered", "errors", "without_answer", "without_points", "stale")
 
 
 class Comparing(Measuring):
@@ -152,6 +154,9 @@ class Comparing(Measuring):
             "checks": checks,
             "broke": {id_: texts.get(id_, "") for id_ in broke},
             "given_up": pairing.ids(pairing.of_new("failed", True)) if pairing else [],
+            "notes": [
+                note for name, note in notes_on(self._counts(board, split)).items() if name in _LEFT_OUT
+            ],
         }
 
     def _pairing(
@@ -215,6 +220,8 @@ def _gold_notes(pairing: "Pairing", changes: dict[str, Change], *runs: Run) -> I
                 run=quoted(run.name),
                 count=count,
             )
+    if stale := pairing.new.counts["stale"]:
+        yield stale_gold(stale)
     if by_model := pairing.base.counts["model_labels"] + pairing.new.counts["model_labels"]:
         yield model_labelled(by_model)
     if any("bounds" in change for change in changes.values()):

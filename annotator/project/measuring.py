@@ -91,9 +91,7 @@ class Measuring(Runs):
         for name, rows in board.slices(by).items() if by else ():
             slices[name] = board.estimates(rows)
             assist_estimates(slices[name], board, predictions, precision, rows)
-        counts = board.counts | {
-            "unanswered": questions.count_questions(self.db, split) - board.counts["responses"]
-        }
+        counts = self._counts(board, split)
         return {
             "run": found.name,
             "metrics": estimates,
@@ -135,6 +133,10 @@ class Measuring(Runs):
         from annotator.metrics.scoreboard import Scoreboard
 
         return Scoreboard(self.db, run, metrics, by, split)
+
+    def _counts(self, board: "Scoreboard", split: str | None) -> dict[str, int]:
+        unanswered = questions.count_questions(self.db, split) - board.counts["responses"]
+        return board.counts | {"unanswered": unanswered}
 
     def _slicing(self, run: Run, by: str | None) -> list[str]:
         if by and by not in (fields := questions.slice_fields(self.db, run.id)):

@@ -84,11 +84,10 @@ def show_suggestions(card: Card, suggested: Mapping[str, Mapping[str, Suggestion
 
 def _known_gold_rows(review: Review) -> dict[int, str]:
     """Given a review without the rows' own labels: why each row is gold."""
-    located = {passage.document for passage in review.gold.passages}
+    unlocated = review.gold.unlocated()
     rows = {row: "part" for unit in review.matches for _, match in unit for row in match.partly_in}
     for row in review.gold_rows:
-        document = review.item.chunks[row].document
-        rows[row] = "document" if document in review.gold.documents and document not in located else "passage"
+        rows[row] = "document" if review.item.chunks[row].document in unlocated else "passage"
     return rows
 
 

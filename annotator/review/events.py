@@ -5,8 +5,8 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from annotator.model.edits import Edit
-from annotator.model.items import Item
+from annotator.model.edits import IN_REVIEW, Edit
+from annotator.model.items import NO_RUN, Item
 from annotator.model.labels import Label, Mark
 from annotator.model.questions import Evidence, Point
 from annotator.review.gold import marked_passage
@@ -82,4 +82,5 @@ def changes_for(
         return [], edit("evidence", event.evidence.identity, event.present)
     if "corpus_version" not in event.evidence.model_fields_set:
         event.evidence.corpus_version = item.catalog.corpus_version
-    return [], edit("evidence", None, event.evidence.given())
+    is_searched = item.run is not NO_RUN and not event.evidence.from_run
+    return [], edit("evidence", None, event.evidence.given() | ({IN_REVIEW: True} if is_searched else {}))

@@ -1,6 +1,6 @@
 """A question's gold: what was imported, plus what reviewers marked, less what they removed."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from annotator.model.catalog import Catalog
@@ -39,16 +39,23 @@ class Gold:
             grade = self.documents.pop(passage.chunk_id or "", self.grade(passage))
             self.documents.setdefault(document, grade)
 
-    def without(self, gone: list[Evidence]) -> "Gold":
+    def without(self, gone: list[Evidence], named: Collection[str]) -> "Gold":
+        """A document that the question has `named` stays gold when its passages go."""
         passages = [passage for passage in self.passages if passage not in gone]
-        emptied = {passage.document for passage in gone} - {passage.document for passage in passages}
+        emptied = {passage.document for passage in gone} - {
+            *named,
+            *(passage.document for passage in passages),
+        }
         documents = {name: grade for name, grade in self.documents.items() if name not in emptied}
         return Gold(self.grades, documents, passages, self.from_runs, self.partly_from_runs)
 
-    def entries(self) -> list[Evidence]:
-        """The passages, and the documents in which no passage is known."""
+    def unlocated(self) -> list[str]:
+        """The documents in which no passage is known."""
         located = {passage.document for passage in self.passages}
-        return [*self.passages, *(Evidence(doc_id=name) for name in self.documents if name not in located)]
+        return [name for name in self.documents if name not in located]
+
+    def entries(self) -> list[Evidence]:
+        return [*self.passages, *(Evidence(doc_id=name) for name in self.unlocated())]
 
     def passage_units(self) -> list[list[Evidence]]:
         """What there is to find. Any one passage of a unit will do."""

@@ -21,7 +21,8 @@ CHECKS = {
 def is_absent(passage: Evidence, item: Item) -> bool:
     """There is a corpus, and it lacks this gold's document or chunk. A text of no known document may be in any."""
     catalog = item.catalog
-    if not catalog.corpus_version or not passage.document or (passage.quote and not passage.doc_id):
+    is_traceable = passage.doc_id or (passage.chunk_id and not passage.quote and catalog.names_chunks)
+    if not (catalog.corpus_version and is_traceable):
         return False
     return all(passage.document not in known for known in (catalog.documents, catalog.texts, catalog.chunks))
 

@@ -22,7 +22,7 @@ def label_for(item: Item, mark: Mark, reviewer: str, time: datetime) -> Label:
     lapses = kind == "answerable" and value == "no"
     return Label(
         question_key=item.question_key,
-        key=item.key(kind, subject),
+        key=(key := item.key(kind, subject)),
         kind=kind,
         value=value or None,
         reviewer=reviewer,
@@ -39,6 +39,7 @@ def label_for(item: Item, mark: Mark, reviewer: str, time: datetime) -> Label:
         quote=quote,
         corpus_version=item.catalog.corpus_version if lapses or quote else None,
         index_version=item.run.index_version if lapses else None,
+        borrowed=item.borrowed.get(key),
     )
 
 

@@ -27,6 +27,7 @@ def match_passage(
     """`document` is the passage's document in the corpus, as its squeezed chunks."""
     quote = Quote(passage) if passage.quote else None
     whole: list[int] = []
+    nameless: list[int] = []
     pieces: dict[int, list[Span]] = {}
     for row, chunk in enumerate(chunks):
         if passage.doc_id and chunk.doc_id and passage.doc_id != chunk.doc_id:
@@ -35,6 +36,8 @@ def match_passage(
             # Some runs give their chunk ids as document ids.
             if passage.chunk_id and passage.chunk_id in (chunk.chunk_id, chunk.doc_id):
                 whole.append(row)
+            elif not quote and chunk.is_anonymous:
+                nameless.append(row)
         elif spans := quote.overlaps(squeezed(chunk.text)):
             if quote.is_covered_by(spans):
                 whole.append(row)
@@ -49,11 +52,12 @@ def match_passage(
     ]
     ends = whole[:1] + together[-1:]
     possible: list[int] = []
-    if passage.whole_chunk and not ends:
-        # Nobody knows which part of the chunk mattered, until its new neighbours are judged.
-        whole = [row for row in partly_in if relevance[row] == "relevant"]
+    if (passage.whole_chunk or nameless) and not ends:
+        # Nobody knows which part of the chunk mattered, or what it said, until the likely rows are judged.
+        likely = nameless or partly_in
+        whole = [row for row in likely if relevance[row] == "relevant"]
         ends = whole[:1]
-        possible = [] if ends else [row for row in partly_in if relevance[row] is None]
+        possible = [] if ends else [row for row in likely if relevance[row] is None]
     rank = min(ends) + 1 if ends else None
     best_rank = possible[0] + 1 if possible else rank
     return Match(rank, best_rank, tuple(sorted({*whole, *together})), tuple(partly_in))

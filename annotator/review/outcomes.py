@@ -27,12 +27,16 @@ def is_refused(review: Review) -> bool:
 
 
 def evidence_retrieved(review: Review) -> bool:
-    relevance = review.values("evidence")
-    complete = any(match.rank for unit in review.matches for _, match in unit)
-    if complete or "relevant" in relevance or any(relevance[row] is None for row in review.gold_rows):
+    """Among the rows that the generator saw."""
+    seen, gold = review.item.seen, review.gold
+    relevance, matches = review.values("evidence")[:seen], [m for unit in review.matches for _, m in unit]
+    is_complete = any(match.rank and match.rank <= seen for match in matches)
+    is_likely = any(row < seen and relevance[row] is None for row in review.gold_rows)
+    if is_complete or is_likely or "relevant" in relevance:
         return True
-    if not review.gold or any(match.unresolved for unit in review.matches for _, match in unit):
-        review.require("evidence")
+    may_hold_it = gold.unlocated() and not all(chunk.doc_id for chunk in review.item.chunks)
+    if not gold or may_hold_it or any(match.unresolved for match in matches):
+        review.require("evidence", range(len(relevance)))
     return False
 
 

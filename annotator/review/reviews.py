@@ -91,15 +91,24 @@ class Review:
 
     @lazy
     def stale(self) -> list[Evidence]:
-        """Quotes that are gone from their documents. A run from before the change may still hold one."""
-        item = self.item
-        gone = (p for p in self.full_gold.passages if is_stale(p, item.catalog)) if item.catalog.texts else ()
+        """Quotes that are gone from their documents, found or not: keeping only the hits would raise recall.
+
+        Gold that came from runs has no misses to lose, so a run that retrieved it keeps it.
+        """
+        item, gold = self.item, self.full_gold
+        gone = [p for p in gold.passages if is_stale(p, item.catalog)] if item.catalog.texts else []
+        if "chunks" not in gold.from_runs:
+            return gone
         return [p for p in gone if not match_passage(p, item.chunks, [None] * len(item.chunks)).rank]
 
     @lazy
     def gold(self) -> Gold:
         """The gold that this response can be held to."""
-        return self.full_gold.without(self.stale) if self.stale else self.full_gold
+        question, gold = self.item.question, self.full_gold
+        if not self.stale:
+            return gold
+        named = () if "documents" in gold.from_runs else (*question.relevant_doc_ids, *question.grades)
+        return gold.without(self.stale, named)
 
     @property
     def has_dispute(self) -> bool:
@@ -122,13 +131,9 @@ class Review:
     @lazy
     def gold_rows(self) -> set[int]:
         """Rows that hold a gold passage, or belong to a gold document whose passage is not known."""
-        located = {passage.document for passage in self.gold.passages}
+        unlocated = self.gold.unlocated()
         rows = {row for unit in self.matches for _, match in unit for row in match.rows}
-        return rows | {
-            row
-            for row, chunk in enumerate(self.item.chunks)
-            if chunk.document in self.gold.documents and chunk.document not in located
-        }
+        return rows | {row for row, chunk in enumerate(self.item.chunks) if chunk.document in unlocated}
 
     @lazy
     def given_answerable(self) -> str | None:

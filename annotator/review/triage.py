@@ -67,7 +67,7 @@ def _of_unanswerable(review: Review, has_answered: bool) -> Diagnosis | None:
 def _lacking(review: Review) -> list[tuple[Evidence, Match]]:
     """The gold that the generator did not see, leaving out what proves a point that it made anyway."""
     item = review.item
-    seen = item.run.top_k or len(item.chunks)
+    seen = item.seen
     points = zip(item.question.answer_points, review.values("coverage"), strict=True)
     made = set() if _is_from_memory(review) else {point.text for point, value in points if value == "covered"}
     units = [

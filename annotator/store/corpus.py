@@ -10,6 +10,8 @@ from annotator.model.text import fold, number_of, squeeze
 from annotator.store.database import Database, json_list, listed
 from annotator.store.spool import Spool
 
+_HAS_DERIVED_ID = "regexp_matches(chunk_id, '#[0-9a-f]{10}$')"
+
 
 def corpus_version(db: Database) -> str | None:
     version: str | None = db.value("SELECT corpus_version FROM data.project")
@@ -75,6 +77,7 @@ def look_up(
             WHERE chunk_id IN {listed()} GROUP BY doc_id, chunk_id""",
             [json_list(missing)],
         )
+        catalog.names_chunks = bool(db.rows(f"SELECT 1 FROM data.corpus WHERE NOT {_HAS_DERIVED_ID} LIMIT 1"))
         catalog.retrieved = _unambiguous(
             [Chunk(doc_id=d, chunk_id=c, title=t, text=x) for d, c, t, x in rows]
         )
@@ -112,7 +115,7 @@ def searchable_version(db: Database) -> str:
 
 def searchable(db: Database) -> Iterator[tuple[str | None, str, str | None, str, bool]]:
     """Each passage, and whether it is a whole document: one that was given no chunk id."""
-    is_document = "regexp_matches(chunk_id, '#[0-9a-f]{10}$')" if corpus_version(db) else "false"
+    is_document = _HAS_DERIVED_ID if corpus_version(db) else "false"
     return db.stream(f"SELECT doc_id, chunk_id, title, text, {is_document} FROM {_passages(db)}")
 
 

@@ -42,6 +42,7 @@ COUNTS = {
     "with_gold": "Questions with gold",
     "errors": "Ended in an error",
     "without_answer": "No answer",
+    "without_points": "No answer points",
     "unanswerable": "Unanswerable questions",
     "no_gold": "No gold yet",
     "gold_from_runs": "Gold only from retrieved chunks",

@@ -174,6 +174,13 @@ def test_choosing_a_carried_value_confirms_it_before_it_clears_it(project, load,
     card.shows("evidence", 0, "")
 
 
+def test_another_key_ends_the_wait_for_a_link(review):
+    card = review([response()])
+    card.press(".", "l", "z", "1")
+    card.shows("evidence", 0, "relevant")
+    card.shows("support", 1, "")
+
+
 def test_two_hundred_items_in_a_row(project, review):
     """Field fault 28."""
     card = review([response(f"q{n}") for n in range(200)])

@@ -1,7 +1,8 @@
 import pytest
 
 from annotator.model.runs import review_position
-from tests.support import full_labels, label, response
+from annotator.store.queue import Filter
+from tests.support import copied, full_labels, label, numbers, response
 
 
 def estimates(project, **options):
@@ -158,3 +159,38 @@ def test_keywords_are_not_found_inside_other_numbers_or_words(project, load):
     keywords = ["35", "cat", "backup", "28 天"]
     load([response(answer="Backups: 350 or 1.35, concatenated. 保留28天。", expected_keywords=keywords)])
     assert estimates(project)["keyword_coverage"] == (0.5, 1)
+
+
+def test_gold_that_was_searched_for_on_the_card_counts_beside_the_marked_hits(project, load, tmp_path):
+    load([response(f"q{n}", "a", type="t") for n in range(60)])
+    ids = [card["id"] for card in project.upcoming("base", "r1", Filter(), count=40)["cards"]]
+    load([label("evidence", "relevant", "a#1", id_) for id_ in ids[:18]], "labels")
+    found = {"doc_id": "z", "quote": "It is here."}
+    events = [
+        {"type": "gold", "run": "base", "id": id_, "evidence": found, "sequence": number}
+        for number, id_ in enumerate(ids[18:], 1)
+    ]
+    project.save("r1", "tab", events)
+    estimate = project.metrics()["metrics"]["recall@5"]
+    assert (estimate["value"], estimate["n"], estimate["sample"]) == (0.45, 40, "random")
+    assert "hit@5 is 0.450" in project.insights()["diagnosis"][0]
+    assert numbers(copied(project, ["base"], tmp_path / "copy"), "base") == numbers(project, "base")
+
+
+def test_without_points_the_failures_alone_make_no_diagnosis(project, load):
+    load([response(f"q{n}", answer_points=[]) for n in range(30)])
+    marks = [line for n in range(30) for line in full_labels(f"q{n}") if line["kind"] != "coverage"]
+    load([*marks, *(label("refusal", "refused", id_=f"q{n}") for n in range(6))], "labels")
+    assert project.metrics()["counts"]["without_points"] == 24
+    assert not any("Accuracy is" in line for line in project.insights()["diagnosis"])
+
+
+def test_evidence_below_the_runs_k_excuses_a_refusal(project, load):
+    load([response(relevant_doc_ids=["c"])], config={"k": 2})
+    load([label("refusal", "refused")], "labels")
+    assert project.metrics()["outcomes"] == {"refusal_after_miss": 1}
+
+
+def test_a_keyword_ignores_citations_and_thousands_commas(project, load):
+    load([response(answer="It costs 1,200 a year [2].", expected_keywords=["2", "1200", "1,200", "200"])])
+    assert project.metrics()["metrics"]["keyword_coverage"]["value"] == 0.5

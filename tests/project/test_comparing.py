@@ -238,3 +238,35 @@ def test_reviewing_less_is_not_a_worse_run(project, load):
     load([response(f"q{n}", "xy") for n in range(40)], "new")
     change = project.compare("base", "new")["metrics"]["judged@5"]
     assert (change["delta"] < 0, change["p"] < 0.05, change["verdict"]) == (True, True, "none")
+
+
+def test_carried_labels_alone_pass_no_gate(project, load):
+    load(lines(range(30)))
+    load([label("correctness", "correct", id_=f"q{n}") for n in range(40)], "labels")
+    load(
+        [line | {"answer": "Bananas."} if n % 3 == 0 else line for n, line in enumerate(lines(range(30)))],
+        "new",
+    )
+    for limits in ({"max_drop": {"accuracy": 0.05}, "baseline": "base"}, {"at_least": {"accuracy": 0.9}}):
+        [check] = project.check("new", **limits)["checks"]
+        assert (check["status"], check["n"]) == ("undecided", 26)
+    assert project.check("new", baseline="base")["checks"][-1]["status"] == "not checked"
+
+
+def test_a_limit_tells_of_the_questions_that_the_run_left_out(project, load):
+    load(lines(range(40)))
+    load(lines(range(40), 31), "new")
+    done = command("check", "new", "--min", "recall@5=0.9", project=project)
+    assert "Questions with no response in this run: 9." in done.stdout
+
+
+def test_a_slow_tail_on_few_questions_is_undecided(project, load):
+    load(lines((), latency_ms=100))
+    load(lines((), latency_ms=1000), "new")
+    changes = project.compare("base", "new")["metrics"]
+    assert [
+        (changes[name]["verdict"], changes[name]["p"] is None) for name in ("latency_p50", "latency_p95")
+    ] == [
+        ("worse", False),
+        ("undecided", True),
+    ]

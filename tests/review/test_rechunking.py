@@ -70,11 +70,48 @@ def test_a_quote_that_is_gone_is_stale_and_no_miss(project, load):
     load(run_of(TEXT, evidence=[{"doc_id": "ops", "quote": QUOTE}]))
     load([{"doc_id": "ops", "text": TEXT.replace("35", "60"), "version": "2"}], "corpus")
     load(run_of("Restores need an approval first."), "later")
-    assert (recall(project, "base"), recall(project, "later")) == (1, None)
+    assert (recall(project, "base"), recall(project, "later")) == (None, None)
     assert project.metrics()["counts"]["stale"] == 1
     [card] = project.upcoming("later", "r1", Filter("gold"))["cards"]
     assert (card["gold"][0]["state"], card["gold"][0]["version"]) == ("stale", "2")
     assert "stale_gold" in [finding["check"] for finding in project.audit()["findings"]]
+
+
+def test_a_stale_mark_stays_for_its_run_and_leaves_a_named_document_gold(project, load):
+    load([{"doc_id": "ops", "text": TEXT}], "corpus")
+    load(run_of(TEXT, relevant_doc_ids=["ops"]))
+    load([label("evidence", "relevant", "c0")], "labels")
+    load([{"doc_id": "ops", "text": TEXT.replace("35", "60")}], "corpus")
+    load(run_of("Passwords expire.", doc="other"), "later")
+    assert (recall(project, "base"), recall(project, "later")) == (1, None)
+    found = project.compare("base", "later")
+    assert found["metrics"]["recall@5"]["delta"] == -1
+    assert any("gone from its document" in note for note in found["notes"])
+
+
+def test_labels_on_the_corpus_text_do_not_carry_to_other_text_under_its_id(project, load):
+    def corpus(*texts):
+        load([{"doc_id": "ops", "chunk_id": f"c{n}", "text": text} for n, text in enumerate(texts)], "corpus")
+
+    def values(run):
+        [card] = project.cards(run, ["q1"], "r1")
+        return [each["value"] for each in card["judgements"] if each["kind"] in ("evidence", "support")]
+
+    corpus(TEXT, "Passwords expire.")
+    load(run_of("", "", answer="35 days."))
+    marks = [
+        ("evidence", "relevant", "c0"),
+        ("evidence", "irrelevant", "c1"),
+        ("support", "supported", "35 days."),
+    ]
+    load([label(*mark) for mark in marks], "labels")
+    load(run_of("", "", answer="35 days."), "later")
+    assert values("later") == values("base") == ["relevant", "irrelevant", "supported"]
+    corpus("The office closes at six.", "Passwords expire.")
+    assert (values("base"), values("later")) == (
+        ["relevant", "irrelevant", "supported"],
+        [None, "irrelevant", None],
+    )
 
 
 def covered(span, rows):

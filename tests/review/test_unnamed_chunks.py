@@ -88,3 +88,35 @@ def test_gold_is_found_by_its_text_in_a_run_with_other_ids(project, load, first,
     judge(project, load, "new")
     assert recalls(project) == recalls(project, "new") == [1, 1, 0, 0]
     assert project.metrics("new")["metrics"]["recall_pooled@5"]["value"] == 0.5
+
+
+def test_marks_do_not_hide_that_chunk_ids_never_meet_document_ids(project, load):
+    load(run_with("chunk", lambda name: {"relevant_doc_ids": [name]}))
+    judge(project, load)
+    report = project.metrics()
+    assert (report["metrics"]["recall@5"]["n"], report["metrics"]["chunk_recall@5"]["value"]) == (0, 0.5)
+    assert "never meet" in report["notes"][0]
+
+
+def test_an_empty_retrieval_is_one_miss_among_quotes_with_no_document(project, load):
+    lines = run_with("both", lambda name: {"evidence": [{"quote": fact(name)}]})
+    load([*lines[:3], lines[3] | {"retrieved": []}])
+    assert recalls(project) == [1, 1, 0, 0]
+
+
+def test_a_gold_id_is_unresolved_among_chunks_with_no_ids(project, load):
+    load([{"doc_id": name, "text": whole(name)} for name in "abcdxy"], "corpus")
+    load(run_with("none", lambda name: {"relevant_chunk_ids": [f"c-{name}"]}))
+    estimates = project.metrics()["metrics"]
+    assert (estimates["chunk_recall@5"]["bounds"], estimates["recall@5"]["n"]) == ([0, 1], 0)
+    judge(project, load)
+    assert recalls(project) == [1, 1, 0, 0]
+    assert "gold_not_in_corpus" not in [finding["check"] for finding in project.audit()["findings"]]
+
+
+def test_a_refusal_has_no_outcome_while_nameless_chunks_may_hold_the_gold(project, load):
+    load([line | {"answer": "No."} for line in run_with("none", lambda name: {"relevant_doc_ids": [name]})])
+    load([label("refusal", "refused", id_=id_) for id_ in RETRIEVED], "refusals")
+    assert project.metrics()["outcomes"] == {}
+    judge(project, load)
+    assert project.metrics()["outcomes"] == {"over_refusal": 2, "refusal_after_miss": 2}

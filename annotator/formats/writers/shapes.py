@@ -30,7 +30,7 @@ def gold_line(review: Review) -> Fields:
         "answer_points": [point.line() for point in question.answer_points],
         "answerable": None if review.answerable is None else review.answerable == "yes",
         "relevant_doc_ids": [
-            document for document in gold.documents if document in named or document not in chunks
+            document for document in review.gold.documents if document in named or document not in chunks
         ],
         "relevant_chunk_ids": list(chunks),
         "evidence": [passage.given() for passage in found],

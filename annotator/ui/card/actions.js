@@ -120,6 +120,7 @@ export class Actions {
 
   /** @param {Judgement} row @param {string | null} value */
   #set(row, value, links = row.links) {
+    this.isLinking = false;
     if (settings.isAdjudication && !row.votes) return;
     if (row.kind === "answerable" && this.session.sheet?.hasRelevantChunk) {
       this.session.say(t("A chunk is marked relevant, so the knowledge base can answer."));

@@ -148,6 +148,8 @@ export function keyHandler(actions, root) {
     if (!shortcut || !actions.keysAreOn) return;
     event.preventDefault();
     event.stopPropagation();
+    // Any other key replaces the prompt for a link, so the next digit must not make one.
+    if (name !== "l" && !DIGITS.includes(name)) actions.isLinking = false;
     if (!event.repeat || /^(arrow|page)(up|down)$/.test(name))
       shortcut.run(actions, shortcut.keys.indexOf(name));
   };

@@ -21,6 +21,7 @@ CREATE TABLE label_history (
     quote VARCHAR,
     corpus_version VARCHAR,
     index_version VARCHAR,
+    borrowed VARCHAR,
     import_id VARCHAR,
     guideline INTEGER NOT NULL,
     suggestion_shown BOOLEAN NOT NULL
