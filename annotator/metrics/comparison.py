@@ -9,9 +9,10 @@ import numpy as np
 from annotator.metrics.definitions import Metric
 from annotator.metrics.intervals import Floats
 from annotator.metrics.paired import difference_interval, holm, quantile_difference, sign_flip_p
+from annotator.metrics.ranking import LEVELS
 from annotator.metrics.reports import Change, Sample
 from annotator.metrics.sampling import Mask, usable_rows
-from annotator.metrics.scoreboard import LEVELS, Scoreboard
+from annotator.metrics.scoreboard import Scoreboard
 
 ALPHA = 0.05
 _OF_THE_ANSWER = ("answers", "refusals", "citations")

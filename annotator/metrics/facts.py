@@ -1,13 +1,14 @@
 """The rows of derived facts that are stored for each response, and for each question."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from pydantic_core import to_json
 
-from annotator.metrics.ranking import RANKING_TYPE, Ranking, chunk_ranking, document_ranking, has_documents
+from annotator.metrics.ranking import RANKING_TYPE
 from annotator.metrics.responses import RESPONSE_METRICS
+from annotator.metrics.retrieval_facts import add_retrieval
 from annotator.model.labels import VOTED
 from annotator.model.runs import Chunk, review_position
 from annotator.review.health import problems_of
@@ -57,6 +58,7 @@ COLUMNS = {
     # The levels at which the gold, or the lack of it, comes from labels and not from a file.
     "gold_from_labels": "VARCHAR[]",
     "gold_from_runs": "VARCHAR[]",
+    # Its ids look like those of chunks against gold documents. False once they have met.
     "other_level": "BOOLEAN",
     "looks_up_chunks": "BOOLEAN",
     # Untouched by any label, so every metric that needs one is pending.
@@ -127,7 +129,7 @@ def facts_of(review: Review) -> dict[str, Any]:
             ),
         }
     if review.answerable != "no":
-        _add_retrieval(review, facts)
+        add_retrieval(review, facts)
     for metric in _AUTOMATIC if facts["untouched"] else RESPONSE_METRICS:
         try:
             if metric.score and (value := metric.score(review)) is not None:
@@ -174,57 +176,3 @@ def _progress(review: Review) -> dict[str, int]:
         "by_model": sum(verdict.labels[0].labelled_by == "model" for verdict in done),
         "not_blind": sum(verdict.labels[0].suggestion_shown for verdict in done),
     }
-
-
-def _add_retrieval(review: Review, facts: dict[str, Any]) -> None:
-    gold, chunks, verdicts = review.gold, review.item.chunks, review.verdicts("evidence")
-    unresolved = any(match.unresolved for unit in review.matches for _, match in unit)
-    is_named = has_documents(review)
-
-    def levels(among: Collection[str]) -> list[str]:
-        sources = {"documents": "documents" if is_named else "chunks", "chunks": "chunks"}
-        return [level for level, source in sources.items() if source in among]
-
-    facts["chunks"] = chunk_ranking(review)
-    facts["chunks_at_best"] = chunk_ranking(review, at_best=True) if unresolved else facts["chunks"]
-    # A row that overlaps the gold is from the gold's document. Gold with no text tells nothing.
-    is_unknown = not is_named and any(
-        m.unresolved and not p.quote for unit in review.matches for p, m in unit
-    )
-    facts["documents"] = (
-        document_ranking(review) if is_named else None if is_unknown else facts["chunks_at_best"]
-    )
-    facts["unresolved"], facts["gold_from_runs"] = unresolved, levels(gold.from_runs)
-    imported = {"documents": gold.documents, "chunks": gold.passages}
-    from_labels = [*gold.from_runs, *(level for level in imported if not imported[level])]
-    facts["gold_from_labels"] = levels(
-        imported if is_unknown or review.item.question.gold_from_review else from_labels
-    )
-    for level in facts["gold_from_labels"]:
-        is_open = any(verdict.value is None for verdict in verdicts) or review.answerable is None
-        if facts[level] is None and is_open and not review.stale:
-            facts["disputed" if any(verdict.disputed for verdict in verdicts) else "pending"].append(level)
-    if gold.partly_from_runs and any(not verdict.labels for verdict in verdicts):
-        facts["unjudged"] = levels(gold.partly_from_runs)
-    facts["other_level"] = _looks_like_other_level(review, facts["documents"], is_named)
-    if gold or any(verdict.labels for verdict in verdicts):
-        grades = gold.grades
-        facts["judged"] = [
-            rank
-            for rank, (chunk, verdict) in enumerate(zip(chunks, verdicts, strict=True), 1)
-            if verdict.labels or (grades and (chunk.document in grades or chunk.chunk_id in grades))
-        ]
-
-
-def _looks_like_other_level(review: Review, documents: Ranking | None, is_named: bool) -> bool | None:
-    """False where the rows meet the gold that was given, and None where the response does not tell."""
-    gold, chunks = review.gold, review.item.chunks
-    is_found = bool(documents and documents["found"])
-    if not is_named:
-        return False if is_found else bool(gold.documents and not gold.passages) or None
-    if "documents" in gold.from_runs:
-        return None
-    looks_so = any(not chunk.doc_id or chunk.chunk_id in gold.documents for chunk in chunks)
-    if looks_so and (unlocated := gold.unlocated()):  # A row that was marked relevant meets only itself.
-        is_found = any(chunk.document in unlocated for chunk in chunks)
-    return False if is_found else looks_so or None

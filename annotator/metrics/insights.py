@@ -32,7 +32,8 @@ def diagnosis(board: Scoreboard, thresholds: Mapping[str, float]) -> list[Messag
         name: board.estimate(board.metrics[name], independent if "@" in name else slice(None))
         for name in thresholds
     }
-    if 2 * len(independent) < is_scored.sum():
+    count, total = len(independent), is_scored.sum()
+    if count < total and (2 * count < total or not estimates["recall@5"]["value"]):
         # Those left may be the misses that someone searched for. Recall is never above this.
         del estimates["recall@5"]
         estimates = {"hit@5": board.estimate(board.metrics["hit@5"]), **estimates}

@@ -7,6 +7,8 @@ from typing import TypedDict
 from annotator.metrics.definitions import Metric
 from annotator.review.reviews import Review
 
+LEVELS = ("documents", "chunks")
+
 
 class Ranking(TypedDict):
     units: int
@@ -42,12 +44,6 @@ def ranking(units: Iterable[tuple[int | None, int]], gold_rows: Iterable[int]) -
         "ideal": sorted([*gains.values(), *missed], reverse=True),
         "gold_rows": sorted(gold_rows),
     }
-
-
-def has_documents(review: Review) -> bool:
-    """Whether rows can be held to gold documents. If not, each stands for itself and is matched by its text."""
-    chunks = review.item.chunks
-    return bool(review.gold.documents) and not (chunks and all(chunk.is_anonymous for chunk in chunks))
 
 
 def document_ranking(review: Review) -> Ranking:

@@ -10,15 +10,12 @@ from numpy.typing import NDArray
 from annotator.metrics.definitions import Metric
 from annotator.metrics.intervals import Floats, mean_interval, quantile_interval, share_interval
 from annotator.metrics.notes import levels_are_mixed
-from annotator.metrics.ranking import ranking_metrics
+from annotator.metrics.ranking import LEVELS, ranking_metrics
 from annotator.metrics.reports import Estimate, Sample
 from annotator.metrics.sampling import Mask, usable_rows
 from annotator.model.runs import Run
 from annotator.store.database import Database
 from annotator.store.scores import read_scores, total
-
-LEVELS = ("documents", "chunks")
-
 
 COUNTS = {
     "responses": "true",

@@ -54,6 +54,8 @@ class Evidence(Record):
     # It was picked among a run's retrieved chunks.
     from_run: bool = False
     corpus_version: str | None = None
+    # As exported: it was gone from its document. A corpus that has the document decides anew.
+    stale: bool = False
 
     @property
     def identity(self) -> str:

@@ -119,9 +119,9 @@ def gather_gold(item: Item, marked: Iterable[Label]) -> Gold:
 def is_stale(passage: Evidence, catalog: Catalog) -> bool:
     """Its document has changed, and the quote is gone. One marked under today's corpus cannot be."""
     chunks = catalog.texts.get(passage.doc_id or "")
-    if not (passage.quote and chunks) or passage.corpus_version == catalog.corpus_version:
-        return False
-    return not Quote(passage).stands_in(chunks)
+    if not (passage.quote and chunks):
+        return passage.stale
+    return passage.corpus_version != catalog.corpus_version and not Quote(passage).stands_in(chunks)
 
 
 def _is_removed(passage: Evidence, item: Item) -> bool:

@@ -36,7 +36,7 @@ def match_passage(
             # Some runs give their chunk ids as document ids.
             if passage.chunk_id and passage.chunk_id in (chunk.chunk_id, chunk.doc_id):
                 whole.append(row)
-            elif not quote and chunk.is_anonymous:
+            elif not quote and _may_be(passage, chunk):
                 nameless.append(row)
         elif spans := quote.overlaps(squeezed(chunk.text)):
             if quote.is_covered_by(spans):
@@ -61,6 +61,12 @@ def match_passage(
     rank = min(ends) + 1 if ends else None
     best_rank = possible[0] + 1 if possible else rank
     return Match(rank, best_rank, tuple(sorted({*whole, *together})), tuple(partly_in))
+
+
+def _may_be(passage: Evidence, chunk: Chunk) -> bool:
+    """Of gold that is only an id, and a row that has text but was given none."""
+    is_near = chunk.doc_id in (None, passage.doc_id)
+    return bool(chunk.text) and is_near and chunk.chunk_id == chunk.derived_id()
 
 
 def _just_touches(passage: Evidence, chunk: Chunk, document: Sequence[str]) -> bool:

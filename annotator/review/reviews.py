@@ -96,7 +96,7 @@ class Review:
         Gold that came from runs has no misses to lose, so a run that retrieved it keeps it.
         """
         item, gold = self.item, self.full_gold
-        gone = [p for p in gold.passages if is_stale(p, item.catalog)] if item.catalog.texts else []
+        gone = [p for p in gold.passages if is_stale(p, item.catalog)]
         if "chunks" not in gold.from_runs:
             return gone
         return [p for p in gone if not match_passage(p, item.chunks, [None] * len(item.chunks)).rank]

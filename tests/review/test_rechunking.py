@@ -4,7 +4,7 @@ import random
 import pytest
 
 from annotator.store.queue import Filter
-from tests.support import label
+from tests.support import copied, label
 
 TEXT = (
     "Backups run nightly at one. They are kept for 35 days, in two regions. Restores need an approval first."
@@ -64,7 +64,7 @@ def test_gold_outlives_its_id_and_a_reused_id_does_not_match(project, load):
     assert [recall(project, run) for run in ("base", "renumbered", "reused")] == [1, 1, 0]
 
 
-def test_a_quote_that_is_gone_is_stale_and_no_miss(project, load):
+def test_a_quote_that_is_gone_is_stale_and_no_miss(project, load, tmp_path):
     """Field fault 18."""
     load([{"doc_id": "ops", "text": TEXT, "version": "1"}], "corpus")
     load(run_of(TEXT, evidence=[{"doc_id": "ops", "quote": QUOTE}]))
@@ -75,6 +75,15 @@ def test_a_quote_that_is_gone_is_stale_and_no_miss(project, load):
     [card] = project.upcoming("later", "r1", Filter("gold"))["cards"]
     assert (card["gold"][0]["state"], card["gold"][0]["version"]) == ("stale", "2")
     assert "stale_gold" in [finding["check"] for finding in project.audit()["findings"]]
+    load([label("answerable", "yes", run="later")], "labels")
+    assert copied(project, ["later"], tmp_path / "copy").metrics() == project.metrics()
+
+
+def test_a_gold_id_is_unresolved_in_its_document_when_a_run_drops_its_chunk_ids(project, load):
+    lines = run_of(TEXT, relevant_chunk_ids=["ops#7"])
+    del lines[0]["retrieved"][0]["chunk_id"]
+    load(lines)
+    assert recall(project) == [0, 1]
 
 
 def test_a_stale_mark_stays_for_its_run_and_leaves_a_named_document_gold(project, load):

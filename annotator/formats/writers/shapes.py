@@ -33,7 +33,7 @@ def gold_line(review: Review) -> Fields:
             document for document in review.gold.documents if document in named or document not in chunks
         ],
         "relevant_chunk_ids": list(chunks),
-        "evidence": [passage.given() for passage in found],
+        "evidence": [p.model_copy(update={"stale": p in review.stale}).given() for p in found],
         **({"gold_from_runs": gold.from_runs} if gold.from_runs else {}),
     }
 
