@@ -54,7 +54,7 @@ app.add_typer(team.users, name="user")
 def run() -> None:
     os.umask(0o077)
     # Records are made by the million and form no cycles; the default would scan them again and again.
-    gc.set_threshold(100_000, 20, 20)
+    gc.set_threshold(700_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")

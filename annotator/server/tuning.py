@@ -1,5 +1,6 @@
 """What Streamlit has no setting for. These reach into it, which is why it is held to one minor version."""
 
+import gc
 import importlib
 import socket
 import sys
@@ -31,6 +32,8 @@ def load_ahead() -> None:
 
 
 def tune() -> None:
+    # Pages leave cycles behind, which a server cannot keep as long as a command does.
+    gc.set_threshold(100_000)
     # A save hands the interpreter back and forth several times, and must not wait 5 ms for it during an import.
     sys.setswitchinterval(0.0005)
     # The card is registered in code, so there is no need to read every installed package in search of components.

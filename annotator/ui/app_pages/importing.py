@@ -107,7 +107,7 @@ def _choose_mapping(files: list[InputFile], key: str) -> Wishes:
     options = list(
         dict.fromkeys(["", *source.table.columns, *source.columns.values(), *nested_paths(source.table)])
     )
-    changes, boxes = {}, st.columns(6)
+    changes, boxes = {}, st.columns(7)
     for place, name in enumerate(MAPPED[kind]):
         guessed = source.columns.get(name, "")
         column = boxes[place % len(boxes)].selectbox(
