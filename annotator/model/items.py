@@ -58,7 +58,7 @@ class Item:
     @lazy
     def contents(self) -> list[str]:
         """A hash of each row's text. A claim's links are stored as these, since ids and ranks move."""
-        return [digest(row.content) for row in self.response.retrieved]
+        return [row.content_hash for row in self.response.retrieved]
 
     @property
     def seen(self) -> int:

@@ -27,6 +27,8 @@ class Chunk(Record):
     updated_at: str | None = None
     version: str | None = None
     access: str | list[str] | None = None
+    # The `content_hash` from before its text was purged.
+    purged: str | None = None
 
     @property
     def document(self) -> str:
@@ -34,9 +36,9 @@ class Chunk(Record):
         return self.doc_id or self.chunk_id
 
     @property
-    def content(self) -> str:
-        """What a judgement of this chunk depends on."""
-        return fold(self.text) or self.chunk_id
+    def content_hash(self) -> str:
+        """Of what a judgement of this chunk depends on."""
+        return self.purged or digest(fold(self.text) or self.chunk_id)
 
     def derived_id(self) -> str:
         return f"{self.doc_id or 'chunk'}#{digest(self.doc_id or '', fold(self.text))[:10]}"

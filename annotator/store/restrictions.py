@@ -5,11 +5,13 @@ import threading
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Any, NamedTuple
+from functools import cache
+from typing import NamedTuple
 
 from annotator.model.runs import is_outside
 from annotator.store.corpus import corpus_version
 from annotator.store.database import Database, json_list, listed
+from annotator.store.ownership import Ownership
 from annotator.store.settings import put_setting, setting
 
 
@@ -20,6 +22,7 @@ class Hidden(NamedTuple):
     names: frozenset[str] = frozenset()
 
 
+_GOLD_IDS = ("relevant_doc_ids", "relevant_chunk_ids", "grades")
 _INHERITED = "access of purged documents"
 _ACCESS_OF_PASSAGES = """
     SELECT doc_id, chunk_id, details -> 'access' FROM data.corpus WHERE contains(details, '"access"')
@@ -82,27 +85,35 @@ def outlive_purge(db: Database, documents: list[str], questions: list[str]) -> N
 
 
 def _mentioning(db: Database, names: set[str]) -> set[str]:
+    """The questions that name these documents, or hold their text under no document's name."""
+    owned = cache(lambda: Ownership(db, names))
+
+    def is_theirs(text: str | None) -> bool:
+        return bool(text) and owned().shows_through(text or "")
+
+    unnamed = db.stream("SELECT id, text FROM data.texts WHERE doc_id IS NULL")
     rows = db.rows(
         f"""SELECT question_id FROM (SELECT question_id, unnest(text_ids) AS id FROM data.responses)
         WHERE id IN (SELECT id FROM data.texts WHERE coalesce(doc_id, chunk_id) IN {listed("$names")})
+            OR id IN {listed("$copies", "BIGINT")}
         UNION SELECT question_id FROM labels.label_history WHERE doc_id IN {listed("$names")}
         UNION SELECT question_id FROM labels.edits
         WHERE coalesce(value ->> 'doc_id', value ->> 'chunk_id') IN {listed("$names")}""",
-        {"names": json_list(names)},
+        {"names": json_list(names), "copies": json_list(id_ for id_, text in unnamed if is_theirs(text))},
     )
-    with_gold = (
-        id_
-        for id_, body in db.stream("SELECT id, body FROM data.questions")
-        if not names.isdisjoint(_gold_names(json.loads(body)))
-    )
-    return {id_ for (id_,) in rows} | set(with_gold)
-
-
-def _gold_names(body: dict[str, Any]) -> Iterator[str]:
-    for field in ("relevant_doc_ids", "relevant_chunk_ids", "grades"):
-        yield from body.get(field, ())
-    for evidence in (*body.get("evidence", ()), *body.get("chunk_texts", {}).values()):
-        yield evidence.get("doc_id") or evidence.get("chunk_id")
+    ids = {id_ for (id_,) in rows}
+    quotes = """SELECT question_id, quote FROM labels.label_history WHERE doc_id IS NULL AND quote IS NOT NULL
+        UNION SELECT question_id, value ->> 'quote' FROM labels.edits
+        WHERE field = 'evidence' AND (value ->> 'doc_id') IS NULL"""
+    ids |= {id_ for id_, quote in db.rows(quotes) if is_theirs(quote)}
+    for id_, stored in db.stream("SELECT id, body FROM data.questions"):
+        body = json.loads(stored)
+        passages = (*body.get("evidence", ()), *body.get("chunk_texts", {}).values())
+        named = {name for field in _GOLD_IDS for name in body.get(field, ())}
+        named |= {passage.get("doc_id") or passage.get("chunk_id") for passage in passages}
+        if named & names or any(is_theirs(p.get("quote")) for p in passages if not p.get("doc_id")):
+            ids.add(id_)
+    return ids
 
 
 @contextmanager

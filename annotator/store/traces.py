@@ -7,57 +7,40 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from annotator.model.text import number_of, squeeze
+from annotator.model.runs import Chunk
+from annotator.model.text import number_of
 from annotator.store.database import Database, Row, json_list, listed
+from annotator.store.ownership import Ownership
 from annotator.store.versions import line_text
 
 
-class Traces:
-    """Where the purged documents appear: under their id, or where none was given, by their text."""
+class Traces(Ownership):
+    """Where the purged documents appear."""
 
     def __init__(self, db: Database, documents: list[str]) -> None:
-        self._db, self._documents = db, set(documents)
-        own = db.rows(
-            f"""FROM (SELECT chunk_id, doc_id, text, details -> 'access' FROM data.corpus
-            UNION ALL SELECT chunk_id, doc_id, text, NULL FROM data.texts) WHERE doc_id IN {listed()}""",
-            [json_list(documents)],
-        )
-        # A chunk id that another document has too, such as "1", names nothing.
-        shared = db.rows(
-            f"""SELECT DISTINCT chunk_id FROM (SELECT chunk_id, doc_id FROM data.corpus
-            UNION ALL SELECT chunk_id, doc_id FROM data.texts)
-            WHERE chunk_id IN {listed()} AND doc_id NOT IN {listed()}""",
-            [json_list(chunk_id for chunk_id, *_ in own), json_list(documents)],
-        )
-        self._names = {row[0] for row in own} - {"", *(name for (name,) in shared)} | self._documents
-        self._words = "\0".join(squeeze(text) for _, _, text, _ in own)
-        self.access = {name: json.loads(access) for *names, _, access in own if access for name in names}
+        super().__init__(db, documents)
+        self._db = db
         unnamed_or_own = f"""SELECT id, doc_id, chunk_id, text FROM data.texts
             WHERE (text > '' OR title > '') AND (doc_id IS NULL OR doc_id IN {listed()})"""
+        # The hash that each goes by in label keys.
         self.texts = {
-            id_
-            for id_, *passage in self._rows(unnamed_or_own, json_list(documents))
-            if self._is_own(*passage)
+            id_: Chunk(chunk_id=chunk_id, text=text).content_hash
+            for id_, doc_id, chunk_id, text in self._rows(unnamed_or_own, json_list(documents))
+            if self.owns(doc_id, chunk_id, text)
         }
         quoted = (
             "SELECT DISTINCT key, doc_id, target, quote FROM labels.label_history WHERE kind = 'evidence'"
         )
-        self.label_keys = [key for key, *passage in self._rows(quoted) if self._is_own(*passage)]
+        self.label_keys = [key for key, *passage in self._rows(quoted) if self.owns(*passage)]
         added = "SELECT seq, value FROM labels.edits WHERE field = 'evidence' AND json_type(value) = 'OBJECT'"
         self.edits = [seq for seq, value in self._rows(added) if self.includes(json.loads(value))]
 
     def _rows(self, sql: str, *parameters: str) -> Iterable[Any]:
         return self._db.stream(sql, parameters) if self._documents else ()
 
-    def _is_own(self, doc_id: str | None, chunk_id: str | None, text: str | None) -> bool:
-        if doc_id:
-            return doc_id in self._documents
-        words = squeeze(text or "")
-        return chunk_id in self._names or (len(words) > 10 and words in self._words)
-
     def includes(self, passage: dict[str, Any]) -> bool:
         text = passage.get("quote") or passage.get("text")
-        return self._is_own(passage.get("doc_id"), passage.get("chunk_id"), text)
+        return self.owns(passage.get("doc_id"), passage.get("chunk_id"), text)
 
     def dropped(self) -> dict[int, int]:
         """How many of them a reranker dropped, by the row of each response."""
@@ -87,7 +70,8 @@ QUOTING = {"data.questions": ("id", "body"), "data.version_lines": ("hash", "lin
 def blank_texts(db: Database, traces: Traces) -> None:
     """The rows keep their place and ids, so rankings are scored as before.
 
-    They also keep their access group, since the answer may repeat what they said.
+    They also keep their access group, since the answer may repeat what they said, and the hash of their text, so that
+    the labels on the answer still apply.
     """
     blanks: dict[int, Row] = {}
     sql = f"""SELECT rowid, body, text_ids FROM data.responses WHERE rowid IN {listed(of="BIGINT")}
@@ -101,6 +85,7 @@ def blank_texts(db: Database, traces: Traces) -> None:
                 kept = {name: chunk[name] for name in (*names, "rank", "score", "access") if name in chunk}
                 access = traces.access.get(names["doc_id"] or names["chunk_id"])
                 response["retrieved"][place] = ({"access": access} if access else {}) | kept
+                response["retrieved"][place]["purged"] = traces.texts[text_ids[place]]
                 id_ = text_ids[place] = number_of(f"purged {names}")
                 blanks[id_] = {"id": id_, **names, "title": None, "text": ""}
         if "dropped_by_rerank" in response:

@@ -246,3 +246,15 @@ def test_purge_from_the_command_line(project, load, serve, is_served):
     assert holders(project)
     assert command("purge", "--question", "q1", "--yes", project=project).returncode == 0
     assert holders(project) == []
+
+
+def test_the_other_labels_outlive_a_purged_document(project, load, exported):
+    load([response(retrieved=[chunk("a", PASSAGE), chunk("b"), chunk("c")])])
+    load([*full_labels(), label("note", "Fine.")], "labels")
+    project.suggest("base")
+    before = exported("labels")
+    assert project.purge(document="a", confirm=True)["labels"] == 1
+    assert exported("labels") == [line for line in before if line.get("target") != "a#1"]
+    assert not any(
+        span["chunk_id"] == "a#1" for line in exported("suggestions") for span in line.get("evidence", ())
+    )

@@ -108,3 +108,18 @@ def test_every_other_operation_is_refused(filled, role):
     for name in OPERATIONS.keys() - ALLOWED[role]:
         with pytest.raises(AnnotatorError, match="role does not allow"):
             getattr(filled.acting_as(PEOPLE[role]), name)()
+
+
+def test_a_groups_text_is_hidden_under_no_id_too(project, load):
+    text = f"The {MARKER} salary is set each spring by the board, and is paid monthly in arrears."
+    load([chunk("pay", f"Pay. {text} More.", access="hr"), chunk("a")], "corpus", kind="corpus")
+    shown = {
+        "plain": {"retrieved": [text]},
+        "numbered": {"retrieved": [{"chunk_id": "7", "text": text[:30]}]},
+        "titled": {"retrieved": [f"Title: Pay\n{text}"]},
+        "quoted": {"evidence": [{"quote": text}]},
+        "open": {"retrieved": ["The office closes at six, and opens again at nine on each working day."]},
+    }
+    load([response(id_, **fields) for id_, fields in shown.items()])
+    outside = project.acting_as(PEOPLE["outside-reviewer"])
+    assert [card["id"] for card in outside.cards("base", list(shown), "outside-reviewer")] == ["open"]
