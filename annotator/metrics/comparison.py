@@ -125,6 +125,8 @@ class Pairing:
             (low, high), p = difference_interval(new - base), sign_flip_p(new - base)
         delta = after - before
         low, high = (max(-1.0, low), min(1.0, high)) if metric.is_share else (low, high)
+        if not (metric.is_share or gains.any()):  # With no change, an amount has no scale to imagine one in.
+            low = high = 0.0
         change.update({"base": before, "new": after, "delta": delta, "low": low, "high": high, "p": p})
         change["relative"] = delta / before if before else None
         least, most = (

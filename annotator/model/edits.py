@@ -13,13 +13,15 @@ from annotator.model.text import fold
 STATUS, DRAFTS = "@status", "@drafts"
 # Set on gold that was searched for on the card of a run.
 IN_REVIEW = "@in_review"
+WITHDRAWN = "withdrawn"
 
 
 class Edit(NamedTuple):
     """Sets a field, or changes one member of a list.
 
     A point is added (no target), replaced or removed (no value). Gold is added or replaced (a value), removed
-    (False) or restored (True), and its target is its identity.
+    (False) or restored (True), and its target is its identity. An author who has WITHDRAWN their last addition
+    leaves what was there before, and what others have added.
     """
 
     question_id: str
@@ -37,7 +39,7 @@ class Edit(NamedTuple):
 def edited(item: Item, edits: Iterable[Edit]) -> Item:
     first = item.imported or item.question
     item = replace(item, question=item.question.model_copy(), wordings=dict(item.wordings), imported=first)
-    for edit in edits:
+    for edit in _standing(edits):
         question = item.question
         item.question_key = edit.question_key or item.question_key
         if edit.field == STATUS:
@@ -56,6 +58,21 @@ def edited(item: Item, edits: Iterable[Edit]) -> Item:
                 {n: value for n, value in fields.items() if value is not None}
             )
     return item
+
+
+def _standing(edits: Iterable[Edit]) -> list[Edit]:
+    kept: list[Edit] = []
+    for edit in edits:
+        if edit.field != "evidence" or edit.value != WITHDRAWN:
+            kept.append(edit)
+        elif additions := [place for place, other in enumerate(kept) if _adds(other, edit)]:
+            del kept[additions[-1]]
+    return kept
+
+
+def _adds(edit: Edit, withdrawal: Edit) -> bool:
+    is_own = (edit.field, edit.author) == ("evidence", withdrawal.author) and isinstance(edit.value, dict)
+    return is_own and Evidence.model_validate(edit.value).identity == withdrawal.target
 
 
 def _reword(item: Item, edit: Edit, old: str, new: str) -> None:

@@ -36,11 +36,11 @@ class PointEdited(OnItem):
 
 
 class GoldEdited(OnItem):
-    """Adds or replaces a passage, or removes (False) or restores (True) one."""
+    """Adds or replaces a passage, removes (False) or restores (True) one, or takes an addition back."""
 
     type: Literal["gold"]
     evidence: Evidence
-    present: bool | None = None
+    present: bool | Literal["withdrawn"] | None = None
 
 
 class Tagged(OnItem):

@@ -9,6 +9,9 @@ from annotator.model.labels import Label
 from annotator.model.questions import Evidence
 from annotator.review.quotes import Quote, squeezed
 
+# A chunk's document and id.
+Place = tuple[str | None, str | None]
+
 
 @dataclass(slots=True)
 class Gold:
@@ -97,11 +100,13 @@ def marked_passage(label: Label) -> Evidence:
     )
 
 
-def gather_gold(item: Item, marked: Iterable[Label]) -> Gold:
+def gather_gold(item: Item, marked: Iterable[Label], overruled: Collection[Place] = ()) -> Gold:
+    """Gold that was picked in a chunk goes once that chunk is `overruled`."""
     question = item.question
     gold = _imported_gold(item)
     before = {"documents": len(gold.documents), "chunks": len(gold.passages)}
-    for found in (*(e for e in question.evidence if e.from_run), *map(marked_passage, marked)):
+    picked = (e for e in question.evidence if e.from_run and (e.doc_id, e.chunk_id) not in overruled)
+    for found in (*picked, *map(marked_passage, marked)):
         if _is_removed(found, item):
             continue
         known = next((passage for passage in gold.passages if _same(found, passage)), None)

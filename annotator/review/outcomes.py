@@ -19,7 +19,9 @@ def if_settled(rule: Callable[[Review], T], review: Review) -> T | None:
 
 
 def is_answerable(review: Review) -> bool:
-    return (review.answerable or review.require("answerable")[0]) == "yes"
+    if review.answerable is None:
+        raise Unsettled(review.verdicts("answerable")[0].disputed or review.may_have_evidence)
+    return review.answerable == "yes"
 
 
 def is_refused(review: Review) -> bool:

@@ -87,7 +87,10 @@ class Review:
 
     @lazy
     def full_gold(self) -> Gold:
-        return gather_gold(self.item, self.marked)
+        if not self.item.question.evidence:
+            return gather_gold(self.item, self.marked)
+        judged = {(label.doc_id, label.target) for label in self.labels if label.kind == "evidence"}
+        return gather_gold(self.item, self.marked, judged - {(m.doc_id, m.target) for m in self.marked})
 
     @lazy
     def stale(self) -> list[Evidence]:
@@ -148,7 +151,14 @@ class Review:
         if self.marked:
             return "yes"
         [verdict] = self.verdicts("answerable")
-        return verdict.value if verdict.labels else self.given_answerable
+        value = verdict.value if verdict.labels else self.given_answerable
+        return None if value == "no" and self.may_have_evidence else value
+
+    @property
+    def may_have_evidence(self) -> bool:
+        """Someone marked a chunk relevant, and others dispute it."""
+        disputed = (verdict for verdict in self._by_key.values() if verdict.disputed)
+        return any(label.value == "relevant" for verdict in disputed for label in verdict.labels)
 
     @property
     def has_answer(self) -> bool:

@@ -6,7 +6,7 @@ from typing import Any
 
 import streamlit as st
 
-from annotator.model.edits import STATUS
+from annotator.model.edits import STATUS, WITHDRAWN
 from annotator.model.questions import SLICE_FIELDS, Question
 from annotator.ui.card_component import show_finder
 from annotator.ui.markup import literal, show_table
@@ -149,7 +149,7 @@ def _history_row(edit: Line) -> Line:
     value, field = edit["value"], str(edit["field"])
     if isinstance(value, dict):
         value = value.get("text") or value.get("quote") or value.get("chunk_id")
-    elif value is None or (field == "evidence" and value is False):
+    elif value is None or (field == "evidence" and value in (False, WITHDRAWN)):
         value = t("removed")
     return {
         t("Time"): edit["time"],

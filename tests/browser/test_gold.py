@@ -69,6 +69,22 @@ def test_gold_from_the_card(load, review, exported):
     assert (line["evidence"][1]["start"], line["evidence"][1]["end"]) == (2, 9)
 
 
+def test_undo_in_the_finder(load, review, exported):
+    load([{"doc_id": "ops", "text": "Backups are kept for 35 days."}], "corpus")
+    card = review([response()])
+    golds = card.page.locator(".golds .chunk")
+    card.press("/")
+    card.type("backups")
+    expect(card.page.locator(".reading mark")).to_contain_text("35 days")
+    card.press("Enter", "g")
+    golds.get_by_role("button", name="Remove").click()
+    for count in (1, 0):
+        card.press("u")
+        expect(golds).to_have_count(count)
+        card.saved()
+        assert len(exported("gold")[0]["evidence"]) == count
+
+
 def test_the_inbox_by_keyboard(load, serve, visit, exported):
     load([log("Fine?"), log("Broken?", "thumbs_down"), log("Spam?")], "logs")
     page = visit(serve().link.replace("/?", "/inbox?"))

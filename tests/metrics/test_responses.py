@@ -194,3 +194,11 @@ def test_evidence_below_the_runs_k_excuses_a_refusal(project, load):
 def test_a_keyword_ignores_citations_and_thousands_commas(project, load):
     load([response(answer="It costs 1,200 a year [2].", expected_keywords=["2", "1200", "1,200", "200"])])
     assert project.metrics()["metrics"]["keyword_coverage"]["value"] == 0.5
+
+
+def test_a_disputed_chunk_leaves_open_whether_the_question_can_be_answered(project, load):
+    load([response(docs="a")])
+    first = [label("answerable", "no"), label("evidence", "irrelevant", "a#1"), label("refusal", "answered")]
+    load([*first, label("evidence", "relevant", "a#1", reviewer="r2")], "labels")
+    estimate = project.metrics()["metrics"]["refusal_accuracy"]
+    assert (estimate["n"], estimate["disputed"]) == (0, 1)

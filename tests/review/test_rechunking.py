@@ -1,5 +1,6 @@
 import json
 import random
+import uuid
 
 import pytest
 
@@ -189,3 +190,35 @@ def test_cmrc_under_three_other_chunkings(project, load, public_data, marking):
             assert len(cases) > 950
             assert len(wrong) <= len(cases) / 100
             assert set(wrong) <= queued
+
+
+def on_card(project, reviewer, *events):
+    sent = [{"run": "base", "id": "q1", "sequence": n, **event} for n, event in enumerate(events, 1)]
+    assert project.save(reviewer, uuid.uuid4().hex, sent)["refused"] == []
+
+
+def test_taking_gold_back_leaves_a_colleagues_and_nothing_to_restore(project, load, exported):
+    load(run_of(TEXT))
+    added = {
+        "type": "gold",
+        "evidence": {"doc_id": "ops", "chunk_id": "c0", "quote": TEXT, "whole_chunk": True},
+    }
+    withdrawn = added | {"present": "withdrawn"}
+    on_card(project, "r1", added)
+    on_card(project, "r2", added, withdrawn)
+    assert len(exported("gold")[0]["evidence"]) == 1
+    mark = {"type": "label", "kind": "evidence", "target": "c0"}
+    on_card(project, "r1", withdrawn, mark | {"value": "relevant"}, mark | {"value": None})
+    assert exported("gold")[0]["evidence"] == []
+
+
+def test_a_quote_follows_the_verdict_on_the_chunk_that_it_was_selected_in(project, load):
+    load(run_of(TEXT, "Other.", answerable=True))
+    selected = {"doc_id": "ops", "chunk_id": "c0", "quote": QUOTE, "from_run": True}
+    on_card(project, "r1", {"type": "gold", "evidence": selected})
+    load([label("evidence", "relevant", "c0"), label("evidence", "irrelevant", "c1")], "first")
+    assert recall(project) == 1
+    load([label("evidence", "irrelevant", "c0", reviewer="r2")], "second")
+    assert (recall(project), project.metrics()["counts"]["disputed"]) == (None, 1)
+    load([label("evidence", "irrelevant", "c0", reviewer="owner", adjudication=True)], "decided")
+    assert recall(project) == 0

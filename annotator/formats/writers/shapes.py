@@ -23,6 +23,7 @@ def gold_line(review: Review) -> Fields:
     chunks = dict.fromkeys(
         passage.chunk_id for passage in gold.passages if passage.chunk_id and passage.start is None
     )
+    listed = {*chunks, *(passage.chunk_id for passage in gold.passages if passage.from_run)}
     named = {passage.doc_id for passage in gold.passages} | set(question.relevant_doc_ids)
     return {
         "id": question.id,
@@ -30,7 +31,7 @@ def gold_line(review: Review) -> Fields:
         "answer_points": [point.line() for point in question.answer_points],
         "answerable": None if review.answerable is None else review.answerable == "yes",
         "relevant_doc_ids": [
-            document for document in review.gold.documents if document in named or document not in chunks
+            document for document in review.gold.documents if document in named or document not in listed
         ],
         "relevant_chunk_ids": list(chunks),
         "evidence": [p.model_copy(update={"stale": p in review.stale}).given() for p in found],

@@ -143,14 +143,20 @@ export class Sheet {
     return () => void this.tag(field, before);
   }
 
-  /** Adds gold, or replaces the entry `old` for the same passage. @param {Gold} gold @param {Gold | null} old @returns {Undo} */
-  addGold(gold, old = null) {
+  /** Adds gold, or replaces the entry for the same passage. @param {Gold} gold @returns {Undo} */
+  addGold(gold) {
     const { card } = this;
-    const place = card.gold.findIndex((each) => isSameGold(each, gold));
-    card.gold = card.gold.toSpliced(place < 0 ? card.gold.length : place, 1, gold);
+    const before = card.gold;
+    const place = before.findIndex((each) => isSameGold(each, gold));
+    card.gold = before.toSpliced(place < 0 ? before.length : place, 1, gold);
     this.isDerived = false;
     this.send({ type: "gold", evidence: gold.evidence });
-    return () => void (old ? this.addGold(old) : place < 0 && this.setGoldPresent(gold, false));
+    return () => {
+      this.card.gold = before;
+      this.isDerived = false;
+      // Removing it would also take the same gold from a colleague, which a blind reviewer cannot see.
+      this.send({ type: "gold", evidence: gold.evidence, present: "withdrawn" });
+    };
   }
 
   /** @param {Gold} gold @param {boolean} present @returns {Undo} */

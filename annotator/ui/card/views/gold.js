@@ -61,13 +61,17 @@ export function goldList(session) {
     );
     tie.addEventListener("change", () =>
       session.change((sheet) =>
-        sheet.addGold({ ...gold, evidence: { ...gold.evidence, point: tie.value || null } }, gold),
+        sheet.addGold({ ...gold, evidence: { ...gold.evidence, point: tie.value || null } }),
       ),
     );
     const remove = button(
       t("Remove"),
       null,
-      () => session.change((sheet) => sheet.setGoldPresent(gold, false)),
+      () => {
+        session.change((sheet) => sheet.setGoldPresent(gold, false));
+        // The button is gone, and the keys with it.
+        element.focus();
+      },
       { class: "action quiet" },
     );
     const canTie = points.length > 0 && Boolean(gold.evidence.quote || gold.evidence.chunk_id);
