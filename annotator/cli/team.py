@@ -72,13 +72,14 @@ def list_users(as_json: AsJson = False, folder: Folder = None) -> None:
 def agreement(
     run: Annotated[str | None, Argument(help="Default: all runs.")] = None,
     split: Split = None,
+    models: Annotated[bool, Option("--models", help="Among model labellers, in place of people.")] = False,
     as_json: AsJson = False,
     folder: Folder = None,
 ) -> None:
     """Show how far the reviewers agree."""
     from annotator.metrics.wording import alpha_text, number_text
 
-    found = project_at(folder).agreement(run, split=split)
+    found = project_at(folder).agreement(run, split=split, models=models)
     if as_json:
         return say_json(found)
     rows = [

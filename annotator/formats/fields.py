@@ -23,6 +23,8 @@ _NAME_LISTS = (
     "links",
     "gold_from_runs",
     "removed_gold",
+    "implied_doc_ids",
+    "implied_chunk_ids",
 )
 _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
     **dict.fromkeys(
@@ -32,7 +34,7 @@ _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
     "answer_points": cells.points_in,
     "evidence": cells.quotes_in,
 }
-_STRUCTURED = {*_SPLITTERS, "history", "grades", "tool_scores", "dropped_by_rerank", "access"}
+_STRUCTURED = {*_SPLITTERS, "history", "grades", "tool_scores", "dropped_by_rerank", "access", "run_config"}
 _NUMBERS = ("context_tokens", "cost")
 _BOOLEANS = (
     "answerable",

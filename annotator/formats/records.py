@@ -100,7 +100,20 @@ def question_of(fields: Fields) -> Question:
     question = validated(Question, fields)
     if any(not (evidence.quote or evidence.chunk_id) for evidence in question.evidence):
         raise AnnotatorError("field evidence: each entry needs a quote.")
+    if question.implied_doc_ids or question.implied_chunk_ids:
+        _drop_implied_ids(question)
     return question
+
+
+def _drop_implied_ids(question: Question) -> None:
+    """One whose entry was taken out of `evidence` is all that is left of that gold, and stays."""
+    named = {name for passage in question.evidence for name in (passage.doc_id, passage.chunk_id)}
+    for ids, implied in (
+        (question.relevant_doc_ids, question.implied_doc_ids),
+        (question.relevant_chunk_ids, question.implied_chunk_ids),
+    ):
+        ids[:] = [name for name in ids if not (name in implied and name in named)]
+        implied.clear()
 
 
 def question_in(line: Fields) -> Fields:

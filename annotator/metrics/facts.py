@@ -33,9 +33,9 @@ COLUMNS = {
     "causes": "VARCHAR[]",
     # Who has finished it on their own labels alone, and the oldest guidelines among those.
     "finished_by": "STRUCT(reviewer VARCHAR, guideline INTEGER)[]",
-    # Each judgement that several people made, as a JSON list of reviewer, value and bulk. An empty list stands
-    # for the rest of its kind.
-    "votes": "STRUCT(kind VARCHAR, key VARCHAR, pattern VARCHAR)[]",
+    # Each judgement that several people made, or several models, as a JSON list of reviewer, value and bulk.
+    # An empty list stands for the rest of its kind.
+    "votes": "STRUCT(voters VARCHAR, kind VARCHAR, key VARCHAR, pattern VARCHAR)[]",
     "has_dispute": "BOOLEAN",
     "reviewers_differ": "BOOLEAN",
     "derived_cause": "VARCHAR",
@@ -148,16 +148,16 @@ def _finishers(review: Review) -> Iterator[dict[str, Any]]:
 
 
 def _votes(review: Review) -> list[dict[str, str]]:
-    by_key: dict[tuple[str, str], list[tuple[str, str | None, bool]]] = defaultdict(list)
+    by_key: dict[tuple[str, str, str], list[tuple[str, str | None, bool]]] = defaultdict(list)
     for label, _, _ in review.applying():
-        if label.kind in VOTED and label.labelled_by == "human" and not label.adjudication:
-            by_key[label.kind, label.key].append((label.reviewer, label.value, label.bulk))
-    shared = {(kind, kind): votes[:0] for (kind, _), votes in by_key.items()} | {
+        if label.kind in VOTED and not label.adjudication:
+            by_key[label.labelled_by, label.kind, label.key].append((label.reviewer, label.value, label.bulk))
+    shared = {(voters, kind, kind): votes[:0] for (voters, kind, _), votes in by_key.items()} | {
         place: votes for place, votes in by_key.items() if votes[1:]
     }
     return [
-        {"kind": kind, "key": key, "pattern": to_json(sorted(votes)).decode()}
-        for (kind, key), votes in shared.items()
+        {"voters": voters, "kind": kind, "key": key, "pattern": to_json(sorted(votes)).decode()}
+        for (voters, kind, key), votes in shared.items()
     ]
 
 

@@ -51,10 +51,10 @@ def _as_chunks(levels: list[str]) -> list[str]:
 def _looks_like_other_level(review: Review, documents: Ranking) -> bool | None:
     """False where the rows meet the gold that was given, and None where the response does not tell."""
     gold, chunks = review.gold, review.item.chunks
-    if "documents" in gold.from_runs:
+    if "documents" in gold.from_runs or review.item.question.gold_from_review:
         return None
     is_found = bool(documents["found"])
     looks_so = any(not chunk.doc_id or chunk.chunk_id in gold.documents for chunk in chunks)
-    if looks_so and (unlocated := gold.unlocated()):  # A row that was marked relevant meets only itself.
+    if unlocated := gold.unlocated():  # A row that was marked relevant meets only itself.
         is_found = any(chunk.document in unlocated for chunk in chunks)
     return False if is_found else looks_so or None

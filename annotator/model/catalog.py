@@ -41,7 +41,16 @@ class Catalog:
         if not known:
             return row
         filled = {name: getattr(row, name) or getattr(known, name) for name in _FROM_CORPUS}
-        return row.model_copy(update={**filled, "doc_id": known.doc_id})
+        filled["doc_id"] = known.doc_id
+        own = {name: getattr(row, name) or "" for name in _IN_KEYS if filled[name] != getattr(row, name)}
+        return row.model_copy(
+            update={**filled, "before_corpus": {**own, **(row.before_corpus or {})} or None}
+        )
+
+    def access_of(self, row: Chunk) -> str | list[str] | None:
+        known = self.chunks.get(row.chunk_id) or self.documents.get(row.document)
+        return row.access or (known.access if known else None)
 
 
 _FROM_CORPUS = ("text", "title", "updated_at", "version", "access")
+_IN_KEYS = ("doc_id", "title", "text")

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, NamedTuple
+from typing import Any, Literal, NamedTuple
 
 from annotator.model.items import Item
 from annotator.model.questions import Evidence, Point, Question
@@ -13,7 +13,8 @@ from annotator.model.text import fold
 STATUS, DRAFTS = "@status", "@drafts"
 # Set on gold that was searched for on the card of a run.
 IN_REVIEW = "@in_review"
-WITHDRAWN = "withdrawn"
+Withdrawn = Literal["withdrawn"]
+WITHDRAWN: Withdrawn = "withdrawn"
 
 
 class Edit(NamedTuple):

@@ -44,12 +44,17 @@ class Item:
 
     @lazy
     def chunks(self) -> list[Chunk]:
-        """The rows as shown and scored. Keys use the run's own, so a later corpus takes no label from it."""
+        """The rows as shown and scored."""
         return [self.catalog.complete(row) for row in self.response.retrieved]
 
     @lazy
+    def own_rows(self) -> list[Chunk]:
+        """The rows as the run gave them. Keys use these, so a later corpus takes no label away."""
+        return [row.as_retrieved() for row in self.response.retrieved]
+
+    @lazy
     def citations(self) -> list[list[Citation]]:
-        return [find_citations(claim, self.response.retrieved) for claim in self.response.claims]
+        return [find_citations(claim, self.chunks) for claim in self.response.claims]
 
     @lazy
     def claim_starts(self) -> list[int] | None:
@@ -58,7 +63,7 @@ class Item:
     @lazy
     def contents(self) -> list[str]:
         """A hash of each row's text. A claim's links are stored as these, since ids and ranks move."""
-        return [row.content_hash for row in self.response.retrieved]
+        return [row.content_hash for row in self.own_rows]
 
     @property
     def seen(self) -> int:
@@ -68,8 +73,7 @@ class Item:
     @lazy
     def borrowed(self) -> dict[str, str]:
         """For each key whose judgement rests on text from the corpus, a hash of that text."""
-        rows = enumerate(zip(self.response.retrieved, self.chunks, strict=True))
-        texts = {row: digest(fold(shown.text)) for row, (own, shown) in rows if shown.text and not own.text}
+        texts = {row: chunk.content_hash for row, chunk in enumerate(self.chunks) if chunk.has_borrowed_text}
         if not texts:
             return {}
         claims = range(len(self.response.claims))
@@ -81,14 +85,9 @@ class Item:
     @lazy
     def outside_access(self) -> list[int]:
         """The rows that were retrieved from outside the question's access group."""
-        groups = (self.question.model_extra or {}).get("access")
-        sources = (
-            chunk
-            if chunk.access
-            else self.catalog.chunks.get(chunk.chunk_id) or self.catalog.documents.get(chunk.document)
-            for chunk in (self.chunks if groups else ())
-        )
-        return [row for row, source in enumerate(sources) if source and is_outside(source.access, groups)]
+        groups = self.question.access_groups
+        rows = enumerate(self.chunks if groups else ())
+        return [row for row, chunk in rows if is_outside(self.catalog.access_of(chunk), groups)]
 
     def targets(self, kind: str) -> list[str]:
         if kind == "evidence":
@@ -125,13 +124,14 @@ class Item:
             case "answerable":
                 return key(kind, question)
             case "evidence":
-                return evidence_key(question, self.response.retrieved[subject].doc_id, self.contents[subject])
+                return evidence_key(question, self.own_rows[subject].doc_id, self.contents[subject])
             case "coverage":
                 return key(kind, question, self._points[subject], self._answer)
             case "support":
                 return key(kind, question, self._claims[subject])
             case "citation":
-                cited = (self.contents[row] for citation in self.citations[subject] for row in citation.rows)
+                citations = find_citations(self.response.claims[subject], self.own_rows)
+                cited = (self.contents[row] for citation in citations for row in citation.rows)
                 return key(kind, question, self._claims[subject], unordered(cited))
             case "correctness":
                 reference = self.judged_wording(

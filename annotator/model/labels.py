@@ -74,6 +74,9 @@ class LabelRecord(Mark):
     adjudication: bool = False
     labelled_by: Literal["human", "model"] = "human"
     random_sample: bool = False
+    # Of a label made on text that the corpus has replaced since: as in `Label`.
+    borrowed: str | None = None
+    quote: str | None = None
 
 
 class Label(NamedTuple):

@@ -11,6 +11,7 @@ Text = Annotated[str, Field(pattern=r"\S")]
 
 SLICE_FIELDS = ("type", "category", "difficulty", "source", "split")
 TAGS = (*SLICE_FIELDS, "regression", "generated")
+GOLD_IDS = ("relevant_chunk_ids", "relevant_doc_ids", "grades")
 
 
 class Record(BaseModel):
@@ -53,9 +54,13 @@ class Evidence(Record):
     after: str = ""
     # It was picked among a run's retrieved chunks.
     from_run: bool = False
+    # The key of the label that made it gold.
+    judgement: str | None = None
     corpus_version: str | None = None
     # As exported: it was gone from its document. A corpus that has the document decides anew.
     stale: bool = False
+    # As exported: the characters on either side of a whole chunk in its document.
+    neighbours: tuple[str, str] | None = None
 
     @property
     def identity(self) -> str:
@@ -77,6 +82,9 @@ class Question(Record):
     relevant_doc_ids: list[str] = Field(default_factory=list)
     relevant_chunk_ids: list[str] = Field(default_factory=list)
     evidence: list[Evidence] = Field(default_factory=list)
+    # As exported: the ids in those two lists that only repeat what `evidence` says.
+    implied_doc_ids: list[str] = Field(default_factory=list)
+    implied_chunk_ids: list[str] = Field(default_factory=list)
     grades: dict[str, Annotated[int, Field(ge=-1000, le=1000)]] = Field(default_factory=dict)
     gold_from_runs: list[Literal["documents", "chunks"]] = Field(default_factory=list)
     # It had no gold until a reviewer searched for some, as people do where a run missed.
@@ -88,6 +96,8 @@ class Question(Record):
     searched_in_vain: str | None = None
     expected_keywords: list[str] = Field(default_factory=list)
     answerable: bool | None = None
+    # As exported, where labels decided `answerable`: what it was without them.
+    answerable_before_review: Literal["yes", "no", "unknown"] | None = None
     type: str | None = None
     category: str | None = None
     difficulty: str | None = None
@@ -105,6 +115,10 @@ class Question(Record):
     def looks_up_chunks(self) -> bool:
         """Its gold may change its meaning when any run or corpus comes in."""
         return bool(self.relevant_chunk_ids or self.evidence)
+
+    @property
+    def access_groups(self) -> Any:
+        return (self.model_extra or {}).get("access")
 
     @property
     def declared_answerable(self) -> bool | None:

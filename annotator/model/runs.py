@@ -29,6 +29,18 @@ class Chunk(Record):
     access: str | list[str] | None = None
     # The `content_hash` from before its text was purged.
     purged: str | None = None
+    # What the run itself gave for the fields that a corpus has filled in. Labels are keyed by that.
+    before_corpus: dict[Literal["doc_id", "title", "text"], str] | None = None
+
+    def as_retrieved(self) -> "Chunk":
+        if not self.before_corpus:
+            return self
+        kept = self.model_dump(exclude={"before_corpus", *self.before_corpus})
+        return Chunk.model_validate(kept | {name: own for name, own in self.before_corpus.items() if own})
+
+    @property
+    def has_borrowed_text(self) -> bool:
+        return "text" in (self.before_corpus or ())
 
     @property
     def document(self) -> str:
@@ -61,6 +73,8 @@ class Response(Record):
     error: str | None = None
     # What other tools scored it, as "tool:metric". These are never labels.
     tool_scores: dict[str, float] | None = None
+    # The settings of its whole run, which keeps them.
+    run_config: dict[str, Any] | None = Field(default=None, exclude=True)
 
 
 @dataclass(frozen=True)

@@ -12,25 +12,30 @@ from annotator.store.scores import vote_patterns, voted_on
 
 class Agreement(ProjectBase):
     @operation
-    def agreement(self, run: str | None = None, *, split: str | None = None) -> dict[str, Any]:
-        """For each kind of label, with and without those set in bulk: of one run, or of all."""
+    def agreement(
+        self, run: str | None = None, *, split: str | None = None, models: bool = False
+    ) -> dict[str, Any]:
+        """For each kind of label, with and without those set in bulk: of one run, or of all.
+
+        It is among people, or with `models` among those whose labels are model-labelled. The two never mix.
+        """
         from annotator.metrics.agreement import by_kind
 
         runs = [find_run(self.db, run)] if run else list_runs(self.db)
         with current_facts(self.db, *runs, only_labelled=True):
-            patterns = vote_patterns(self.db, [each.id for each in runs], split)
-        return {"kinds": by_kind(patterns)}
+            patterns = vote_patterns(self.db, [each.id for each in runs], split, _voters(models))
+        return {"labelled_by": _voters(models), "kinds": by_kind(patterns)}
 
     @operation
     def agreement_cases(
-        self, run: str, kind: str, values: Sequence[str], *, with_bulk: bool = True
+        self, run: str, kind: str, values: Sequence[str], *, with_bulk: bool = True, models: bool = False
     ) -> list[str]:
         """The questions behind one cell of the confusion matrix."""
         from annotator.metrics.agreement import has_pair
 
         found = find_run(self.db, run)
         with current_facts(self.db, found, only_labelled=True):
-            voted = voted_on(self.db, found.id, kind)
+            voted = voted_on(self.db, found.id, kind, _voters(models))
         return sorted(
             {id_ for pattern, ids in voted.items() if has_pair(pattern, values, with_bulk) for id_ in ids}
         )
@@ -41,3 +46,7 @@ class Agreement(ProjectBase):
         found = find_run(self.db, run)
         with current_facts(self.db, found, only_labelled=True):
             return queue.count_disputed(self.db, found)
+
+
+def _voters(models: bool) -> str:
+    return "model" if models else "human"

@@ -27,7 +27,8 @@ def demo_project(language: str, home: Path) -> Project:
                 }
                 project.import_files(source / f"{run}.jsonl", config=config)
             project.import_files(
-                [source / "labels.jsonl", source / "logs.jsonl"], config={"git_commit": None}
+                [source / f"{name}.jsonl" for name in ("labels", "second-labels", "logs")],
+                config={"git_commit": None},
             )
             for run in RUNS:
                 project.suggest(run)

@@ -4,9 +4,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from annotator.model.claims import split_points
-from annotator.model.items import Item
 from annotator.model.labels import Verdict
-from annotator.model.questions import SLICE_FIELDS, Evidence, Point
+from annotator.model.questions import SLICE_FIELDS, Point
 from annotator.model.refusals import reads_like_refusal
 from annotator.model.runs import Chunk
 from annotator.model.suggestions import OFFERED, Suggestion
@@ -106,9 +105,7 @@ def _chunks(review: Review, gold: dict[int, str], sources: Mapping[str, Chunk]) 
             "gold": gold.get(row),
             "isOutsideAccess": row in review.item.outside_access,
         }
-        for row, (chunk, own) in enumerate(
-            zip(review.item.chunks, review.item.response.retrieved, strict=True)
-        )
+        for row, (chunk, own) in enumerate(zip(review.item.chunks, review.item.own_rows, strict=True))
     ]
 
 
@@ -139,8 +136,7 @@ def _gold(review: Review, sources: Mapping[str, Chunk]) -> list[Card]:
         state = "missed" if is_document and passage.doc_id not in retrieved else states.get(passage.identity)
         cards.append(
             {
-                "evidence": passage.given()
-                | {"corpus_version": passage.corpus_version, "from_run": _is_from_run(passage, item)},
+                "evidence": passage.given() | {"corpus_version": passage.corpus_version},
                 "text": passage.quote or (known.text[:2000] if known else ""),
                 "state": "absent" if state == "missed" and is_absent(passage, item) else state,
                 **_source(known, sources.get(passage.doc_id or "")),
@@ -149,15 +145,10 @@ def _gold(review: Review, sources: Mapping[str, Chunk]) -> list[Card]:
     return cards
 
 
-def _is_from_run(passage: Evidence, item: Item) -> bool:
-    given = (*item.question.evidence, *item.question.chunk_texts.values())
-    return passage.from_run or (passage.whole_chunk and all(passage.quote != other.quote for other in given))
-
-
 def _claims(review: Review) -> list[Card]:
+    """Each with the text before it that is no claim, such as a heading, so that the whole answer is shown."""
     from annotator.model.figures import unbacked_figures  # Its patterns take every command 15 ms to compile.
 
-    """Each with the text before it that is no claim, such as a heading, so that the whole answer is shown."""
     item = review.item
     answer, starts, end = item.response.answer, item.claim_starts, 0
     cards: list[Card] = []

@@ -5,7 +5,7 @@ from typing import Annotated, Literal
 
 from pydantic import BaseModel, Field
 
-from annotator.model.edits import IN_REVIEW, Edit
+from annotator.model.edits import IN_REVIEW, Edit, Withdrawn
 from annotator.model.items import NO_RUN, Item
 from annotator.model.labels import Label, Mark
 from annotator.model.questions import Evidence, Point
@@ -40,7 +40,7 @@ class GoldEdited(OnItem):
 
     type: Literal["gold"]
     evidence: Evidence
-    present: bool | Literal["withdrawn"] | None = None
+    present: bool | Withdrawn | None = None
 
 
 class Tagged(OnItem):

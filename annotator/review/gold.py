@@ -1,16 +1,13 @@
 """A question's gold: what was imported, plus what reviewers marked, less what they removed."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from annotator.model.catalog import Catalog
 from annotator.model.items import Item
-from annotator.model.labels import Label
+from annotator.model.labels import Label, Verdict
 from annotator.model.questions import Evidence
 from annotator.review.quotes import Quote, squeezed
-
-# A chunk's document and id.
-Place = tuple[str | None, str | None]
 
 
 @dataclass(slots=True)
@@ -22,6 +19,8 @@ class Gold:
     from_runs: list[str] = field(default_factory=list)
     # The levels at which some of it was.
     partly_from_runs: list[str] = field(default_factory=list)
+    # Passages that add nothing but the document of another.
+    placing: list[Evidence] = field(default_factory=list)
 
     def __bool__(self) -> bool:
         return bool(self.documents or self.passages)
@@ -36,9 +35,10 @@ class Gold:
             best = max(self.documents.get(document, 1), self.grade(passage))
             self.documents[document] = max(1, self.grades.get(document, best))
 
-    def place(self, passage: Evidence, document: str | None) -> None:
+    def place(self, passage: Evidence, same: Evidence) -> None:
         """Names the document of a passage that came without one, and stood for itself."""
-        if document:
+        if document := same.doc_id or passage.chunk_id:
+            self.placing.append(same)
             grade = self.documents.pop(passage.chunk_id or "", self.grade(passage))
             self.documents.setdefault(document, grade)
 
@@ -96,24 +96,41 @@ def marked_passage(label: Label) -> Evidence:
         chunk_id=label.target,
         quote=label.quote,
         whole_chunk=True,
+        from_run=True,
+        judgement=label.key,
         corpus_version=label.corpus_version,
     )
 
 
-def gather_gold(item: Item, marked: Iterable[Label], overruled: Collection[Place] = ()) -> Gold:
-    """Gold that was picked in a chunk goes once that chunk is `overruled`."""
+def standing_picks(evidence: Iterable[Evidence], judged: Mapping[str, Verdict]) -> list[Evidence]:
+    """Gold that was picked in a chunk goes once the chunk is judged not to be relevant.
+
+    Ids recur under another chunking, so a chunk that is still gold protects the quotes under its id.
+    """
+    verdicts = ((passage, judged.get(passage.judgement or "")) for passage in evidence if passage.from_run)
+    picks = [passage for passage, verdict in verdicts if not verdict or verdict.value == "relevant"]
+    places = [
+        ((label.doc_id, label.target), verdict.value == "relevant")
+        for verdict in (judged.values() if picks else ())
+        for label in verdict.labels
+        if label.kind == "evidence"
+    ] + [((passage.doc_id, passage.chunk_id), True) for passage in picks if passage.judgement]
+    overruled = {place for place, _ in places} - {place for place, is_gold in places if is_gold}
+    return [passage for passage in picks if (passage.doc_id, passage.chunk_id) not in overruled]
+
+
+def gather_gold(item: Item, found_in_runs: Iterable[Evidence]) -> Gold:
     question = item.question
     gold = _imported_gold(item)
     before = {"documents": len(gold.documents), "chunks": len(gold.passages)}
-    picked = (e for e in question.evidence if e.from_run and (e.doc_id, e.chunk_id) not in overruled)
-    for found in (*picked, *map(marked_passage, marked)):
+    for found in found_in_runs:
         if _is_removed(found, item):
             continue
         known = next((passage for passage in gold.passages if _same(found, passage)), None)
         if known is None:
             gold.add(found)
         elif not known.doc_id:
-            gold.place(known, found.doc_id or known.chunk_id)
+            gold.place(known, found)
     after = {"documents": len(gold.documents), "chunks": len(gold.passages)}
     declared = question.gold_from_runs
     gold.from_runs = [level for level in after if after[level] and (level in declared or not before[level])]
@@ -139,7 +156,11 @@ def _imported_gold(item: Item) -> Gold:
     chunk_ids = dict.fromkeys(question.relevant_chunk_ids)
     for name in (*question.relevant_doc_ids, *gold.grades):
         # Gold lists often hold chunk ids under the name of document ids.
-        if name in chunk_ids or (name in catalog.chunks and name not in catalog.documents):
+        if (
+            name in chunk_ids
+            or name in question.chunk_texts
+            or (name in catalog.chunks and name not in catalog.documents)
+        ):
             chunk_ids[name] = None
         elif gold.grades.get(name, 1) >= 1 and not (
             question.removed_gold and _is_removed(Evidence(doc_id=name), item)
@@ -158,13 +179,11 @@ def _imported_gold(item: Item) -> Gold:
 
 def _imported_passages(item: Item, chunk_ids: list[str]) -> Iterator[Evidence]:
     question = item.question
-    quoted_ids = {passage.chunk_id for passage in question.evidence}
-    by_id = (
-        question.chunk_texts.get(name) or Evidence(chunk_id=name)
-        for name in chunk_ids
-        if name not in quoted_ids
-    )
-    for passage in (*(e for e in question.evidence if not e.from_run), *by_id):
+    given = [passage for passage in question.evidence if not passage.from_run]
+    described = {passage.chunk_id for passage in given}
+    for passage in (*given, *(Evidence(chunk_id=name) for name in chunk_ids if name not in described)):
+        if not passage.quote and (pinned := question.chunk_texts.get(passage.chunk_id or "")):
+            passage = pinned.model_copy(update={"point": passage.point})
         if passage.chunk_id and not passage.doc_id:
             passage = passage.model_copy(update={"doc_id": _document_of(passage.chunk_id, item)})
         yield passage
@@ -188,10 +207,12 @@ def _same(found: Evidence, known: Evidence) -> bool:
     if found.quote and known.quote:
         is_alike = found.whole_chunk or (found.start, found.chunk_id) == (known.start, known.chunk_id)
         return is_alike and squeezed(found.quote) == squeezed(known.quote)
-    return found.chunk_id == known.chunk_id
+    return found.chunk_id == known.chunk_id and (found.whole_chunk or not found.quote)
 
 
 def _narrows(quote: Evidence, passage: Evidence) -> bool:
+    if not passage.quote:
+        return quote.chunk_id == passage.chunk_id and _may_share_document(quote, passage)
     return (
         passage.whole_chunk
         and _may_share_document(quote, passage)

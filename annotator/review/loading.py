@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 from annotator.model.edits import Edit
 from annotator.model.items import Item
-from annotator.model.runs import Run
+from annotator.model.labels import Label
+from annotator.model.runs import Chunk, Run
 from annotator.review.reviews import Review
 from annotator.review.tasks import Task
-from annotator.store.corpus import squeezed_documents
+from annotator.store.corpus import look_up, squeezed_documents
 from annotator.store.database import Database
 from annotator.store.items import load_items
 from annotator.store.labels import current_labels, labelled_keys
@@ -58,6 +59,7 @@ def load_reviews(
         keys = {item.question_key for item in items if is_labelled(item)}
         labels = current_labels(db, keys, only_blind) if keys else {}
         if items and items[0].catalog.corpus_version:
+            _complete_marked(db, items[0].catalog.corpus_version, labels)
             marked = {label.doc_id for found in labels.values() for label in found if label.quote}
             quoted = {
                 e.doc_id for i in items for e in (*i.question.evidence, *i.question.chunk_texts.values())
@@ -66,3 +68,19 @@ def load_reviews(
         for item in items:
             own = labels.get(item.question_key, [])
             yield Review(item, filter(task.shows, own) if task else own, viewer)
+
+
+def _complete_marked(db: Database, version: str, labels: dict[str, list[Label]]) -> None:
+    """A chunk that was marked before the corpus came gets its document and text from it, as its row does."""
+    rows = {
+        (key, place): Chunk(doc_id=label.doc_id, chunk_id=label.target or "", text=label.quote or "")
+        for key, own in labels.items()
+        for place, label in enumerate(own)
+        if label.value == "relevant" and not (label.doc_id and label.quote)
+    }
+    catalog = look_up(
+        db, version, {name for row in rows.values() for name in (row.chunk_id, row.document)}, ()
+    )
+    for (key, place), row in rows.items():
+        known = catalog.complete(row)
+        labels[key][place] = labels[key][place]._replace(doc_id=known.doc_id, quote=known.text or None)

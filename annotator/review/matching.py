@@ -5,7 +5,10 @@ from typing import NamedTuple
 
 from annotator.model.questions import Evidence
 from annotator.model.runs import Chunk
-from annotator.review.quotes import Quote, Span, is_telling, squeezed
+from annotator.review.quotes import TELLING_LENGTH, Quote, Span, is_telling, squeezed
+
+# Stands for the start or the end of a document.
+_EDGE = "¶"
 
 
 class Match(NamedTuple):
@@ -69,16 +72,27 @@ def _may_be(passage: Evidence, chunk: Chunk) -> bool:
     return bool(chunk.text) and is_near and chunk.chunk_id == chunk.derived_id()
 
 
+def neighbours(passage: Evidence, document: Sequence[str]) -> tuple[str, str] | None:
+    """The characters on either side of a whole chunk. Only a document in one piece shows where it ends."""
+    if not (passage.whole_chunk and passage.quote and document):
+        return passage.neighbours
+    edge = _EDGE if len(document) == 1 else ""
+    for text in document:
+        before, found, after = text.partition(squeezed(passage.quote))
+        if found and (before or after or edge):
+            return before[-TELLING_LENGTH:] or edge, after[:TELLING_LENGTH] or edge
+    return None
+
+
 def _just_touches(passage: Evidence, chunk: Chunk, document: Sequence[str]) -> bool:
-    """Whether an overlap of a few characters is real. The document tells, where it is known."""
+    """Whether an overlap of a few characters is real. The text around the gold tells, where it is known."""
     if not (passage.whole_chunk and passage.doc_id and chunk.doc_id):
         return False
-    quote, row = squeezed(passage.quote or ""), squeezed(chunk.text)
-    for text in document:
-        # A row as short as a full stop is the tail of its document, so it is looked for from the end.
-        if (start := text.find(quote)) >= 0 and (place := text.rfind(row)) >= 0:
-            return place < start + len(quote) and place + len(row) > start
-    return True
+    before, after = neighbours(passage, document) or ("", "")
+    row = squeezed(chunk.text)
+    if after and len(row) < TELLING_LENGTH:  # A row as short as a full stop is the tail of its document.
+        return (squeezed(passage.quote or "") + after).endswith(row + _EDGE)
+    return bool(Quote(passage.model_copy(update={"before": before, "after": after})).overlaps(row))
 
 
 def _covering_rows(quote: Quote, pieces: dict[int, list[Span]]) -> list[int]:

@@ -7,7 +7,7 @@ from annotator.model.labels import OF_A_NAME, OF_A_PART, Label, Verdict
 from annotator.model.lazy import lazy
 from annotator.model.questions import Evidence
 from annotator.review.expectations import ASKED, expect
-from annotator.review.gold import Gold, gather_gold, is_stale
+from annotator.review.gold import Gold, gather_gold, is_stale, marked_passage, standing_picks
 from annotator.review.matching import Match, match_passage
 from annotator.review.verdicts import OPEN, applies, verdicts_by_key
 
@@ -86,11 +86,14 @@ class Review:
         ]
 
     @lazy
+    def _picked(self) -> list[Evidence]:
+        return (
+            standing_picks(self.item.question.evidence, self._by_key) if self.item.question.evidence else []
+        )
+
+    @lazy
     def full_gold(self) -> Gold:
-        if not self.item.question.evidence:
-            return gather_gold(self.item, self.marked)
-        judged = {(label.doc_id, label.target) for label in self.labels if label.kind == "evidence"}
-        return gather_gold(self.item, self.marked, judged - {(m.doc_id, m.target) for m in self.marked})
+        return gather_gold(self.item, (*self._picked, *map(marked_passage, self.marked)))
 
     @lazy
     def stale(self) -> list[Evidence]:
@@ -141,10 +144,17 @@ class Review:
     @lazy
     def given_answerable(self) -> str | None:
         """What the imported question says, before any label."""
-        declared = self.item.question.declared_answerable
-        if declared is None:
-            return "yes" if (gather_gold(self.item, ()) if self.marked else self.full_gold) else None
-        return "yes" if declared else "no"
+        question = self.item.question
+        if (earlier := question.answerable_before_review) and self._labels_decide_answerable:
+            return None if earlier == "unknown" else earlier
+        if (declared := question.declared_answerable) is not None:
+            return "yes" if declared else "no"
+        return "yes" if (gather_gold(self.item, self._picked) if self.marked else self.full_gold) else None
+
+    @property
+    def _labels_decide_answerable(self) -> bool:
+        is_judged = any(label.kind == "answerable" and label.value for label in self.history)
+        return is_judged or bool(self.marked) or self.may_have_evidence
 
     @lazy
     def answerable(self) -> str | None:

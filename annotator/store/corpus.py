@@ -73,15 +73,29 @@ def look_up(
                 catalog.whole_documents.add(doc_id)
     if missing := [name for name in gold_chunks if name not in catalog.chunks]:
         rows = db.rows(
-            f"""SELECT doc_id, chunk_id, max(title), if(count(DISTINCT text) = 1, max(text), '') FROM data.texts
+            f"""SELECT doc_id, chunk_id, max(title), if(count(DISTINCT own) = 1, max(own), '')
+            FROM (SELECT *, if(is_borrowed, NULL, nullif(text, '')) AS own FROM data.texts)
             WHERE chunk_id IN {listed()} GROUP BY doc_id, chunk_id""",
             [json_list(missing)],
         )
-        catalog.names_chunks = bool(db.rows(f"SELECT 1 FROM data.corpus WHERE NOT {_HAS_DERIVED_ID} LIMIT 1"))
+        catalog.names_chunks = bool(version) and names_chunks(db)
         catalog.retrieved = _unambiguous(
             [Chunk(doc_id=d, chunk_id=c, title=t, text=x) for d, c, t, x in rows]
         )
     return catalog
+
+
+def only_chunks(db: Database, names: Collection[str]) -> set[str]:
+    """Those that the corpus knows as the id of a chunk, and of no document."""
+    sql = (
+        f"SELECT chunk_id FROM data.corpus WHERE chunk_id IN {listed()} EXCEPT SELECT doc_id FROM data.corpus"
+    )
+    return {name for (name,) in db.rows(sql, [json_list(names)])}
+
+
+def names_chunks(db: Database) -> bool:
+    """Whether the corpus has chunk ids of its own."""
+    return bool(db.rows(f"SELECT 1 FROM data.corpus WHERE NOT {_HAS_DERIVED_ID} LIMIT 1"))
 
 
 def _unambiguous(chunks: list[Chunk]) -> dict[str, Chunk]:

@@ -93,7 +93,7 @@ def _add_catalog(db: Database, items: list[Item]) -> None:
             names.update(question.relevant_doc_ids, question.grades)
             names.update(e.doc_id for e in question.evidence if e.doc_id)
             for row in item.response.retrieved:
-                if not (row.doc_id and row.text) or "access" in (question.model_extra or ()):
+                if not (row.doc_id and row.text) or question.access_groups:
                     names.update((row.chunk_id, row.document))
     catalog = look_up(db, version, names | gold_chunks, gold_chunks)
     catalog.causes = cause_book(db)

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from functools import cache
 from typing import NamedTuple
 
+from annotator.model.questions import GOLD_IDS
 from annotator.model.runs import is_outside
 from annotator.store.corpus import corpus_version
 from annotator.store.database import Database, json_list, listed
@@ -22,7 +23,6 @@ class Hidden(NamedTuple):
     names: frozenset[str] = frozenset()
 
 
-_GOLD_IDS = ("relevant_doc_ids", "relevant_chunk_ids", "grades")
 _INHERITED = "access of purged documents"
 _ACCESS_OF_PASSAGES = """
     SELECT doc_id, chunk_id, details -> 'access' FROM data.corpus WHERE contains(details, '"access"')
@@ -109,7 +109,7 @@ def _mentioning(db: Database, names: set[str]) -> set[str]:
     for id_, stored in db.stream("SELECT id, body FROM data.questions"):
         body = json.loads(stored)
         passages = (*body.get("evidence", ()), *body.get("chunk_texts", {}).values())
-        named = {name for field in _GOLD_IDS for name in body.get(field, ())}
+        named = {name for field in GOLD_IDS for name in body.get(field, ())}
         named |= {passage.get("doc_id") or passage.get("chunk_id") for passage in passages}
         if named & names or any(is_theirs(p.get("quote")) for p in passages if not p.get("doc_id")):
             ids.add(id_)

@@ -118,9 +118,14 @@ class RunWriter:
         for c, id_ in zip(stored.response.retrieved, stored.text_ids, strict=True):
             if id_ not in self._text_ids:
                 self._text_ids.add(id_)
-                self._texts.add(
-                    {"id": id_, "doc_id": c.doc_id, "chunk_id": c.chunk_id, "title": c.title, "text": c.text}
-                )
+                row = {
+                    "id": id_,
+                    "doc_id": c.doc_id,
+                    "chunk_id": c.chunk_id,
+                    "title": c.title,
+                    "text": c.text,
+                }
+                self._texts.add(row | {"is_borrowed": True} if c.has_borrowed_text else row)
 
     def store(self, name: str, config: dict[str, Any], git_commit: str | None) -> None:
         self._texts.load(where="id NOT IN (SELECT id FROM data.texts)")

@@ -193,7 +193,7 @@ def tool_scores(db: Database, run_id: int, split: str | None = None) -> dict[str
     return dict(db.rows(sql, parameters))
 
 
-def vote_patterns(db: Database, run_ids: list[int], split: str | None) -> list[Any]:
+def vote_patterns(db: Database, run_ids: list[int], split: str | None, voters: str) -> list[Any]:
     """Judgements by their kind and votes, each as a number for its question.
 
     One that applies in several runs counts once.
@@ -204,17 +204,17 @@ def vote_patterns(db: Database, run_ids: list[int], split: str | None) -> list[A
             FROM (SELECT unnest(votes, recursive := true), run_id, md5_number_lower(question_key) >> 1 AS asked
                 FROM scores.facts JOIN current_responses USING (run_id, question_id)
                 WHERE run_id IN $runs AND votes IS NOT NULL AND in_split(question, $split))
-            GROUP BY key)
+            WHERE voters = $voters GROUP BY key)
         GROUP BY ALL ORDER BY 1, 2"""
-    return db.rows(sql, {"runs": run_ids, "split": split}) if run_ids else []
+    return db.rows(sql, {"runs": run_ids, "split": split, "voters": voters}) if run_ids else []
 
 
-def voted_on(db: Database, run_id: int, kind: str) -> dict[str, list[str]]:
+def voted_on(db: Database, run_id: int, kind: str, voters: str) -> dict[str, list[str]]:
     """The questions that have each pattern of votes on one kind."""
     rows, parameters = _of_run(db, run_id, None)
     sql = f"""SELECT pattern, list(question_id) FROM (SELECT unnest(votes, recursive := true), question_id {rows})
-        WHERE kind = $kind GROUP BY pattern"""
-    return dict(db.rows(sql, parameters | {"kind": kind}))
+        WHERE kind = $kind AND voters = $voters GROUP BY pattern"""
+    return dict(db.rows(sql, parameters | {"kind": kind, "voters": voters}))
 
 
 def health(db: Database) -> tuple[dict[str, list[str]], int]:

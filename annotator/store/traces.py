@@ -64,6 +64,7 @@ class Traces(Ownership):
         return changed
 
 
+_KEPT = ("doc_id", "chunk_id", "rank", "score", "access", "before_corpus")
 QUOTING = {"data.questions": ("id", "body"), "data.version_lines": ("hash", "line")}
 
 
@@ -82,10 +83,11 @@ def blank_texts(db: Database, traces: Traces) -> None:
         for place, chunk in enumerate(response["retrieved"]):
             if text_ids[place] in traces.texts:
                 names = {"doc_id": chunk.get("doc_id"), "chunk_id": chunk.get("chunk_id", "")}
-                kept = {name: chunk[name] for name in (*names, "rank", "score", "access") if name in chunk}
+                kept = {name: chunk[name] for name in _KEPT if name in chunk}
                 access = traces.access.get(names["doc_id"] or names["chunk_id"])
                 response["retrieved"][place] = ({"access": access} if access else {}) | kept
-                response["retrieved"][place]["purged"] = traces.texts[text_ids[place]]
+                if not Chunk.model_validate(kept).has_borrowed_text:
+                    response["retrieved"][place]["purged"] = traces.texts[text_ids[place]]
                 id_ = text_ids[place] = number_of(f"purged {names}")
                 blanks[id_] = {"id": id_, **names, "title": None, "text": ""}
         if "dropped_by_rerank" in response:

@@ -73,4 +73,4 @@ def test_derived_and_confirmed_stay_apart_through_relabelling_and_merging(projec
     assert counts() == {"Template bug": (["q0", "q1"], []), "Went beyond the evidence": ([], ["q2"])}
     project.merge_causes(own, "wrong_format")
     assert counts()["Wrong format"] == (["q0", "q1"], [])
-    assert sum(line.get("target") == own for line in exported("labels")) == 2
+    assert sum(line.get("target") == "wrong_format" for line in exported("labels")) == 2

@@ -6,9 +6,10 @@ from typing import Any
 from annotator.formats.rows import Fields
 from annotator.model.items import Item
 from annotator.model.labels import Label, Verdict
-from annotator.model.questions import SLICE_FIELDS
+from annotator.model.questions import GOLD_IDS, SLICE_FIELDS, Evidence
 from annotator.model.suggestions import SUGGESTED_KINDS, Suggestion, distinct
 from annotator.review.cases import subjects_of
+from annotator.review.matching import neighbours
 from annotator.review.outcomes import correctness, if_settled, outcome
 from annotator.review.reviews import Review
 from annotator.review.triage import diagnose
@@ -17,42 +18,70 @@ _BESIDE_A_REVIEW = ("ground_truth_answer", *SLICE_FIELDS)
 
 
 def gold_line(review: Review) -> Fields:
-    question, gold = review.item.question, review.full_gold
-    found = [passage for passage in gold.passages if passage.quote or passage.point or passage.whole_chunk]
-    # A chunk that stands for an unknown document is listed once, as a chunk.
+    """Its lists of ids are complete, for tools that read nothing else. The rest says where the gold came from."""
+    question, gold, answerable = review.item.question, review.full_gold, review.answerable
+    given = {name for field in GOLD_IDS for name in getattr(question, field)}
+    given_chunks = given & {p.chunk_id for p in gold.passages if not p.from_run}
+    entries = [p for p in (*gold.passages, *gold.placing) if p.quote or p.point or p.whole_chunk or p.doc_id]
     chunks = dict.fromkeys(
-        passage.chunk_id for passage in gold.passages if passage.chunk_id and passage.start is None
+        p.chunk_id for p in gold.passages if p.chunk_id and (p.start is None or p.chunk_id in given_chunks)
     )
-    listed = {*chunks, *(passage.chunk_id for passage in gold.passages if passage.from_run)}
-    named = {passage.doc_id for passage in gold.passages} | set(question.relevant_doc_ids)
+    # A chunk that stands for an unknown document is listed once, as a chunk.
+    stand_ins = {p.chunk_id for p in gold.passages} - {
+        *question.relevant_doc_ids,
+        *(p.doc_id for p in entries),
+    }
+    documents = [name for name in review.gold.documents if name not in stand_ins]
+    origins = {
+        "implied_doc_ids": [name for name in documents if name not in given],
+        "implied_chunk_ids": [name for name in chunks if name not in given_chunks],
+        "grades": {
+            name: grade if name in gold.documents or name in chunks else min(grade, 0)
+            for name, grade in question.grades.items()
+        },
+        "gold_from_runs": gold.from_runs,
+        "answerable_before_review": answerable != review.given_answerable
+        and (review.given_answerable or "unknown"),
+    }
     return {
         "id": question.id,
         **{name: value for name, value in question.given().items() if name != "chunk_texts"},
         "answer_points": [point.line() for point in question.answer_points],
-        "answerable": None if review.answerable is None else review.answerable == "yes",
-        "relevant_doc_ids": [
-            document for document in review.gold.documents if document in named or document not in listed
-        ],
+        "answerable": None if answerable is None else answerable == "yes",
+        "relevant_doc_ids": documents,
         "relevant_chunk_ids": list(chunks),
-        "evidence": [p.model_copy(update={"stale": p in review.stale}).given() for p in found],
-        **({"gold_from_runs": gold.from_runs} if gold.from_runs else {}),
+        "evidence": [_entry(passage, review) for passage in entries],
+        **{name: value for name, value in origins.items() if value},
     }
 
 
+def _entry(passage: Evidence, review: Review) -> Fields:
+    """With what the corpus says of it, since the reader may have none."""
+    document = review.item.catalog.texts.get(passage.doc_id or "", ())
+    known = {"stale": passage in review.stale, "neighbours": neighbours(passage, document)}
+    return passage.model_copy(update=known).given()
+
+
 def run_line(item: Item) -> Fields:
-    question = item.question
+    question, response = item.question, item.response
     line = {"id": question.id, "question": question.question}
     history = {"history": [turn.given() for turn in question.history]} if question.history else {}
-    response = item.response.model_dump(exclude_none=True)
-    for rank, row in enumerate(response["retrieved"], 1):
+    if item.catalog.corpus_version:
+        rows = [row.model_copy(update={"access": item.catalog.access_of(row)}) for row in item.chunks]
+        response = response.model_copy(update={"retrieved": rows})
+    fields = response.model_dump(exclude_none=True)
+    for rank, row in enumerate(fields["retrieved"], 1):
         row["rank"] = rank
         if not row["text"]:
             del row["text"]
-    return {**line, **history, **response}
+    return {**line, **history, **fields, **({"run_config": item.run.config} if item.run.config else {})}
 
 
 def label_line(review: Review, label: Label, target: str | None, occurrence: int) -> Fields:
     chunks = review.item.chunks
+    is_outdated = label.borrowed and label.borrowed != review.item.borrowed.get(label.key)
+    if label.kind == "cause":
+        target = review.item.catalog.causes.standing(target or "")
     optional = {
         "occurrence": occurrence,
         "links": [chunks[row].chunk_id for row in review.linked_rows([label])],
@@ -62,6 +91,8 @@ def label_line(review: Review, label: Label, target: str | None, occurrence: int
         "adjudication": label.adjudication,
         "labelled_by": label.labelled_by if label.labelled_by != "human" else None,
         "random_sample": label.random_sample and label.run == review.item.run.name,
+        "borrowed": is_outdated and label.borrowed,
+        "quote": is_outdated and label.quote,
     }
     return {
         "reviewer": label.reviewer,

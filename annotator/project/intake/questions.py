@@ -9,8 +9,8 @@ from pydantic_core import to_json
 from annotator.model.keys import question_key
 from annotator.model.masking import masked
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.questions import Evidence, Question
-from annotator.store.corpus import corpus_version, look_up
+from annotator.model.questions import GOLD_IDS, Evidence, Question
+from annotator.store.corpus import corpus_version, look_up, names_chunks, only_chunks
 from annotator.store.database import Database
 from annotator.store.labels import labelled_keys
 from annotator.store.questions import StoredQuestion, imported_questions, reworded_questions, write_questions
@@ -109,12 +109,8 @@ class QuestionIntake:
                 {n: value for n, value in given.items() if n not in ("question", "history")},
                 stored.key,
             )
-        if (
-            given.get("relevant_chunk_ids", known.get("relevant_chunk_ids"))
-            != known.get("relevant_chunk_ids")
-            and override
-        ):
-            known.pop("chunk_texts", None)
+        if override:
+            _drop_outdated(known, given)
         gains_text = known["question"] == question_id != question.question
         if key != stored.key:
             self._check_rewording(
@@ -149,12 +145,21 @@ class QuestionIntake:
 
     def pin_gold_chunks(self) -> None:
         """Keeps the text that each gold chunk id has now, once the corpus or a run has given it one."""
+        # Gold lists often hold chunk ids under the name of document ids.
+        fields = GOLD_IDS if names_chunks(self._db) else GOLD_IDS[:1]
         bodies = {
-            id_: json.loads(s.body) for id_, s in self._by_id.items() if '"relevant_chunk_ids"' in s.body
+            id_: json.loads(s.body) for id_, s in self._by_id.items() if any(f in s.body for f in fields)
         }
+        misnamed = only_chunks(
+            self._db, {n for b in bodies.values() for f in fields[1:] for n in b.get(f, ())}
+        )
         unpinned = {
             id_: [
-                name for name in body.get("relevant_chunk_ids", ()) if name not in body.get("chunk_texts", ())
+                name
+                for field in fields
+                for name in body.get(field, ())
+                if (field == "relevant_chunk_ids" or name in misnamed)
+                and name not in body.get("chunk_texts", ())
             ]
             for id_, body in bodies.items()
         }
@@ -176,6 +181,16 @@ class QuestionIntake:
         self._changed = {}
         write_questions(self._db, changed, revision)
         return bool(changed)
+
+
+def _drop_outdated(known: dict[str, Any], given: dict[str, Any]) -> None:
+    """What was kept about fields that a file now replaces."""
+    if given.get("answerable", known.get("answerable")) != known.get("answerable"):
+        known.pop("answerable_before_review", None)
+    for field in GOLD_IDS:
+        if given.get(field, known.get(field)) != known.get(field):
+            for name in known.get(field, ()):
+                known.get("chunk_texts", {}).pop(name, None)
 
 
 def _is_alike(old: str, new: str) -> bool:

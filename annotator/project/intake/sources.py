@@ -53,7 +53,8 @@ class Intake:
         self._git_commit = self._config.pop("git_commit", None)
         self._run, self._candidates = run, candidates
         self._batches: set[str] = set()
-        self._logs: set[str] = set()
+        # For each run, the settings that its lines give.
+        self._settings: dict[str, dict[str, Any]] = defaultdict(dict)
         self._files: dict[str, InputFile] = {}
         self._last_questions: dict[str, tuple[str, int]] = {}
         self.questions = QuestionIntake(db)
@@ -178,13 +179,21 @@ class Intake:
         stored = StoredResponse.of(joined.id, response, joined.body)
         if not self._is_repeat(("run", run), joined.id, row, stored.hash):
             self.questions.merge(joined, row.place, override=False, **self._arrival(response.feedback))
-            if self._source.is_log:
-                self._logs.add(run)
+            if response.run_config or self._source.is_log:
+                self._take_settings(run, response.run_config or {})
             if run not in self._writers:
                 check_run_name(run)
                 last_id = max((known.id for known in self._known_runs.values()), default=0)
                 self._writers[run] = RunWriter(self._db, last_id + len(self._writers) + 1)
             self._writers[run].add(stored)
+
+    def _take_settings(self, run: str, given: dict[str, Any]) -> None:
+        known = self._settings[run]
+        for name, value in (given | ({"source": "logs"} if self._source.is_log else {})).items():
+            if known.setdefault(name, value) != value:
+                raise AnnotatorError(
+                    "field run_config: {name} differs from an earlier line of the run.", name=quoted(name)
+                )
 
     def store(self) -> None:
         """Labels are found through what they label, so that goes in first."""
@@ -210,12 +219,10 @@ class Intake:
             self._import.changed = True
 
     def _store_run(self, name: str, writer: RunWriter) -> None:
-        known = self._known_runs.get(name)
+        known, config = self._known_runs.get(name), self._settings[name] | self._config
         self.runs[name] = known is None
         if known is None:
-            writer.store(
-                name, self._config | ({"source": "logs"} if name in self._logs else {}), self._git_commit
-            )
+            writer.store(name, config, self._git_commit)
             self._import.changed = True
         elif known.fingerprint != writer.fingerprint:
             raise AnnotatorError(
@@ -223,8 +230,8 @@ class Intake:
                 "labels on unchanged text carry over. To update only its questions, use --as questions.",
                 name=quoted(name),
             )
-        elif known.config | self._config != known.config:
-            set_config(self._db, known.id, known.config | self._config)
+        elif known.config | config != known.config:
+            set_config(self._db, known.id, known.config | config)
             self._import.changed = self._import.affects_all = True
 
     def close(self) -> None:

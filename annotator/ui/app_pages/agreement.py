@@ -23,14 +23,17 @@ def show(visit: Visit) -> None:
             st.switch_page(page("review"), query_params={"run": f"{DISPUTES}{run}"})
     if run is None:
         return show_no_run()
-    kinds = {
-        kind: figures if with_bulk else figures["without_bulk"]
-        for kind, figures in visit.project.agreement(run)["kinds"].items()
-    }
-    if not any(figures["items"] for figures in kinds.values()):
+    kinds = _figures(visit, run, bool(with_bulk), models=False)
+    if models := not kinds:
+        kinds = _figures(visit, run, bool(with_bulk), models=True)
+    if not kinds:
         st.info(t("No judgement has two reviewers yet. Start a queue on the Team page."))
         offer_page("team", t("New queue"), part="queues")
         return None
+    if models:
+        st.info(
+            t("These labels are model-labelled. Once two people share a judgement, only people count here.")
+        )
     show_table(
         [
             {
@@ -45,6 +48,8 @@ def show(visit: Visit) -> None:
     )
     st.caption(t("Alpha is 1 for full agreement and 0 for chance. In brackets: its 95% interval."))
     shared = [kind for kind, figures in kinds.items() if figures["items"]]
+    if not shared:
+        return None
     kind = st.segmented_control(
         t("Label"),
         shared,
@@ -55,10 +60,21 @@ def show(visit: Visit) -> None:
     left, right = st.columns(2, gap="large")
     with left:
         if values := _choose_cell(kind, kinds[kind]["confusion"]):
-            open_on_card(run, visit.project.agreement_cases(run, kind, values, with_bulk=bool(with_bulk)))
+            open_on_card(
+                run,
+                visit.project.agreement_cases(run, kind, values, with_bulk=bool(with_bulk), models=models),
+            )
     with right:
         _show_pairs(kinds[kind])
     return None
+
+
+def _figures(visit: Visit, run: str, with_bulk: bool, models: bool) -> dict[str, Any]:
+    """For each kind. Empty where no judgement was made twice."""
+    found = visit.project.agreement(run, models=models)["kinds"]
+    if not any(figures["items"] for figures in found.values()):
+        return {}
+    return {kind: figures if with_bulk else figures["without_bulk"] for kind, figures in found.items()}
 
 
 def _choose_cell(kind: str, confusion: list[dict[str, Any]]) -> list[str] | None:
