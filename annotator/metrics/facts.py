@@ -60,6 +60,9 @@ COLUMNS = {
     "gold_from_runs": "VARCHAR[]",
     # Its ids look like those of chunks against gold documents. False once they have met.
     "other_level": "BOOLEAN",
+    # Only labels can tell whether its rows are from the gold's documents.
+    "guessed": "BOOLEAN",
+    "chunk_ids_meet": "BOOLEAN",
     "looks_up_chunks": "BOOLEAN",
     # Untouched by any label, so every metric that needs one is pending.
     "untouched": "BOOLEAN",

@@ -8,7 +8,7 @@ import numpy as np
 from annotator.metrics.comparison import Pairing, correct
 from annotator.metrics.definitions import Metric
 from annotator.metrics.registry import HEADLINES
-from annotator.metrics.reports import Check
+from annotator.metrics.reports import Change, Check
 from annotator.metrics.scoreboard import Scoreboard, summarise
 from annotator.metrics.wording import number_text
 
@@ -18,6 +18,7 @@ Status = Literal["passed", "failed", "undecided"]
 _SLACK = 1e-9
 # Carried labels alone can only tie, whatever became of the answers that changed.
 _CHOSEN = "describes the chosen items only: review more in the order offered"
+_NO_WORSE = "not significantly worse"
 
 
 def _status(meets_at_worst: bool, meets_at_best: bool) -> Status:
@@ -115,19 +116,19 @@ def check_regressions(pairing: Pairing, fewest: int) -> Iterator[Check]:
         correct(group)
     required = sound or [max(changes, key=lambda pair: pair[0]["n"])]
     for change, metric in changes:
-        may_be_worse = (
-            change["verdict"] == "undecided" and min(change.get("bounds", [change["delta"] or 0])) < 0
-        )
-        status: Status = (
-            "failed" if change["verdict"] == "worse" else "undecided" if may_be_worse else "passed"
-        )
-        is_chosen, is_required = change.get("sample") == "chosen", (change, metric) in required
+        status, is_chosen = _regression_status(change), change.get("sample") == "chosen"
         why = f"{number_text(change['base'])} → {number_text(change['new'])}, p = {number_text(change['p'])}"
         why += f"; {_CHOSEN}" * is_chosen
-        check = _check(metric, "not significantly worse", change["new"], change["n"], status, why, fewest)
-        if is_required:
-            yield {**check, "status": "undecided"} if is_chosen and check["status"] == "passed" else check
+        if (change, metric) in required:
+            status = "undecided" if is_chosen and status == "passed" else status
+            yield _check(metric, _NO_WORSE, change["new"], change["n"], status, why, fewest)
         elif status != "passed":
-            yield {**check, "status": status, "why": why}
+            yield _check(metric, _NO_WORSE, change["new"], change["n"], status, why, 0)
         elif change["n"] or pairing.base.estimate(metric)["n"]:
+            check = _check(metric, _NO_WORSE, change["new"], change["n"], status, why, fewest)
             yield {**check, "status": "not checked"}
+
+
+def _regression_status(change: Change) -> Status:
+    may_be_worse = change["verdict"] == "undecided" and min(change.get("bounds", [change["delta"] or 0])) < 0
+    return "failed" if change["verdict"] == "worse" else "undecided" if may_be_worse else "passed"

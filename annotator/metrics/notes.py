@@ -10,13 +10,18 @@ def levels_are_mixed(counts: Mapping[str, int]) -> bool:
     return counts["other_level"] > 0 and counts["same_level"] == 0
 
 
+def lacks_chunk_ids(counts: Mapping[str, int]) -> bool:
+    """The gold names chunks, and the run names only documents."""
+    return counts["chunk_ids_unmet"] > 0 and counts["chunk_ids_met"] == 0
+
+
 def id_warning(counts: Mapping[str, int]) -> Message | None:
     if levels_are_mixed(counts):
         return Message(
             "The run's ids never meet the gold ids, so document metrics are left out. One side seems to name "
             "chunks and the other documents: import a corpus with doc_id and chunk_id to map them."
         )
-    if counts["with_gold"] and counts["with_chunks"] and not counts["gold_found"]:
+    if counts["with_given_gold"] and counts["with_chunks"] and not counts["same_level"]:
         return Message("The run's ids never meet the gold ids. Check that both name the same documents.")
     return None
 
@@ -45,7 +50,7 @@ def notes_on(counts: Mapping[str, int]) -> dict[str, Message]:
             count=counts["gold_from_runs"],
         ),
         "unresolved": Message(
-            "Questions with gold that this run's chunks cover only in part: {count}. Chunk metrics show bounds "
+            "Questions with gold that this run's chunks may or may not hold: {count}. Chunk metrics show bounds "
             "until those chunks are judged.",
             count=counts["unresolved"],
         ),
@@ -63,6 +68,11 @@ def notes_on(counts: Mapping[str, int]) -> dict[str, Message]:
             "Judgements made while a suggestion was shown: {count}.", count=counts["not_blind"]
         ),
     }
+    if lacks_chunk_ids(counts):
+        notes["chunk_ids_unmet"] = Message(
+            "The gold names chunks and the run gives no chunk ids, so chunk metrics are left out. Import a corpus "
+            "with doc_id and chunk_id to map them."
+        )
     warning = id_warning(counts)
     return ({"with_gold": warning} if warning else {}) | {
         name: note for name, note in notes.items() if counts[name]

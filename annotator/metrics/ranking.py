@@ -51,11 +51,11 @@ def document_ranking(review: Review) -> Ranking:
     held = [(rank, chunk.document) for rank, chunk in enumerate(chunks, 1) if chunk.document in grades]
     # Where the row or the gold names no document, the text tells.
     held += [
-        (row + 1, passage.document)
+        (row + 1, document)
         for unit in review.matches
         for passage, match in unit
-        if passage.document in grades
-        for row in match.rows
+        if (document := review.gold.document_of(passage)) in grades
+        for row in (*match.rows, *(row for row in match.partly_in if not chunks[row].doc_id))
     ]
     units = []
     for unit in review.gold.document_units():

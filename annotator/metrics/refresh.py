@@ -82,9 +82,11 @@ def id_overlap(db: Database, run: Run) -> Counter[str]:
     counts: Counter[str] = Counter()
     for review in load_reviews(db, run, ids_with_gold(db, run.id), all_texts=False):
         facts = facts_of(review)
-        if documents := facts.get("documents"):
-            counts.update(with_gold=1, with_chunks=facts["row_count"], gold_found=len(documents["found"]))
-            counts.update(other_level=facts["other_level"] is True, same_level=facts["other_level"] is False)
-        if counts["gold_found"]:
+        if facts.get("documents") and "documents" not in facts["gold_from_labels"]:
+            counts.update(with_given_gold=1, with_chunks=facts["row_count"])
+        counts.update(
+            other_level=facts.get("other_level") is True, same_level=facts.get("other_level") is False
+        )
+        if counts["same_level"]:
             break
     return counts

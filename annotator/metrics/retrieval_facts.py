@@ -1,8 +1,12 @@
 """The facts about one response's retrieval: its rankings, and what they rest on."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from annotator.metrics.ranking import LEVELS, Ranking, chunk_ranking, document_ranking
+from annotator.model.questions import GOLD_IDS
+from annotator.model.runs import is_derived
+from annotator.review.matching import Match, is_bare_id
 from annotator.review.reviews import Review
 
 
@@ -16,18 +20,24 @@ def add_retrieval(review: Review, facts: dict[str, Any]) -> None:
         for level, given in zip(LEVELS, (gold.documents, gold.passages), strict=True)
         if not given or level in gold.from_runs or review.item.question.gold_from_review
     ]
-    sources: tuple[list[str], ...] = from_labels, gold.from_runs, gold.partly_from_runs
-    if gold.documents and not (chunks and all(chunk.is_anonymous for chunk in chunks)):
+    from_runs, partly_from_runs = gold.from_runs, gold.partly_from_runs
+    by_name = bool(gold.documents) and not (chunks and all(chunk.is_anonymous for chunk in chunks))
+    guesses = list(_guesses_at_documents(review, by_name))
+    is_unknown = any(match.unresolved for match in guesses)
+    if by_name:
         facts["documents"] = document_ranking(review)
         facts["other_level"] = _looks_like_other_level(review, facts["documents"])
     else:
-        # Each row stands for itself. One that overlaps the gold is from its document, but an id tells nothing.
-        is_known = all(passage.quote for passage in unresolved)
-        documents = facts["documents"] = facts["chunks_at_best"] if is_known else None
-        lacks_passages = bool(gold.documents and not gold.passages)
-        facts["other_level"] = False if documents and documents["found"] else lacks_passages or None
-        sources = _as_chunks(from_labels) if is_known else [*LEVELS], *map(_as_chunks, sources[1:])
-    facts["gold_from_labels"], facts["gold_from_runs"], partly_from_runs = sources
+        # Each row stands for itself. One that overlaps the gold is from its document.
+        documents = facts["documents"] = facts["chunks_at_best"]
+        is_met = documents and documents["found"] and not is_unknown
+        facts["other_level"] = False if is_met else bool(gold.documents and not gold.passages) or None
+        from_labels, from_runs, partly_from_runs = map(_as_chunks, (from_labels, from_runs, partly_from_runs))
+    if guesses:
+        facts["guessed"], facts["documents"] = True, None if is_unknown else facts["documents"]
+        from_labels = [*dict.fromkeys([*from_labels, "documents"])]
+    facts["chunk_ids_meet"] = _chunk_ids_meet(review)
+    facts["gold_from_labels"], facts["gold_from_runs"] = from_labels, from_runs
     for level in facts["gold_from_labels"]:
         is_open = any(verdict.value is None for verdict in verdicts) or review.answerable is None
         if facts[level] is None and is_open and not review.stale:
@@ -48,13 +58,38 @@ def _as_chunks(levels: list[str]) -> list[str]:
     return [*LEVELS] if "chunks" in levels else []
 
 
+def _guesses_at_documents(review: Review, by_name: bool) -> Iterator[Match]:
+    """Where only a row's label can tell whether it is from the gold's document."""
+    gold, chunks = review.gold, review.item.chunks
+    for unit in review.matches:
+        for passage, match in unit:
+            counts = gold.document_of(passage) in gold.documents or not by_name
+            if counts and any(not (passage.doc_id and chunks[row].doc_id) for row in match.nameless):
+                yield match
+
+
+def _chunk_ids_meet(review: Review) -> bool | None:
+    """Whether gold chunk ids are found among rows that name only documents. None where there are no such."""
+    matches = [match for unit in review.matches for passage, match in unit if is_bare_id(passage)]
+    rows = review.item.chunks if matches else ()
+    if not rows or not all(row.doc_id and is_derived(row.chunk_id) for row in rows):
+        return None
+    return any(match.rank for match in matches)
+
+
 def _looks_like_other_level(review: Review, documents: Ranking) -> bool | None:
     """False where the rows meet the gold that was given, and None where the response does not tell."""
-    gold, chunks = review.gold, review.item.chunks
-    if "documents" in gold.from_runs or review.item.question.gold_from_review:
+    gold, chunks, question = review.gold, review.item.chunks, review.item.question
+    if "documents" in gold.from_runs or question.gold_from_review:
         return None
     is_found = bool(documents["found"])
+    if is_found and gold.passages:  # Gold that a reviewer added meets only itself.
+        named = {name for field in GOLD_IDS for name in getattr(question, field)}
+        given = named.intersection(gold.documents) or {
+            gold.document_of(p) for p in gold.passages if not p.from_run
+        }
+        held = {gold.document_of(passage) for unit in review.matches for passage, match in unit if match.rank}
+        is_found = not held.union(chunk.document for chunk in chunks).isdisjoint(given)
     looks_so = any(not chunk.doc_id or chunk.chunk_id in gold.documents for chunk in chunks)
-    if unlocated := gold.unlocated():  # A row that was marked relevant meets only itself.
-        is_found = any(chunk.document in unlocated for chunk in chunks)
-    return False if is_found else looks_so or None
+    is_unmet = _chunk_ids_meet(review) is False and any(p.chunk_id in gold.documents for p in gold.passages)
+    return False if is_found else looks_so or is_unmet or None

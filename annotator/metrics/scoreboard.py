@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from annotator.metrics.definitions import Metric
 from annotator.metrics.intervals import Floats, mean_interval, quantile_interval, share_interval
-from annotator.metrics.notes import levels_are_mixed
+from annotator.metrics.notes import lacks_chunk_ids, levels_are_mixed
 from annotator.metrics.ranking import LEVELS, ranking_metrics
 from annotator.metrics.reports import Estimate, Sample
 from annotator.metrics.sampling import Mask, usable_rows
@@ -27,11 +27,14 @@ COUNTS = {
     "no_gold": "answerable IS DISTINCT FROM 'no' AND documents IS NULL AND chunks IS NULL AND NOT stale",
     "with_gold": "documents IS NOT NULL",
     "with_chunk_gold": "chunks IS NOT NULL",
-    "gold_found": "len(documents.found) > 0",
+    "with_given_gold": "documents IS NOT NULL AND NOT list_contains(gold_from_labels, 'documents')",
     "gold_from_runs": "list_contains(gold_from_runs, 'documents')",
     "chunk_gold_from_runs": "list_contains(gold_from_runs, 'chunks')",
     "other_level": "other_level",
     "same_level": "NOT other_level",
+    "guessed": "guessed",
+    "chunk_ids_met": "chunk_ids_meet",
+    "chunk_ids_unmet": "NOT chunk_ids_meet",
     "without_points": "done = needed AND list_contains(pending, 'accuracy')",
     "unresolved": "unresolved",
     "refusals": "outcome LIKE '%refusal%'",
@@ -74,7 +77,9 @@ class Scoreboard:
     def _expressions(self, metric: Metric) -> dict[str, str]:
         subject, sql = metric.subject, metric.expression
         no_retrieval = metric.group in LEVELS and not self.counts["with_chunks"]
-        no_gold = metric.group == "chunks" and not self.counts["with_chunk_gold"]
+        no_gold = metric.group == "chunks" and (
+            not self.counts["with_chunk_gold"] or lacks_chunk_ids(self.counts)
+        )
         if no_retrieval or no_gold or (metric.group == "documents" and levels_are_mixed(self.counts)):
             sql = "NULL"
         found = {metric.name: _number(sql)}
@@ -86,7 +91,9 @@ class Scoreboard:
             found[f"best:{metric.name}"] = _number(best.sql)
         if metric.from_labels or metric.group in LEVELS:
             untouched = "untouched OR" if metric.from_labels else ""
-            rests = "true" if metric.from_labels else f"list_contains(gold_from_labels, '{subject}')"
+            # Where only labels tell for some questions, those tend to be the misses, so none may count without them.
+            all_rest = metric.from_labels or (subject == "documents" and self.counts["guessed"])
+            rests = "true" if all_rest else f"list_contains(gold_from_labels, '{subject}')"
             found[f"pending:{subject}"] = f"{untouched} list_contains(pending, '{subject}')"
             found[f"disputed:{subject}"] = f"list_contains(disputed, '{subject}')"
             found[f"rests:{subject}"] = f"coalesce({rests}, false)"

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from annotator.model.causes import CauseBook
-from annotator.model.runs import Chunk
+from annotator.model.runs import Chunk, is_derived
 
 
 @dataclass
@@ -42,6 +42,8 @@ class Catalog:
             return row
         filled = {name: getattr(row, name) or getattr(known, name) for name in _FROM_CORPUS}
         filled["doc_id"] = known.doc_id
+        if not (row.text or is_derived(row.chunk_id) or row.chunk_id in (known.chunk_id, known.doc_id)):
+            filled["shows_document"] = row.document == known.doc_id or None
         own = {name: getattr(row, name) or "" for name in _IN_KEYS if filled[name] != getattr(row, name)}
         return row.model_copy(
             update={**filled, "before_corpus": {**own, **(row.before_corpus or {})} or None}

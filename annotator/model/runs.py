@@ -1,5 +1,6 @@
 """A run of a RAG system, its responses and their chunks."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from typing import Annotated, Any, Literal
@@ -12,6 +13,13 @@ from annotator.model.questions import Record, Text
 from annotator.model.text import digest, fold, number_of
 
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
+DERIVED_ID = "#[0-9a-f]{10}$"
+_DERIVED_ID = re.compile(DERIVED_ID)
+
+
+def is_derived(chunk_id: str) -> bool:
+    """Whether it was made up for a chunk that came without an id."""
+    return bool(_DERIVED_ID.search(chunk_id))
 
 
 class Chunk(Record):
@@ -31,11 +39,17 @@ class Chunk(Record):
     purged: str | None = None
     # What the run itself gave for the fields that a corpus has filled in. Labels are keyed by that.
     before_corpus: dict[Literal["doc_id", "title", "text"], str] | None = None
+    # The corpus had no such chunk, so `text` is the whole document, of which the run saw some part.
+    shows_document: bool | None = None
+
+    @property
+    def own_text(self) -> str:
+        return "" if self.shows_document else self.text
 
     def as_retrieved(self) -> "Chunk":
         if not self.before_corpus:
             return self
-        kept = self.model_dump(exclude={"before_corpus", *self.before_corpus})
+        kept = self.model_dump(exclude={"before_corpus", "shows_document", *self.before_corpus})
         return Chunk.model_validate(kept | {name: own for name, own in self.before_corpus.items() if own})
 
     @property

@@ -101,6 +101,7 @@ def _chunks(review: Review, gold: dict[int, str], sources: Mapping[str, Chunk]) 
             **_source(chunk, sources.get(chunk.doc_id or "")),
             "score": chunk.score,
             "text": chunk.text,
+            "showsDocument": bool(chunk.shows_document),
             "rankBefore": chunk.rank_before_rerank,
             "gold": gold.get(row),
             "isOutsideAccess": row in review.item.outside_access,

@@ -1,7 +1,7 @@
 """A question's gold: what was imported, plus what reviewers marked, less what they removed."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from annotator.model.catalog import Catalog
 from annotator.model.items import Item
@@ -19,8 +19,8 @@ class Gold:
     from_runs: list[str] = field(default_factory=list)
     # The levels at which some of it was.
     partly_from_runs: list[str] = field(default_factory=list)
-    # Passages that add nothing but the document of another.
-    placing: list[Evidence] = field(default_factory=list)
+    # For a passage that names no document, by its identity: one that holds its text and does.
+    placing: dict[str, Evidence] = field(default_factory=dict)
 
     def __bool__(self) -> bool:
         return bool(self.documents or self.passages)
@@ -30,31 +30,43 @@ class Gold:
 
     def add(self, passage: Evidence) -> None:
         """A gold passage makes its document gold."""
-        self.passages.append(passage)
+        if passage.quote or passage.chunk_id:
+            self.passages.append(passage)
         if document := passage.document:
             best = max(self.documents.get(document, 1), self.grade(passage))
             self.documents[document] = max(1, self.grades.get(document, best))
 
-    def place(self, passage: Evidence, same: Evidence) -> None:
-        """Names the document of a passage that came without one, and stood for itself."""
-        if document := same.doc_id or passage.chunk_id:
-            self.placing.append(same)
-            grade = self.documents.pop(passage.chunk_id or "", self.grade(passage))
-            self.documents.setdefault(document, grade)
+    def take(self, found: Evidence) -> None:
+        """Adds a passage from a run, unless it is known. Where one text names its document, the other shares it."""
+        known = [passage for passage in self.passages if _same(found, passage)]
+        inside = [passage for passage in self.passages if passage.quote and _narrows(passage, found)]
+        if not (known or found.doc_id) and any(passage.doc_id for passage in inside):
+            self.passages.append(found)
+        elif not known:
+            self.add(found)
+        for passage in (*known[:1], *inside) if found.doc_id else ():
+            if not passage.doc_id and passage.identity not in self.placing:
+                self._place(passage, found)
+
+    def _place(self, passage: Evidence, named: Evidence) -> None:
+        """It stood for itself until now."""
+        self.placing[passage.identity] = named
+        grade = self.documents.pop(passage.chunk_id or "", self.grade(passage))
+        self.documents.setdefault(named.doc_id or "", grade)
+
+    def document_of(self, passage: Evidence) -> str | None:
+        return (self.placing.get(passage.identity, passage) if self.placing else passage).document
 
     def without(self, gone: list[Evidence], named: Collection[str]) -> "Gold":
         """A document that the question has `named` stays gold when its passages go."""
         passages = [passage for passage in self.passages if passage not in gone]
-        emptied = {passage.document for passage in gone} - {
-            *named,
-            *(passage.document for passage in passages),
-        }
+        emptied = {*map(self.document_of, gone)} - {*named, *map(self.document_of, passages)}
         documents = {name: grade for name, grade in self.documents.items() if name not in emptied}
-        return Gold(self.grades, documents, passages, self.from_runs, self.partly_from_runs)
+        return replace(self, documents=documents, passages=passages)
 
     def unlocated(self) -> list[str]:
         """The documents in which no passage is known."""
-        located = {passage.document for passage in self.passages}
+        located = set(map(self.document_of, self.passages))
         return [name for name in self.documents if name not in located]
 
     def entries(self) -> list[Evidence]:
@@ -82,7 +94,7 @@ class Gold:
 
     def document_units(self) -> list[frozenset[str]]:
         groups = dict.fromkeys(
-            frozenset(passage.document for passage in unit if passage.document in self.documents)
+            frozenset(name for name in map(self.document_of, unit) if name in self.documents)
             for unit in self.passage_units()
         )
         grouped = {document for group in groups for document in group}
@@ -124,13 +136,8 @@ def gather_gold(item: Item, found_in_runs: Iterable[Evidence]) -> Gold:
     gold = _imported_gold(item)
     before = {"documents": len(gold.documents), "chunks": len(gold.passages)}
     for found in found_in_runs:
-        if _is_removed(found, item):
-            continue
-        known = next((passage for passage in gold.passages if _same(found, passage)), None)
-        if known is None:
-            gold.add(found)
-        elif not known.doc_id:
-            gold.place(known, found)
+        if not _is_removed(found, item):
+            gold.take(found)
     after = {"documents": len(gold.documents), "chunks": len(gold.passages)}
     declared = question.gold_from_runs
     gold.from_runs = [level for level in after if after[level] and (level in declared or not before[level])]
@@ -212,7 +219,11 @@ def _same(found: Evidence, known: Evidence) -> bool:
 
 def _narrows(quote: Evidence, passage: Evidence) -> bool:
     if not passage.quote:
-        return quote.chunk_id == passage.chunk_id and _may_share_document(quote, passage)
+        return (
+            bool(quote.chunk_id)
+            and quote.chunk_id == passage.chunk_id
+            and _may_share_document(quote, passage)
+        )
     return (
         passage.whole_chunk
         and _may_share_document(quote, passage)

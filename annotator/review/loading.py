@@ -83,4 +83,4 @@ def _complete_marked(db: Database, version: str, labels: dict[str, list[Label]])
     )
     for (key, place), row in rows.items():
         known = catalog.complete(row)
-        labels[key][place] = labels[key][place]._replace(doc_id=known.doc_id, quote=known.text or None)
+        labels[key][place] = labels[key][place]._replace(doc_id=known.doc_id, quote=known.own_text or None)

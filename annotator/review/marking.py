@@ -18,7 +18,7 @@ def label_for(item: Item, mark: Mark, reviewer: str, time: datetime) -> Label:
         chunk = item.chunks[subject]
         target, doc_id = chunk.chunk_id, chunk.doc_id
         # The text is what finds this gold again under another chunking.
-        quote = chunk.text if value == "relevant" and chunk.text.strip() else None
+        quote = chunk.own_text if value == "relevant" and chunk.own_text.strip() else None
     lapses = kind == "answerable" and value == "no"
     return Label(
         question_key=item.question_key,

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from annotator.model.questions import Evidence
-from annotator.model.runs import Chunk
+from annotator.model.runs import Chunk, is_derived
 from annotator.review.quotes import TELLING_LENGTH, Quote, Span, is_telling, squeezed
 
 # Stands for the start or the end of a document.
@@ -18,6 +18,8 @@ class Match(NamedTuple):
     best_rank: int | None = None
     rows: tuple[int, ...] = ()
     partly_in: tuple[int, ...] = ()
+    # The rows that neither text nor id can hold against the passage, so that only their labels tell.
+    nameless: tuple[int, ...] = ()
 
     @property
     def unresolved(self) -> bool:
@@ -33,13 +35,13 @@ def match_passage(
     nameless: list[int] = []
     pieces: dict[int, list[Span]] = {}
     for row, chunk in enumerate(chunks):
-        if passage.doc_id and chunk.doc_id and passage.doc_id != chunk.doc_id:
+        if passage.doc_id and chunk.doc_id and chunk.doc_id not in (passage.doc_id, passage.chunk_id):
             continue
-        if not (quote and chunk.text):
+        if not (quote and chunk.own_text):
             # Some runs give their chunk ids as document ids.
             if passage.chunk_id and passage.chunk_id in (chunk.chunk_id, chunk.doc_id):
                 whole.append(row)
-            elif not quote and _may_be(passage, chunk):
+            elif _may_be(passage, chunk):
                 nameless.append(row)
         elif spans := quote.overlaps(squeezed(chunk.text)):
             if quote.is_covered_by(spans):
@@ -55,21 +57,28 @@ def match_passage(
     ]
     ends = whole[:1] + together[-1:]
     possible: list[int] = []
+    nameless = [] if ends else nameless
     if (passage.whole_chunk or nameless) and not ends:
         # Nobody knows which part of the chunk mattered, or what it said, until the likely rows are judged.
-        likely = nameless or partly_in
+        likely = sorted({*nameless, *(partly_in if passage.whole_chunk else ())})
         whole = [row for row in likely if relevance[row] == "relevant"]
         ends = whole[:1]
         possible = [] if ends else [row for row in likely if relevance[row] is None]
     rank = min(ends) + 1 if ends else None
     best_rank = possible[0] + 1 if possible else rank
-    return Match(rank, best_rank, tuple(sorted({*whole, *together})), tuple(partly_in))
+    return Match(rank, best_rank, tuple(sorted({*whole, *together})), tuple(partly_in), tuple(nameless))
 
 
 def _may_be(passage: Evidence, chunk: Chunk) -> bool:
-    """Of gold that is only an id, and a row that has text but was given none."""
-    is_near = chunk.doc_id in (None, passage.doc_id)
-    return bool(chunk.text) and is_near and chunk.chunk_id == chunk.derived_id()
+    """Of gold and a row that cannot be compared by their texts."""
+    if not passage.chunk_id or is_derived(passage.chunk_id):
+        return True
+    return is_derived(chunk.chunk_id) and not (chunk.doc_id and is_bare_id(passage))
+
+
+def is_bare_id(passage: Evidence) -> bool:
+    """Given as a chunk's id and no more. A run may well call that its document's id."""
+    return not (passage.doc_id or passage.quote or passage.from_run)
 
 
 def neighbours(passage: Evidence, document: Sequence[str]) -> tuple[str, str] | None:

@@ -5,12 +5,12 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from annotator.model.catalog import Catalog
-from annotator.model.runs import Chunk
+from annotator.model.runs import DERIVED_ID, Chunk
 from annotator.model.text import fold, number_of, squeeze
 from annotator.store.database import Database, json_list, listed
 from annotator.store.spool import Spool
 
-_HAS_DERIVED_ID = "regexp_matches(chunk_id, '#[0-9a-f]{10}$')"
+_HAS_DERIVED_ID = f"regexp_matches(chunk_id, '{DERIVED_ID}')"
 
 
 def corpus_version(db: Database) -> str | None:
@@ -73,15 +73,13 @@ def look_up(
                 catalog.whole_documents.add(doc_id)
     if missing := [name for name in gold_chunks if name not in catalog.chunks]:
         rows = db.rows(
-            f"""SELECT doc_id, chunk_id, max(title), if(count(DISTINCT own) = 1, max(own), '')
-            FROM (SELECT *, if(is_borrowed, NULL, nullif(text, '')) AS own FROM data.texts)
-            WHERE chunk_id IN {listed()} GROUP BY doc_id, chunk_id""",
+            f"""SELECT max(doc_id), chunk_id, max(title), if(count(DISTINCT own) = 1, max(own), '')
+            FROM (SELECT *, if(shows_document, NULL, nullif(text, '')) AS own FROM data.texts)
+            WHERE chunk_id IN {listed()} GROUP BY chunk_id HAVING count(DISTINCT doc_id) < 2""",
             [json_list(missing)],
         )
         catalog.names_chunks = bool(version) and names_chunks(db)
-        catalog.retrieved = _unambiguous(
-            [Chunk(doc_id=d, chunk_id=c, title=t, text=x) for d, c, t, x in rows]
-        )
+        catalog.retrieved = {c: Chunk(doc_id=d, chunk_id=c, title=t, text=x) for d, c, t, x in rows}
     return catalog
 
 

@@ -124,8 +124,9 @@ class RunWriter:
                     "chunk_id": c.chunk_id,
                     "title": c.title,
                     "text": c.text,
+                    "shows_document": c.shows_document,
                 }
-                self._texts.add(row | {"is_borrowed": True} if c.has_borrowed_text else row)
+                self._texts.add(row)
 
     def store(self, name: str, config: dict[str, Any], git_commit: str | None) -> None:
         self._texts.load(where="id NOT IN (SELECT id FROM data.texts)")

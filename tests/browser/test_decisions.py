@@ -55,3 +55,7 @@ def test_every_page_opens(project, tmp_path, serve, visit, state):
     )
     walk(page)
     expect(page.get_by_role("link", name="gold.jsonl")).to_be_visible()
+    if state == "demo":
+        page.locator('a[href$="/agreement"]').first.click()
+        expect(page.get_by_text("这些标注由模型给出")).to_be_visible()
+        expect(page.get_by_role("cell", name="second")).to_be_visible()

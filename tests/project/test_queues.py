@@ -9,7 +9,7 @@ from annotator import AnnotatorError
 from annotator.model.people import Person
 from annotator.review import leases
 from annotator.store.queue import Filter
-from tests.support import full_labels, response
+from tests.support import full_labels, label, response
 
 TASK = "queue:first"
 numbers = itertools.count(1)
@@ -124,3 +124,20 @@ def test_a_later_run_of_the_same_name_inherits_no_queue(project, load, team):
     project.delete_run("base")
     load([response(f"q{n}", answer="Another.") for n in range(10)])
     assert team[0].project.work("r1") == []
+
+
+def test_model_labellers_agree_among_themselves_and_never_with_people(project, load):
+    load([response()])
+    votes = {"m1": "answered", "m2": "refused"}
+    load(
+        [label("refusal", value, reviewer=name, labelled_by="model") for name, value in votes.items()],
+        "models",
+    )
+    load([label("refusal", "answered", reviewer=name) for name in ("r1", "r2")], "people")
+    people, models = (project.agreement(models=models)["kinds"]["refusal"] for models in (False, True))
+    assert [(pair["reviewers"], pair["raw"]) for pair in (*people["pairs"], *models["pairs"])] == [
+        (["r1", "r2"], 1),
+        (["m1", "m2"], 0),
+    ]
+    cases = [project.agreement_cases("base", "refusal", [*votes.values()], models=m) for m in (False, True)]
+    assert cases == [[], ["q1"]]

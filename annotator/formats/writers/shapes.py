@@ -22,7 +22,8 @@ def gold_line(review: Review) -> Fields:
     question, gold, answerable = review.item.question, review.full_gold, review.answerable
     given = {name for field in GOLD_IDS for name in getattr(question, field)}
     given_chunks = given & {p.chunk_id for p in gold.passages if not p.from_run}
-    entries = [p for p in (*gold.passages, *gold.placing) if p.quote or p.point or p.whole_chunk or p.doc_id]
+    placing = (named for named in gold.placing.values() if named not in gold.passages)
+    entries = [p for p in (*gold.passages, *placing) if p.quote or p.point or p.whole_chunk or p.doc_id]
     chunks = dict.fromkeys(
         p.chunk_id for p in gold.passages if p.chunk_id and (p.start is None or p.chunk_id in given_chunks)
     )

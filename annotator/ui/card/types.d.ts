@@ -73,6 +73,7 @@ interface Chunk {
   version: string | null;
   rankBefore: number | null;
   isOutsideAccess: boolean;
+  showsDocument: boolean;
   gold: "passage" | "document" | "part" | null;
 }
 

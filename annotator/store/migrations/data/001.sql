@@ -52,8 +52,8 @@ CREATE TABLE texts (
     doc_id VARCHAR,
     chunk_id VARCHAR NOT NULL,
     title VARCHAR,
-    -- It came from another project's corpus, and may be the chunk's whole document.
-    is_borrowed BOOLEAN,
+    -- The text is the chunk's whole document.
+    shows_document BOOLEAN,
     text VARCHAR NOT NULL USING COMPRESSION uncompressed
 );
 

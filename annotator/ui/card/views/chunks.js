@@ -41,6 +41,7 @@ function chunkView(canvas, chunk, index) {
       chunk.rankBefore !== index + 1 &&
       t("rank {rank} before reranking", { rank: chunk.rankBefore }),
     ...dateAndVersion(chunk),
+    chunk.showsDocument && t("The run gives no text, so this is the chunk's whole document."),
   ].filter(Boolean);
   const rank =
     index < 10

@@ -18,7 +18,7 @@ export function goldParts(gold) {
   const names = {
     missed: t("Gold, not retrieved"),
     partly: t("Gold, only partly retrieved"),
-    unresolved: t("Gold, partly retrieved: judge those chunks, or select the words that matter"),
+    unresolved: t("Gold, perhaps retrieved: judge the chunks, or select the words that matter"),
     stale: t("Stale gold: no longer in its document"),
     absent: t("Gold that is not in the corpus"),
   };

@@ -1,0 +1,106 @@
+"""Whatever the run and the gold name, a score is the true one or is left out."""
+
+import hashlib
+
+import pytest
+
+from tests.project.mixes import ROW_STYLES
+from tests.support import label
+
+# Each question's evidence is chunk 0 of one document. The second finds only that document, and the third nothing.
+RETRIEVED = {"a": ["x0", "a0"], "b": ["b1", "x1"], "c": ["x0", "y0"], "d": ["d0", "x1"]}
+TRUE = {"recall@5": [{1}, {0, 1}, {0}, {1}], "chunk_recall@5": [{1}, {0}, {0}, {1}]}
+GOLD = {
+    "chunk id": lambda row: {"relevant_chunk_ids": [row["chunk_id"]]},
+    "both ids": lambda row: {"relevant_doc_ids": [row["doc_id"]], "relevant_chunk_ids": [row["chunk_id"]]},
+    "quote": lambda row: {"evidence": [{"doc_id": row["doc_id"], "quote": row["text"][:30]}]},
+    "text": lambda row: {"evidence": [row["text"]]},
+}
+
+
+def row_of(name):
+    return {
+        "doc_id": f"kb-{name[0]}",
+        "chunk_id": f"c-{name}",
+        "text": hashlib.sha256(name.encode()).hexdigest(),
+    }
+
+
+def run_of(style):
+    return [
+        {"id": id_, "retrieved": [{field: row_of(name)[field] for field in style} for name in names]}
+        for id_, names in RETRIEVED.items()
+    ]
+
+
+def questions(gold):
+    return [
+        {"id": id_, "question": f"{id_}?", "answerable": True, **gold(row_of(f"{id_}0"))} for id_ in RETRIEVED
+    ]
+
+
+def judgements(project, run):
+    return [
+        label(
+            "evidence",
+            "relevant" if name == f"{card['id']}0" else "irrelevant",
+            row["id"],
+            card["id"],
+            run=run,
+        )
+        for card in project.cards(run, list(RETRIEVED), "r1")
+        for row, name in zip(card["chunks"], RETRIEVED[card["id"]], strict=True)
+    ]
+
+
+def untrue(project, run):
+    estimates, scores = project.metrics(run, k=[5])["metrics"], project.scores(run, k=[5]).sort_index()
+    return [
+        (metric, id_, score)
+        for metric, truths in TRUE.items()
+        for (id_, score), truth in zip(scores[metric].items(), truths, strict=True)
+        if score >= 0 and score not in truth and "bounds" not in estimates[metric]
+    ]
+
+
+@pytest.mark.parametrize("gold", GOLD)
+@pytest.mark.parametrize("styles", [ROW_STYLES, ROW_STYLES[::-1]], ids=["named first", "unnamed first"])
+def test_before_and_after_review(project, load, gold, styles):
+    with project:
+        load(questions(GOLD[gold]), "questions")
+        for style in styles:
+            load(run_of(style), run := "-".join(style))
+            assert not untrue(project, run), run
+            load(judgements(project, run), "labels")
+            assert not untrue(project, run), run
+        assert project.metrics("doc_id-chunk_id-text")["metrics"]["chunk_recall@5"]["value"] == 0.5
+
+
+def test_a_whole_document_shown_for_a_chunk_is_not_that_chunks_text(project, load):
+    documents = [
+        {"doc_id": f"kb-{d}", "text": row_of(f"{d}0")["text"] + row_of(f"{d}1")["text"]} for d in "abcdxy"
+    ]
+    load(documents, "corpus")
+    load(questions(GOLD["quote"]), "questions")
+    load(run_of(("doc_id", "chunk_id")))
+    assert project.metrics()["metrics"]["chunk_recall@5"]["bounds"] == [0, 0.75]
+    assert project.cards("base", ["a"], "r1")[0]["chunks"][0]["showsDocument"]
+    load(judgements(project, "base"), "labels")
+    assert project.scores().sort_index()["chunk_recall@5"].tolist() == [1, 0, 0, 1]
+
+
+def test_gold_chunk_ids_against_a_run_of_documents_say_so(project, load):
+    load(questions(GOLD["both ids"]), "questions")
+    load(run_of(("doc_id", "text")))
+    report = project.metrics()
+    assert [report["metrics"][name]["value"] for name in TRUE] == [0.75, None]
+    assert "gives no chunk ids" in " ".join(report["notes"])
+
+
+@pytest.mark.parametrize("style", [ROW_STYLES[0], ("doc_id", "text")])
+def test_marking_chunks_does_not_hide_that_the_ids_never_meet(project, load, style):
+    load(questions(lambda row: {"relevant_doc_ids": [row["chunk_id"]]}), "questions")
+    load(run_of(style))
+    marks = judgements(project, "base")
+    load([*marks, marks[2] | {"value": "relevant"}], "labels")
+    assert "never meet" in project.metrics()["notes"][0]
