@@ -12,7 +12,7 @@ from annotator.metrics.retrieval_facts import add_retrieval
 from annotator.model.labels import VOTED
 from annotator.model.runs import Chunk, review_position
 from annotator.review.health import problems_of
-from annotator.review.outcomes import correctness, if_settled, outcome
+from annotator.review.outcomes import can_only_fail, correctness, if_settled, outcome
 from annotator.review.reviews import Review, Unsettled
 from annotator.review.triage import diagnose
 
@@ -30,6 +30,7 @@ COLUMNS = {
     "answerable": "VARCHAR",
     "outcome": "VARCHAR",
     "correctness": "VARCHAR",
+    "can_only_fail": "BOOLEAN",
     "causes": "VARCHAR[]",
     # Who has finished it on their own labels alone, and the oldest guidelines among those.
     "finished_by": "STRUCT(reviewer VARCHAR, guideline INTEGER)[]",
@@ -116,6 +117,7 @@ def facts_of(review: Review) -> dict[str, Any]:
         facts |= {
             "outcome": if_settled(outcome, review),
             "correctness": if_settled(correctness, review),
+            "can_only_fail": can_only_fail(review),
             "causes": review.causes,
             "finished_by": list(_finishers(review)),
             "votes": _votes(review),

@@ -38,8 +38,6 @@ def diagnosis(board: Scoreboard, thresholds: Mapping[str, float]) -> list[Messag
         del estimates["recall@5"]
         estimates = {"hit@5": board.estimate(board.metrics["hit@5"]), **estimates}
         thresholds = {**thresholds, "hit@5": thresholds["recall@5"]}
-    if board.counts["without_points"] > estimates["accuracy"]["n"] / 10:  # Only failures are then derived.
-        del estimates["accuracy"]
     values = {
         name: e["value"] for name, e in estimates.items() if e["value"] is not None and e["n"] >= FEWEST
     }

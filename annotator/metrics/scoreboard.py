@@ -36,6 +36,7 @@ COUNTS = {
     "chunk_ids_met": "chunk_ids_meet",
     "chunk_ids_unmet": "NOT chunk_ids_meet",
     "without_points": "done = needed AND list_contains(pending, 'accuracy')",
+    "with_points": "accuracy IS NOT NULL AND NOT can_only_fail",
     "unresolved": "unresolved",
     "refusals": "outcome LIKE '%refusal%'",
     "stale": "stale",
@@ -74,14 +75,19 @@ class Scoreboard:
         self.ids: list[str] = self._arrays["question_id"].tolist()
         self.positions: NDArray[np.int64] = self._arrays["position"]
 
+    def _is_left_out(self, metric: Metric) -> bool:
+        """Where a number would mislead. `notes_on` says why."""
+        counts = self.counts
+        if metric.group == "documents":
+            return not counts["with_chunks"] or levels_are_mixed(counts)
+        if metric.group == "chunks":
+            return not (counts["with_chunks"] and counts["with_chunk_gold"]) or lacks_chunk_ids(counts)
+        return metric.name == "accuracy" and counts["without_points"] > counts["with_points"]
+
     def _expressions(self, metric: Metric) -> dict[str, str]:
-        subject, sql = metric.subject, metric.expression
-        no_retrieval = metric.group in LEVELS and not self.counts["with_chunks"]
-        no_gold = metric.group == "chunks" and (
-            not self.counts["with_chunk_gold"] or lacks_chunk_ids(self.counts)
-        )
-        if no_retrieval or no_gold or (metric.group == "documents" and levels_are_mixed(self.counts)):
-            sql = "NULL"
+        subject, sql = metric.subject, "NULL" if self._is_left_out(metric) else metric.expression
+        if metric.name == "accuracy" and self.counts["without_points"]:
+            sql = f"if(can_only_fail, NULL, {sql})"  # Their like that did not fail are not counted either.
         found = {metric.name: _number(sql)}
         if metric.weight:
             found[f"weight:{metric.name}"] = _number(metric.weight)

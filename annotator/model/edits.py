@@ -61,6 +61,13 @@ def edited(item: Item, edits: Iterable[Edit]) -> Item:
     return item
 
 
+def point_of(edit: Edit) -> str | None:
+    """The text of the existing point that it refers to."""
+    if edit.field == "evidence" and isinstance(edit.value, dict):
+        return edit.value.get("point")
+    return edit.target if edit.field == "answer_points" else None
+
+
 def _standing(edits: Iterable[Edit]) -> list[Edit]:
     kept: list[Edit] = []
     for edit in edits:

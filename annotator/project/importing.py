@@ -120,7 +120,7 @@ def git_commit_of(folder: Path) -> str | None:
 
 
 def _left_out(intake: Intake) -> list[Message]:
-    labels = intake.labels.counts
+    labels, stranded = intake.labels.counts, intake.questions.with_stranded_edits()
     notes = (
         Message(
             "Lines that repeat an earlier one exactly, read once: {count}.", count=intake.counts["repeated"]
@@ -133,6 +133,12 @@ def _left_out(intake: Intake) -> list[Message]:
         Message(
             "Lines with an unknown id that were joined to a question by their text, and took its id: {count}.",
             count=intake.questions.counts["renamed"],
+        ),
+        Message(
+            "Questions in which the file changed a point that reviewers had edited or tied gold to: {count} ({ids}). "
+            "Their work was kept beside it, so check those points on the Questions page.",
+            count=len(stranded),
+            ids=", ".join(stranded[:20]),
         ),
         Message("Labels that were already there: {count}.", count=labels["repeated"]),
         Message("Labels that say the same of the same text, stored once: {count}.", count=labels["shared"]),

@@ -73,6 +73,13 @@ def derived_correctness(review: Review) -> str:
     return "correct" if set(vital) == {"covered"} and set(support) <= {"supported", "no_claim"} else "partial"
 
 
+def can_only_fail(review: Review) -> bool:
+    """With no point to go by and no verdict, an answer can be derived to be wrong, but never to be right."""
+    return review.answerable == "yes" and not (
+        vital_points(review) or review.verdicts("correctness")[0].labels
+    )
+
+
 def correctness(review: Review) -> str:
     is_set = review.verdicts("correctness")[0].labels
     return review.require("correctness")[0] if is_set else derived_correctness(review)

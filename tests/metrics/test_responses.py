@@ -177,12 +177,16 @@ def test_gold_that_was_searched_for_on_the_card_counts_beside_the_marked_hits(pr
     assert numbers(copied(project, ["base"], tmp_path / "copy"), "base") == numbers(project, "base")
 
 
-def test_without_points_the_failures_alone_make_no_diagnosis(project, load):
+def test_without_points_the_failures_alone_make_no_accuracy(project, load):
     load([response(f"q{n}", answer_points=[]) for n in range(30)])
     marks = [line for n in range(30) for line in full_labels(f"q{n}") if line["kind"] != "coverage"]
     load([*marks, *(label("refusal", "refused", id_=f"q{n}") for n in range(6))], "labels")
     assert project.metrics()["counts"]["without_points"] == 24
-    assert not any("Accuracy is" in line for line in project.insights()["diagnosis"])
+    assert project.metrics()["metrics"]["accuracy"]["value"] is None
+    load([label("correctness", "correct", id_=f"q{n}") for n in range(6, 29)], "most")
+    assert project.metrics()["metrics"]["accuracy"]["value"] == 1
+    load([label("correctness", "correct", id_="q29")], "last")
+    assert project.metrics()["metrics"]["accuracy"]["value"] == 24 / 30
 
 
 def test_evidence_below_the_runs_k_excuses_a_refusal(project, load):

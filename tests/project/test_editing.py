@@ -92,3 +92,15 @@ def test_search_in_both_languages_and_by_id(project, load):
         ("r", True),
         ("zh", False),
     }
+
+
+def test_a_point_reworded_by_a_reviewer_and_by_a_file_is_reported(project, load):
+    lines = [{"id": id_, "question": f"{id_}?", "answer_points": ["35 days"]} for id_ in ("q1", "q2")]
+    load(lines, "questions")
+    project.edit_question("q1", points=[("35 days", {"text": "Five weeks"})])
+    summary = load([line | {"answer_points": ["36 days"]} for line in lines], "questions")
+    assert "tied gold to: 1 (q1)" in summary["notes"][0]
+    assert [point["text"] for point in project.question("q1")["line"]["answer_points"]] == [
+        "36 days",
+        "Five weeks",
+    ]

@@ -6,12 +6,14 @@ from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
+from annotator.model.edits import point_of
 from annotator.model.keys import question_key
 from annotator.model.masking import masked
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.questions import GOLD_IDS, Evidence, Question
 from annotator.store.corpus import corpus_version, look_up, names_chunks, only_chunks
 from annotator.store.database import Database
+from annotator.store.items import edits_of
 from annotator.store.labels import labelled_keys
 from annotator.store.questions import StoredQuestion, imported_questions, reworded_questions, write_questions
 
@@ -47,6 +49,7 @@ class QuestionIntake:
         self._next_number = 1 + max((stored.number for stored in self._by_id.values()), default=0)
         self._labelled = labelled_keys(db)
         self._changed: dict[str, StoredQuestion] = {}
+        self._lost_points: dict[str, set[str]] = {}
         self.counts: Counter[str] = Counter()
 
     def knows(self, question_id: str) -> bool:
@@ -111,6 +114,8 @@ class QuestionIntake:
             )
         if override:
             _drop_outdated(known, given)
+            if lost := _point_texts(known) - _point_texts(known | given):
+                self._lost_points[question_id] = lost
         gains_text = known["question"] == question_id != question.question
         if key != stored.key:
             self._check_rewording(
@@ -176,11 +181,23 @@ class QuestionIntake:
                     self._changed[id_] = self._by_id[id_]
                     self._changed[id_].body = _dumped(bodies[id_])
 
+    def with_stranded_edits(self) -> list[str]:
+        """The questions that lost a point which a reviewer had reworded or removed, or tied gold to."""
+        return [
+            id_
+            for id_, edits in edits_of(self._db, list(self._lost_points)).items()
+            if not self._lost_points[id_].isdisjoint(map(point_of, edits))
+        ]
+
     def store(self, revision: int) -> bool:
         changed = list(self._changed.values())
         self._changed = {}
         write_questions(self._db, changed, revision)
         return bool(changed)
+
+
+def _point_texts(body: dict[str, Any]) -> set[str]:
+    return {point["text"] for point in body.get("answer_points", ())}
 
 
 def _drop_outdated(known: dict[str, Any], given: dict[str, Any]) -> None:
