@@ -34,7 +34,16 @@ _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
     "answer_points": cells.points_in,
     "evidence": cells.quotes_in,
 }
-_STRUCTURED = {*_SPLITTERS, "history", "grades", "tool_scores", "dropped_by_rerank", "access", "run_config"}
+_STRUCTURED = {
+    *_SPLITTERS,
+    "history",
+    "grades",
+    "tool_scores",
+    "dropped_by_rerank",
+    "access",
+    "run_config",
+    "restricted_to",
+}
 _NUMBERS = ("context_tokens", "cost")
 _BOOLEANS = (
     "answerable",

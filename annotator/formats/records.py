@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from pydantic import ValidationError
 
 from annotator.formats import cells, limits
+from annotator.formats.exported_gold import undo_export
 from annotator.formats.limits import nests_too_deep, too_deep
 from annotator.formats.names import CHUNK_NAMES
 from annotator.formats.rows import Fields, is_blank
@@ -100,20 +101,9 @@ def question_of(fields: Fields) -> Question:
     question = validated(Question, fields)
     if any(not (evidence.quote or evidence.chunk_id) for evidence in question.evidence):
         raise AnnotatorError("field evidence: each entry needs a quote.")
-    if question.implied_doc_ids or question.implied_chunk_ids:
-        _drop_implied_ids(question)
+    if question.evidence or question.removed_gold or question.implied_doc_ids or question.implied_chunk_ids:
+        undo_export(question)
     return question
-
-
-def _drop_implied_ids(question: Question) -> None:
-    """One whose entry was taken out of `evidence` is all that is left of that gold, and stays."""
-    named = {name for passage in question.evidence for name in (passage.doc_id, passage.chunk_id)}
-    for ids, implied in (
-        (question.relevant_doc_ids, question.implied_doc_ids),
-        (question.relevant_chunk_ids, question.implied_chunk_ids),
-    ):
-        ids[:] = [name for name in ids if not (name in implied and name in named)]
-        implied.clear()
 
 
 def question_in(line: Fields) -> Fields:

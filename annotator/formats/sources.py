@@ -9,7 +9,7 @@ from functools import partial
 
 from annotator.formats.containers.json_shapes import unwrapped
 from annotator.formats.containers.registry import DATA, DOCUMENTS, tables_in
-from annotator.formats.dialects import passages
+from annotator.formats.dialects import passages, reviews
 from annotator.formats.dialects.dialect import Flat
 from annotator.formats.dialects.openinference import OPENINFERENCE
 from annotator.formats.dialects.registry import FLAT, SHAPED
@@ -25,6 +25,7 @@ from annotator.model.messages import AnnotatorError, Message, quoted
 from annotator.model.text import plain
 
 _ABOUT_THE_FILES = re.compile("licen[cs]e|readme|notice|copying", re.IGNORECASE)
+_DOWNLOADED = re.compile(r"run(?: ?\(\d+\))?")
 
 
 @dataclass
@@ -42,6 +43,8 @@ class Source:
     is_log: bool = False
     # Real users wrote it, so it is masked.
     is_traffic: bool = False
+    # Of a run that is not named after its file.
+    run_name: str | None = None
 
 
 def read_sources(files: list[InputFile], wishes: Wishes, notes: Notes) -> list[Source]:
@@ -64,8 +67,16 @@ def read_sources(files: list[InputFile], wishes: Wishes, notes: Notes) -> list[S
                 column=quoted(column),
                 columns=", ".join(dict.fromkeys(c for source in sources for c in source.table.columns)),
             )
+    sources += [
+        Source(source.table, source.dialect, "labels", partial(reviews.read_labels, source.table))
+        for source in sources
+        if source.dialect == reviews.REVIEWS.name
+    ]
     for source in sources:
-        if source.kind in ("questions", "run"):
+        if source.kind == "run" and _DOWNLOADED.fullmatch(source.table.file.stem):
+            source.run_name = _labelled_run(sources)
+        # Reviews were masked when their run came in, if that was wanted.
+        if source.kind in ("questions", "run") and source.dialect != reviews.REVIEWS.name:
             source.is_log = wishes.logs or (not wishes.kind and is_log(source.table, source.columns))
             is_trace = source.dialect == OPENINFERENCE.name
             source.is_traffic = (
@@ -74,6 +85,15 @@ def read_sources(files: list[InputFile], wishes: Wishes, notes: Notes) -> list[S
             if wishes.generated:
                 source.rows = partial(_as_generated, source.rows)
     return sorted(sources, key=lambda source: (KINDS.index(source.kind), source.ids_suffice))
+
+
+def _labelled_run(sources: list[Source]) -> str | None:
+    """A downloaded run is called `run`, while its labels call it by its name."""
+    names = {str(row.fields.get("run") or "") for s in sources if s.kind == "labels" for row in s.rows()} - {
+        ""
+    }
+    names -= {source.table.file.stem for source in sources}
+    return names.pop() if len(names) == 1 else None
 
 
 def with_masking(sources: list[Source], counts: Counter[str]) -> list[Source]:

@@ -41,6 +41,21 @@ class Pairing:
         self._rows = np.where(self.skipped, -1, places)
         self._pairs: dict[str, Pairs] = {}
 
+    @property
+    def differ_in_naming(self) -> bool:
+        """Only one run says which documents its chunks are from, so only that one earns for their other chunks."""
+        counts = [board.counts for board in (self.base, self.new)]
+        return (
+            len(
+                {
+                    bool(each["names_documents"])
+                    for each in counts
+                    if each["with_chunks"] and each["with_gold"]
+                }
+            )
+            > 1
+        )
+
     def of_new(self, name: str, absent: Any) -> Any:
         """A column of the new run in the base run's order."""
         return np.append(self.new.column(name, absent), absent)[self._rows]
@@ -61,6 +76,8 @@ class Pairing:
     def _pair(self, metric: Metric) -> Pairs:
         name, subject = metric.name, metric.subject
         base, new = self.base.values(name).copy(), self.of_new(name, np.nan)
+        if metric.group == "documents" and self.differ_in_naming:
+            base[:] = new[:] = np.nan
         gave_up = "silent" if metric.group in _OF_THE_ANSWER else "failed"
         base_failed, new_failed = self.base.column(gave_up, False), self.of_new(gave_up, True)
         # Skipping a question or failing on it takes the worst score, or a run could gain by it.
@@ -72,7 +89,8 @@ class Pairing:
             base[base_failed & new_counts], new[new_failed & base_counts] = worst, worst
         base_best = np.fmax(base, self.base.column(f"best:{name}", np.nan))
         new_best = np.fmax(new, self.of_new(f"best:{name}", np.nan))
-        counted, on_labels = ~np.isnan(base) & ~np.isnan(new), self.base.column(f"rests:{subject}", False)
+        counted = ~np.isnan(base) & ~np.isnan(new)
+        on_labels = self.base.column(f"rests:{subject}", False) | self.of_new(f"rests:{subject}", False)
         pending = self.base.column(f"pending:{subject}", False) | self.of_new(f"pending:{subject}", False)
         drawn = self.base.column("random_sample", False) & self.of_new("random_sample", True)
         sample, usable = usable_rows(on_labels, pending, drawn, counted, metric.from_labels)

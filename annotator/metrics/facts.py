@@ -61,6 +61,9 @@ COLUMNS = {
     "gold_from_runs": "VARCHAR[]",
     # Its ids look like those of chunks against gold documents. False once they have met.
     "other_level": "BOOLEAN",
+    # One of its gold documents has the id of a chunk that it retrieved.
+    "misnamed": "BOOLEAN",
+    "names_documents": "BOOLEAN",
     # Only labels can tell whether its rows are from the gold's documents.
     "guessed": "BOOLEAN",
     "chunk_ids_meet": "BOOLEAN",

@@ -6,8 +6,10 @@ from annotator.model.messages import Message
 
 
 def levels_are_mixed(counts: Mapping[str, int]) -> bool:
-    """No gold document was ever met, and the run's ids look like those of chunks."""
-    return counts["other_level"] > 0 and counts["same_level"] == 0
+    """The ids look like those of chunks, and the gold documents are met never, or less often than as chunks."""
+    return counts["other_level"] > 0 and (
+        counts["same_level"] == 0 or counts["misnamed"] > counts["same_level"]
+    )
 
 
 def lacks_chunk_ids(counts: Mapping[str, int]) -> bool:
@@ -53,6 +55,11 @@ def notes_on(counts: Mapping[str, int]) -> dict[str, Message]:
             "Questions with gold that this run's chunks may or may not hold: {count}. Chunk metrics show bounds "
             "until those chunks are judged.",
             count=counts["unresolved"],
+        ),
+        "misnamed": Message(
+            "Questions that list a chunk's id among their gold documents, where it cannot match: {count}. "
+            "List it under relevant_chunk_ids.",
+            count=counts["misnamed"],
         ),
         "stale": stale_gold(counts["stale"]),
         "outside_access": Message(

@@ -1,10 +1,12 @@
 """Metrics that are scored on one response at a time."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from unicodedata import normalize
 
 from annotator.metrics.definitions import Metric
+from annotator.model.masking import is_masked, mask
 from annotator.review.outcomes import (
     BAD_OUTCOMES,
     correctness,
@@ -114,6 +116,8 @@ def _keyword_coverage(review: Review) -> float | None:
     for claim, citations in zip(item.response.claims, item.citations, strict=True):
         for citation in citations:  # [1] is not the number 1.
             said = said.replace(claim[citation.start : citation.end], " ")
+    if is_masked(said):  # Nobody can tell whether the address or number was the expected one.
+        keywords = [keyword for keyword in keywords if mask(keyword, Counter()) == keyword]
     answer = _loose(said)
     return _share([_holds(answer, _loose(keyword)) for keyword in keywords], True)
 

@@ -27,6 +27,9 @@ def add_retrieval(review: Review, facts: dict[str, Any]) -> None:
     if by_name:
         facts["documents"] = document_ranking(review)
         facts["other_level"] = _looks_like_other_level(review, facts["documents"])
+        facts["misnamed"] = facts["other_level"] and any(
+            c.doc_id and c.chunk_id in gold.documents for c in chunks
+        )
     else:
         # Each row stands for itself. One that overlaps the gold is from its document.
         documents = facts["documents"] = facts["chunks_at_best"]
@@ -36,6 +39,7 @@ def add_retrieval(review: Review, facts: dict[str, Any]) -> None:
     if guesses:
         facts["guessed"], facts["documents"] = True, None if is_unknown else facts["documents"]
         from_labels = [*dict.fromkeys([*from_labels, "documents"])]
+    facts["names_documents"] = any(chunk.doc_id for chunk in chunks)
     facts["chunk_ids_meet"] = _chunk_ids_meet(review)
     facts["gold_from_labels"], facts["gold_from_runs"] = from_labels, from_runs
     for level in facts["gold_from_labels"]:

@@ -32,6 +32,8 @@ COUNTS = {
     "chunk_gold_from_runs": "list_contains(gold_from_runs, 'chunks')",
     "other_level": "other_level",
     "same_level": "NOT other_level",
+    "misnamed": "misnamed",
+    "names_documents": "names_documents",
     "guessed": "guessed",
     "chunk_ids_met": "chunk_ids_meet",
     "chunk_ids_unmet": "NOT chunk_ids_meet",

@@ -50,7 +50,7 @@ class Item:
     @lazy
     def own_rows(self) -> list[Chunk]:
         """The rows as the run gave them. Keys use these, so a later corpus takes no label away."""
-        return [row.as_retrieved() for row in self.response.retrieved]
+        return [row.as_retrieved() for row in self.chunks]
 
     @lazy
     def citations(self) -> list[list[Citation]]:
@@ -69,18 +69,6 @@ class Item:
     def seen(self) -> int:
         """How many of the rows the generator saw."""
         return self.run.top_k or len(self.chunks)
-
-    @lazy
-    def borrowed(self) -> dict[str, str]:
-        """For each key whose judgement rests on text from the corpus, a hash of that text."""
-        texts = {row: chunk.content_hash for row, chunk in enumerate(self.chunks) if chunk.has_borrowed_text}
-        if not texts:
-            return {}
-        claims = range(len(self.response.claims))
-        of_claims = [self.key(kind, index) for kind in ("support", "citation") for index in claims]
-        return dict.fromkeys(of_claims, unordered(texts.values())) | {
-            self.key("evidence", row): text for row, text in texts.items()
-        }
 
     @lazy
     def outside_access(self) -> list[int]:

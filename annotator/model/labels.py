@@ -74,9 +74,6 @@ class LabelRecord(Mark):
     adjudication: bool = False
     labelled_by: Literal["human", "model"] = "human"
     random_sample: bool = False
-    # Of a label made on text that the corpus has replaced since: as in `Label`.
-    borrowed: str | None = None
-    quote: str | None = None
 
 
 class Label(NamedTuple):
@@ -101,8 +98,6 @@ class Label(NamedTuple):
     quote: str | None = None
     corpus_version: str | None = None
     index_version: str | None = None
-    # A hash of the judged text that the corpus supplied, which the key leaves out.
-    borrowed: str | None = None
     import_id: str | None = None
     # The version of the team's guidelines that it was made under.
     guideline: int = 0

@@ -49,6 +49,11 @@ _PHONE = re.compile(
 _SECRET_FIELD = re.compile(rf"(?:.*[._-])?(?:{_SECRET_NAME})", re.IGNORECASE)
 # Long numbers are usual here, and masking one would break the joins.
 _ID_FIELD = re.compile(r"id|(?:relevant_)?(?:doc|document|chunk|trace)_ids?|rank.*|score|latency_ms|cost")
+PLACEHOLDER = re.compile("<(?:API KEY|EMAIL|RESIDENT ID|CARD|PHONE)>")
+
+
+def is_masked(text: str | None) -> bool:
+    return bool(text and "<" in text and PLACEHOLDER.search(text))
 
 
 def _is_card(number: str) -> bool:
@@ -75,6 +80,8 @@ def mask(text: str, counts: Counter[str], numbers: bool = True) -> str:
 def masked(value: Any, counts: Counter[str], field: str = "") -> Any:
     """A record with every text in it masked, however deep."""
     if isinstance(value, dict):
+        if field == "retrieved" and isinstance(own := value.get("before_corpus"), dict) and "text" in own:
+            return value  # A corpus is never masked, nor is its text in an exported run.
         return {mask(name, counts, False): masked(member, counts, name) for name, member in value.items()}
     if isinstance(value, list):
         return [masked(member, counts, field) for member in value]

@@ -54,6 +54,8 @@ class Evidence(Record):
     after: str = ""
     # It was picked among a run's retrieved chunks.
     from_run: bool = False
+    # It only says what one of the question's gold chunk ids stood for.
+    for_id: bool = False
     # The key of the label that made it gold.
     judgement: str | None = None
     corpus_version: str | None = None
@@ -94,6 +96,8 @@ class Question(Record):
     chunk_texts: dict[str, Evidence] = Field(default_factory=dict)
     # What a reviewer searched for before saying that the knowledge base lacks the answer.
     searched_in_vain: str | None = None
+    # As exported: the `access` of each restricted document that it or its answers draw on.
+    restricted_to: list[str | list[str]] = Field(default_factory=list)
     expected_keywords: list[str] = Field(default_factory=list)
     answerable: bool | None = None
     # As exported, where labels decided `answerable`: what it was without them.

@@ -220,6 +220,11 @@ def _gold_notes(pairing: "Pairing", changes: dict[str, Change], *runs: Run) -> I
                 run=quoted(run.name),
                 count=count,
             )
+    if pairing.differ_in_naming:
+        yield Message(
+            "Only one of the runs says which documents its chunks are from, so document metrics are not compared. "
+            "Import a corpus with doc_id and chunk_id to map them."
+        )
     if stale := pairing.new.counts["stale"]:
         yield stale_gold(stale)
     if by_model := pairing.base.counts["model_labels"] + pairing.new.counts["model_labels"]:

@@ -18,12 +18,12 @@ from annotator.project.base import operation
 from annotator.project.folder import check_writable, deliver
 from annotator.project.measuring import Measuring
 from annotator.project.versions import Versions
-from annotator.review.loading import BATCH, load_reviews
+from annotator.review.loading import in_batches, load_reviews
 from annotator.review.reviews import Review
 from annotator.store import labels
 from annotator.store.corpus import whole_documents
-from annotator.store.items import load_items
 from annotator.store.questions import labelled_question_ids, question_ids
+from annotator.store.restrictions import needed_groups
 from annotator.store.runs import find_run, list_runs
 from annotator.store.snapshot import write_snapshot
 from annotator.store.suggestions import current_suggestions
@@ -58,7 +58,10 @@ class Exporting(Measuring, Versions):
             if what == "duckdb":
                 count = self._snapshot(draft)
             elif format_ in files.OWN_SHAPES:
-                count = files.write_lines(frozen or self._lines(what, run, split), draft, format_)
+                lines = frozen or self._lines(what, run, split)
+                if what in ("gold", "run", "reviews"):
+                    lines = shapes.with_restrictions(lines, needed_groups(self.db))
+                count = files.write_lines(lines, draft, format_)
             elif format_ == "beir":
                 count = files.write_beir(
                     self._reviews(NO_RUN, split, frozen), whole_documents(self.db), draft, not is_folder
@@ -92,17 +95,16 @@ class Exporting(Measuring, Versions):
             return self._label_lines(runs, [id_ for id_ in ids if id_ in labelled])
         if what == "run":
             return (
-                shapes.run_line(item) for items in self._items(find_run(self.db, name), ids) for item in items
+                shapes.run_line(item)
+                for items in in_batches(self.db, find_run(self.db, name), ids)
+                for item in items
             )
         runs = [find_run(self.db, name)] if name else list_runs(self.db)
         lines = self._suggestion_lines if what == "suggestions" else self._review_lines
         return (line for run in runs for line in lines(run, ids))
 
-    def _items(self, run: Run, ids: list[str]) -> Iterator[list[Item]]:
-        return (load_items(self.db, run, ids[start : start + BATCH]) for start in range(0, len(ids), BATCH))
-
     def _suggestion_lines(self, run: Run, ids: list[str]) -> Iterator[Fields]:
-        for items in self._items(run, ids):
+        for items in in_batches(self.db, run, ids):
             found = current_suggestions(self.db, (item.question_key for item in items))
             for item in items if found else ():
                 yield from shapes.suggestion_lines(item, found)

@@ -14,7 +14,7 @@ from annotator.formats.sources import read_sources, sampled, with_masking
 from annotator.formats.traffic import masking_notes
 from annotator.metrics.notes import id_warning
 from annotator.metrics.refresh import current_facts, id_overlap
-from annotator.model.messages import AnnotatorError, Message
+from annotator.model.messages import AnnotatorError, Message, quoted
 from annotator.project.base import operation
 from annotator.project.intake.sources import Intake
 from annotator.project.splitting import Splitting
@@ -139,6 +139,12 @@ def _left_out(intake: Intake) -> list[Message]:
             "Their work was kept beside it, so check those points on the Questions page.",
             count=len(stranded),
             ids=", ".join(stranded[:20]),
+        ),
+        Message(
+            "These runs gave only ids, and keep the text that the corpus had until now: {runs}. If one was made on "
+            "the new corpus, delete it and import it again.",
+            count=len(intake.keeping_text),
+            runs=", ".join(map(quoted, intake.keeping_text)),
         ),
         Message("Labels that were already there: {count}.", count=labels["repeated"]),
         Message("Labels that say the same of the same text, stored once: {count}.", count=labels["shared"]),

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from annotator.model.catalog import Catalog
 from annotator.model.items import Item
 from annotator.model.labels import Label, Verdict
+from annotator.model.masking import PLACEHOLDER, is_masked
 from annotator.model.questions import Evidence
 from annotator.review.quotes import Quote, squeezed
 
@@ -114,13 +115,21 @@ def marked_passage(label: Label) -> Evidence:
     )
 
 
-def standing_picks(evidence: Iterable[Evidence], judged: Mapping[str, Verdict]) -> list[Evidence]:
-    """Gold that was picked in a chunk goes once the chunk is judged not to be relevant.
+def standing_picks(
+    evidence: Iterable[Evidence], judged: Mapping[str, Verdict], met: Collection[str]
+) -> list[Evidence]:
+    """Gold that was picked in a chunk goes once the chunk is judged otherwise. `met` has cleared keys too.
 
     Ids recur under another chunking, so a chunk that is still gold protects the quotes under its id.
     """
-    verdicts = ((passage, judged.get(passage.judgement or "")) for passage in evidence if passage.from_run)
-    picks = [passage for passage, verdict in verdicts if not verdict or verdict.value == "relevant"]
+    picks = [
+        passage
+        for passage in evidence
+        if passage.from_run
+        and (
+            passage.judgement not in met or judged.get(passage.judgement or "", Verdict()).value == "relevant"
+        )
+    ]
     places = [
         ((label.doc_id, label.target), verdict.value == "relevant")
         for verdict in (judged.values() if picks else ())
@@ -150,7 +159,15 @@ def is_stale(passage: Evidence, catalog: Catalog) -> bool:
     chunks = catalog.texts.get(passage.doc_id or "")
     if not (passage.quote and chunks):
         return passage.stale
-    return passage.corpus_version != catalog.corpus_version and not Quote(passage).stands_in(chunks)
+    if passage.corpus_version == catalog.corpus_version:
+        return False
+    if is_masked(passage.quote):
+        return not all(Quote(Evidence(quote=part)).stands_in(chunks) for part in _around_masks(passage.quote))
+    return not Quote(passage).stands_in(chunks)
+
+
+def _around_masks(text: str) -> Iterator[str]:
+    return filter(str.strip, PLACEHOLDER.split(text))
 
 
 def _is_removed(passage: Evidence, item: Item) -> bool:
@@ -188,7 +205,10 @@ def _imported_passages(item: Item, chunk_ids: list[str]) -> Iterator[Evidence]:
     question = item.question
     given = [passage for passage in question.evidence if not passage.from_run]
     described = {passage.chunk_id for passage in given}
-    for passage in (*given, *(Evidence(chunk_id=name) for name in chunk_ids if name not in described)):
+    for passage in (
+        *given,
+        *(Evidence(chunk_id=name, for_id=True) for name in chunk_ids if name not in described),
+    ):
         if not passage.quote and (pinned := question.chunk_texts.get(passage.chunk_id or "")):
             passage = pinned.model_copy(update={"point": passage.point})
         if passage.chunk_id and not passage.doc_id:

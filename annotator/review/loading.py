@@ -17,6 +17,10 @@ from annotator.store.people import people
 BATCH = 1000
 
 
+def in_batches(db: Database, run: Run, ids: Sequence[str]) -> Iterator[list[Item]]:
+    return (load_items(db, run, ids[start : start + BATCH]) for start in range(0, len(ids), BATCH))
+
+
 def load_reviews(
     db: Database,
     run: Run,
@@ -60,7 +64,9 @@ def load_reviews(
         labels = current_labels(db, keys, only_blind) if keys else {}
         if items and items[0].catalog.corpus_version:
             _complete_marked(db, items[0].catalog.corpus_version, labels)
-            marked = {label.doc_id for found in labels.values() for label in found if label.quote}
+            marked = {
+                label.doc_id for found in labels.values() for label in found if label.value == "relevant"
+            }
             quoted = {
                 e.doc_id for i in items for e in (*i.question.evidence, *i.question.chunk_texts.values())
             }
@@ -83,4 +89,6 @@ def _complete_marked(db: Database, version: str, labels: dict[str, list[Label]])
     )
     for (key, place), row in rows.items():
         known = catalog.complete(row)
-        labels[key][place] = labels[key][place]._replace(doc_id=known.doc_id, quote=known.own_text or None)
+        labels[key][place] = labels[key][place]._replace(
+            doc_id=known.doc_id, quote=None if known.edition else known.own_text or None
+        )

@@ -1,10 +1,12 @@
 """From a mark, made on the card or read from a file, to a stored label."""
 
+from collections import Counter
 from datetime import datetime
 
 from annotator.model.causes import CAUSES
 from annotator.model.items import Item
 from annotator.model.labels import TARGETED, Label, Mark, check_value
+from annotator.model.masking import mask
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.text import fold
 
@@ -22,7 +24,7 @@ def label_for(item: Item, mark: Mark, reviewer: str, time: datetime) -> Label:
     lapses = kind == "answerable" and value == "no"
     return Label(
         question_key=item.question_key,
-        key=(key := item.key(kind, subject)),
+        key=item.key(kind, subject),
         kind=kind,
         value=value or None,
         reviewer=reviewer,
@@ -39,7 +41,6 @@ def label_for(item: Item, mark: Mark, reviewer: str, time: datetime) -> Label:
         quote=quote,
         corpus_version=item.catalog.corpus_version if lapses or quote else None,
         index_version=item.run.index_version if lapses else None,
-        borrowed=item.borrowed.get(key),
     )
 
 
@@ -72,6 +73,10 @@ def _index(item: Item, kind: str, target: str, occurrence: int, field: str) -> i
         found = found if len(found) == 1 else []
     if occurrence < len(found):
         return found[occurrence]
+    if mask(target, Counter()) in targets and target not in targets:
+        raise AnnotatorError(
+            "field target: the run's text was masked, and this label's is not. Import both with --no-mask."
+        )
     raise AnnotatorError(
         "field {field}: {target} is not among the {kind} targets of question {id}: {known}.",
         field=field,

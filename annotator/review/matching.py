@@ -1,14 +1,18 @@
 """Which retrieved rows hold which gold."""
 
+from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
+from annotator.model.masking import is_masked, mask
 from annotator.model.questions import Evidence
 from annotator.model.runs import Chunk, is_derived
 from annotator.review.quotes import TELLING_LENGTH, Quote, Span, is_telling, squeezed
 
 # Stands for the start or the end of a document.
 _EDGE = "¶"
+
+R = TypeVar("R", Evidence, Chunk)
 
 
 class Match(NamedTuple):
@@ -30,6 +34,8 @@ def match_passage(
     passage: Evidence, chunks: Sequence[Chunk], relevance: Sequence[str | None], document: Sequence[str] = ()
 ) -> Match:
     """`document` is the passage's document in the corpus, as its squeezed chunks."""
+    if passage.quote and (is_masked(passage.quote) or any(is_masked(chunk.text) for chunk in chunks)):
+        passage, chunks = _masked(passage, "quote", "before", "after"), [_masked(c, "text") for c in chunks]
     quote = Quote(passage) if passage.quote else None
     whole: list[int] = []
     nameless: list[int] = []
@@ -67,6 +73,11 @@ def match_passage(
     rank = min(ends) + 1 if ends else None
     best_rank = possible[0] + 1 if possible else rank
     return Match(rank, best_rank, tuple(sorted({*whole, *together})), tuple(partly_in), tuple(nameless))
+
+
+def _masked(record: R, *fields: str) -> R:
+    """Traffic is masked and the gold is not, or the other way round."""
+    return record.model_copy(update={name: mask(getattr(record, name), Counter()) for name in fields})
 
 
 def _may_be(passage: Evidence, chunk: Chunk) -> bool:

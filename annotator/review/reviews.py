@@ -87,8 +87,9 @@ class Review:
 
     @lazy
     def _picked(self) -> list[Evidence]:
+        evidence = self.item.question.evidence
         return (
-            standing_picks(self.item.question.evidence, self._by_key) if self.item.question.evidence else []
+            standing_picks(evidence, self._by_key, {label.key for label in self.history}) if evidence else []
         )
 
     @lazy
@@ -114,7 +115,7 @@ class Review:
         if not self.stale:
             return gold
         named = () if "documents" in gold.from_runs else (*question.relevant_doc_ids, *question.grades)
-        return gold.without(self.stale, named)
+        return gold.without(self.stale, [n for n in named if f"document:{n}" not in question.removed_gold])
 
     @property
     def has_dispute(self) -> bool:
@@ -153,7 +154,10 @@ class Review:
 
     @property
     def _labels_decide_answerable(self) -> bool:
-        is_judged = any(label.kind == "answerable" and label.value for label in self.history)
+        behind_gold = {passage.judgement for passage in self.item.question.evidence}
+        is_judged = any(
+            label.key in behind_gold or (label.kind == "answerable" and label.value) for label in self.history
+        )
         return is_judged or bool(self.marked) or self.may_have_evidence
 
     @lazy

@@ -10,16 +10,7 @@ OPEN = Verdict()
 
 
 def applies(label: Label, item: Item) -> bool:
-    """A cleared label is gone, and "not answerable" lapses when the knowledge base changes.
-
-    One made on the corpus's text does not carry to another run once other text has that id.
-    """
-    if (
-        label.borrowed
-        and label.run != item.run.name
-        and item.borrowed.get(label.key) not in (None, label.borrowed)
-    ):
-        return False
+    """A cleared label is gone, and "not answerable" lapses when the knowledge base changes."""
     if label.kind != "answerable" or label.value != "no":
         return label.value is not None
     same_corpus = label.corpus_version in (None, item.catalog.corpus_version)

@@ -11,6 +11,17 @@ from annotator.store.database import Database, json_list, listed
 from annotator.store.spool import Spool
 
 _HAS_DERIVED_ID = f"regexp_matches(chunk_id, '{DERIVED_ID}')"
+_NAME = f"md5_number_lower(if({_HAS_DERIVED_ID}, doc_id, chunk_id))"
+_NEW = "data.corpus WHERE revision = $revision"
+_OLD = f"data.corpus WHERE revision < $revision AND doc_id IN (SELECT doc_id FROM {_NEW})"
+_REPLACING = (
+    f"""INSERT INTO data.reused_names SELECT {_NAME} FROM {_OLD} AND hash NOT IN (SELECT hash FROM {_NEW})
+    EXCEPT FROM data.reused_names""",
+    f"""UPDATE data.corpus SET details = json_merge_patch(details, json_object('edition', hex(hash)))
+    WHERE revision = $revision AND {_NAME} IN (FROM data.reused_names)
+        AND hash NOT IN (SELECT hash FROM {_OLD} AND (details ->> 'edition') IS NULL)""",
+    f"DELETE FROM {_OLD}",
+)
 
 
 def corpus_version(db: Database) -> str | None:
@@ -27,22 +38,33 @@ class CorpusWriter:
 
     def __init__(self, db: Database, revision: int) -> None:
         self._db, self._spool, self._revision = db, Spool(db, "data.corpus"), revision
+        self._hashes: dict[str | None, int] = {}
 
     def add(self, passage: Chunk) -> None:
+        content = number_of(f"{passage.doc_id}\0{passage.chunk_id}\0{fold(passage.text)}")
+        self._hashes[passage.doc_id] = self._hashes.get(passage.doc_id, 0) ^ content
         self._spool.add(
             {
                 "doc_id": passage.doc_id,
                 "chunk_id": passage.chunk_id,
                 "number": self._spool.count,
                 "revision": self._revision,
-                "hash": number_of(f"{passage.doc_id}\0{passage.chunk_id}\0{fold(passage.text)}"),
+                "hash": content,
                 "details": passage.model_dump_json(exclude_none=True, exclude={"text"}),
                 "text": passage.text,
             }
         )
 
+    def changed_documents(self) -> set[str]:
+        """Those that are stored with other content."""
+        stored = self._db.stream("SELECT doc_id, bit_xor(hash) FROM data.corpus GROUP BY ALL")
+        return {doc_id for doc_id, content in stored if self._hashes.get(doc_id, content) != content}
+
     def store(self) -> None:
-        self._spool.load(before="DELETE FROM data.corpus WHERE doc_id IN (SELECT doc_id FROM {rows})")
+        is_first = not corpus_version(self._db)
+        self._spool.load()
+        for statement in () if is_first else _REPLACING:
+            self._db.execute(statement, {"revision": self._revision})
         renew_corpus_version(self._db)
 
     def discard(self) -> None:

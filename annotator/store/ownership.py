@@ -40,13 +40,18 @@ class Ownership:
     def owns(self, doc_id: str | None, chunk_id: str | None, text: str | None) -> bool:
         if doc_id:
             return doc_id in self._documents
-        return chunk_id in self._names or self._holds(squeeze(text or ""))
+        return chunk_id in self._names or self.shows_through(text or "")
 
     def shows_through(self, text: str) -> bool:
         """Also where a system has put a title before their text, or a source after it."""
         words = squeeze(text)
         margin = len(words) // 4 if len(words) >= 4 * _WINDOW else 0
-        return self._holds(words[margin : len(words) - margin])
+        shorn = (
+            squeeze(part) for part in (text.strip().partition("\n")[2], text.strip().rpartition("\n")[0])
+        )
+        return self._holds(words[margin : len(words) - margin]) or any(
+            2 * len(part) > len(words) and self._holds(part) for part in shorn
+        )
 
     def _holds(self, words: str) -> bool:
         # A text of two windows' length covers one of them whole, which rules most out without a search.

@@ -6,7 +6,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import NamedTuple
+from operator import itemgetter
+from typing import Any, NamedTuple
 
 from annotator.model.questions import GOLD_IDS
 from annotator.model.runs import is_outside
@@ -49,13 +50,12 @@ def _find_hidden(db: Database, groups: list[str]) -> Hidden:
     def is_closed(access: str | None) -> bool:
         return is_outside(json.loads(access or "null"), groups)
 
-    names = {doc or chunk for doc, chunk, access in db.rows(_ACCESS_OF_PASSAGES) if is_closed(access)}
-    sql = f"SELECT chunk_id FROM data.corpus WHERE doc_id IN {listed()}"
-    names |= {chunk for (chunk,) in db.rows(sql, [json_list(names)])}
+    closed = {doc or chunk for doc, chunk, access in db.rows(_ACCESS_OF_PASSAGES) if is_closed(access)}
+    names = _with_chunks(db, closed)
     own = """SELECT id, body -> 'access' FROM all_questions WHERE contains(body, '"access"')
         UNION SELECT question_id, extra -> 'access' FROM data.responses WHERE contains(extra, '"access"')"""
     ids = {id_ for id_, access in db.rows(own) if is_closed(access)}
-    ids |= {id_ for access, left in setting(db, _INHERITED, []) if is_closed(access) for id_ in left}
+    ids |= {id_ for access, left in _inherited(db) if is_closed(access) for id_ in left}
     if names:
         ids |= _mentioning(db, names)
     # Without a corpus, search covers what was retrieved for hidden questions too.
@@ -69,19 +69,42 @@ def _find_hidden(db: Database, groups: list[str]) -> Hidden:
     return Hidden(json_list(id_ for (id_,) in db.rows(same, [json_list(ids)])), frozenset(names))
 
 
+def _inherited(db: Database) -> list[tuple[str, list[str]]]:
+    """The questions that keep the access of documents which are not here: purged, or in another project."""
+    sql = """SELECT access, list(id) FROM (SELECT id, unnest(body -> '$.restricted_to[*]') AS access
+        FROM data.questions WHERE contains(body, '"restricted_to"')) GROUP BY ALL"""
+    return [*setting(db, _INHERITED, []), *db.rows(sql)]
+
+
+def _drawing_on(db: Database, documents: set[str] | None = None) -> list[tuple[str, set[str]]]:
+    """For each access of these documents, or of all, the questions that draw on them."""
+    named: dict[str, set[str]] = defaultdict(set)
+    for doc, chunk, access in db.rows(_ACCESS_OF_PASSAGES):
+        if json.loads(access or "null") and (documents is None or (doc or chunk) in documents):
+            named[access] |= {doc or chunk}
+    return [(access, _mentioning(db, _with_chunks(db, names))) for access, names in named.items()]
+
+
+def _with_chunks(db: Database, documents: set[str]) -> set[str]:
+    sql = f"SELECT chunk_id FROM data.corpus WHERE doc_id IN {listed()}"
+    return documents | {chunk for (chunk,) in db.rows(sql, [json_list(documents)])}
+
+
+def needed_groups(db: Database) -> dict[str, list[Any]]:
+    """By question: each `access` that a person must meet to see it."""
+    needed: dict[str, list[Any]] = defaultdict(list)
+    for access, ids in sorted((*_inherited(db), *_drawing_on(db)), key=itemgetter(0)):
+        groups = json.loads(access)
+        for id_ in ids:
+            if groups not in needed[id_]:
+                needed[id_].append(groups)
+    return dict(needed)
+
+
 def outlive_purge(db: Database, documents: list[str], questions: list[str]) -> None:
     """Answers may repeat a restricted document, so its questions keep its groups when it is purged."""
-    going: dict[str, set[str]] = defaultdict(set)
-    doomed, gone = set(documents), set(questions)
-    for doc, chunk, access in db.rows(_ACCESS_OF_PASSAGES):
-        if access and (doc or chunk) in doomed:
-            going[access] |= {doc, chunk} - {None, ""}
-    kept = [
-        *setting(db, _INHERITED, []),
-        *((access, _mentioning(db, names)) for access, names in going.items()),
-    ]
-    if kept:
-        put_setting(db, _INHERITED, [(access, sorted(set(ids) - gone)) for access, ids in kept])
+    if kept := [*setting(db, _INHERITED, []), *_drawing_on(db, set(documents))]:
+        put_setting(db, _INHERITED, [(access, sorted(set(ids) - set(questions))) for access, ids in kept])
 
 
 def _mentioning(db: Database, names: set[str]) -> set[str]:

@@ -12,6 +12,7 @@ from annotator.store.spool import Spool
 from annotator.store.versions import asked_hash
 
 _WITHOUT_TEXTS: Any = {"retrieved": {"__all__": {"text"}}}
+_NEW_TEXTS = "id NOT IN (SELECT id FROM data.texts)"
 
 
 def list_runs(db: Database) -> list[Run]:
@@ -50,6 +51,14 @@ def find_run(db: Database, name: str | None) -> Run:
 
 def response_counts(db: Database) -> dict[int, int]:
     return dict(db.rows("SELECT run_id, count(*) FROM current_responses GROUP BY ALL"))
+
+
+def lacking_text(db: Database, run_id: int) -> list[str]:
+    """The questions with a row that a corpus could fill in."""
+    sql = """SELECT DISTINCT question_id
+        FROM (SELECT question_id, unnest(text_ids) AS id FROM data.responses WHERE run_id = ?)
+        WHERE id IN (SELECT id FROM data.texts WHERE text = '' OR doc_id IS NULL)"""
+    return [id_ for (id_,) in db.rows(sql, [run_id])]
 
 
 def set_config(db: Database, run_id: int, config: dict[str, Any]) -> None:
@@ -95,6 +104,10 @@ class RunWriter:
         self._sum = 0
 
     @property
+    def count(self) -> int:
+        return self._responses.count
+
+    @property
     def fingerprint(self) -> str:
         return f"{self._sum:x}"
 
@@ -128,8 +141,14 @@ class RunWriter:
                 }
                 self._texts.add(row)
 
+    def replace(self) -> None:
+        """Puts its responses in place of those that a stored run has to the same questions."""
+        self._texts.load(where=_NEW_TEXTS)
+        same = "(run_id, question_id) IN (SELECT (run_id, question_id) FROM {rows})"
+        self._responses.load(before=f"DELETE FROM data.responses WHERE {same}")
+
     def store(self, name: str, config: dict[str, Any], git_commit: str | None) -> None:
-        self._texts.load(where="id NOT IN (SELECT id FROM data.texts)")
+        self._texts.load(where=_NEW_TEXTS)
         self._responses.load()
         row = {
             "id": self._id,
@@ -141,6 +160,6 @@ class RunWriter:
         }
         self._db.insert("data.runs", [{**row, "config": json.dumps(config, ensure_ascii=False)}])
 
-    def discard(self) -> None:
+    def close(self) -> None:
         self._texts.discard()
         self._responses.discard()

@@ -41,11 +41,14 @@ class Mix:
             self._load(run, [self._response(id_, chunks, style) for id_ in self.ids], config=config)
             for reviewer in ("r1", "r2")[: pick((run == RUNS[0], 1, 2))]:
                 self._review(run, reviewer)
+            if when == "first" and self.random.random() < 0.3:
+                self._revise(corpus)
         if when == "last":
             self._load_corpus(corpus)
-        elif self.random.random() < 0.3:
-            self.chunks = [self._chunk("a", n) for n in range(2)] + self.chunks[3:]
-            self._load_corpus(corpus)
+
+    def _revise(self, corpus):
+        self.chunks = [self._chunk("a", number) for number in range(2)] + self.chunks[3:]
+        self._load_corpus(corpus)
 
     def _load(self, name, rows, **options):
         self.project.import_files(write_lines(self.folder / f"{name}.jsonl", rows), **options)

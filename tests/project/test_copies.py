@@ -1,8 +1,11 @@
 """A project's exports, imported into an empty one."""
 
+from unittest.mock import ANY
+
 import pytest
 
-from annotator import AnnotatorError
+from annotator import AnnotatorError, Project
+from annotator.model.people import Person
 from tests.project.mixes import RUNS, Mix
 from tests.support import chunk, copied, full_labels, label, numbers, response
 
@@ -52,7 +55,7 @@ def test_gold_without_its_labels_keeps_what_they_decided(project, load, exported
     load([response(), response("q2")])
     load([*full_labels(), label("answerable", "no", id_="q2")], "labels")
     marked, denied = exported("gold")
-    other = type(project)(tmp_path / "other")
+    other = Project(tmp_path / "other")
     load([marked | {"evidence": []}, denied], "gold", into=other)
     load([response(), response("q2")], into=other)
     load([label("evidence", "irrelevant", "a#1", "q2")], "labels", into=other)
@@ -69,3 +72,62 @@ def test_a_runs_settings_travel_with_it(project, load, exported):
     assert project.runs()[1]["config"] == {"k": 2, "model": "large"}
     with pytest.raises(AnnotatorError, match=r"line 2.*run_config.*k"):
         load([first, second | {"run_config": {"k": 3}}], "mixed")
+
+
+@pytest.mark.parametrize("format_", ["jsonl", "csv"])
+@pytest.mark.parametrize("exports", [("gold", "reviews"), ("gold", "reviews", "labels", "run")])
+def test_the_files_go_back_in_under_the_names_that_they_were_downloaded_with(
+    project, tmp_path, exports, format_
+):
+    files = [tmp_path / f"{what}.{format_}" for what in exports]
+    with project, Project(tmp_path / "copy") as copy:
+        Mix(3, project, tmp_path).build()
+        project.delete_run("two")
+        for what, file in zip(exports, files, strict=True):
+            project.export(what, file)
+        before = project.score_columns("one")
+        assert copy.import_files(files)["new_runs"] == ["one"]
+        again = project.import_files(files)
+        assert (again["unchanged_runs"], again["new_labels"]) == (["one"], 0)
+        assert copy.score_columns("one") == project.score_columns("one") == before
+
+
+def test_masking_leaves_the_corpus_text_of_an_export_alone(project, load, tmp_path):
+    load([chunk("a", "Write to help@example.com.")], "corpus")
+    load([response(retrieved=IDS_ONLY[:1], feedback="thumbs_up", type="t")])
+    load(full_labels()[:1], "labels")
+    copy = copied(project, ["base"], tmp_path / "copy")
+    assert copy.question("q1")["line"] == project.question("q1")["line"] | {"evidence": [ANY]}
+
+
+def test_an_unmasked_export_says_how_to_import_it(project, load, tmp_path):
+    load([response(answer="Write to help@example.com.", feedback="thumbs_up")], mask=False)
+    load([label("support", "supported", "Write to help@example.com.")], "labels")
+    with pytest.raises(AnnotatorError, match="--no-mask"):
+        copied(project, ["base"], tmp_path / "copy")
+
+
+@pytest.mark.parametrize("row", [CORPUS[0], {"text": CORPUS[0]["text"]}, IDS_ONLY[0], None])
+def test_a_copy_hides_what_the_corpus_restricted(project, load, tmp_path, row):
+    load([CORPUS[0] | {"access": "board"}, *CORPUS[1:]], "corpus")
+    secret = response(retrieved=[row]) if row else response(docs="b", relevant_chunk_ids=["a#1"])
+    load([secret, response("q2", docs="b")])
+    load(full_labels("q2")[3:], "labels")
+    with copied(project, ["base"], tmp_path / "copy") as copy:
+        for groups, seen in ((("staff",), ["q2"]), (("board",), ["q1", "q2"])):
+            person = copy.acting_as(Person("r1", "reviewer", groups))
+            assert [card["id"] for card in person.cards("base", ["q1", "q2"], "r1")] == seen
+    project.import_files(tmp_path / "copy" / "gold.jsonl")
+    load(CORPUS, "opened")
+    assert len(project.acting_as(Person("r1", "reviewer", ("staff",))).cards("base", ["q1"], "r1")) == 1
+
+
+def test_edits_to_exported_gold_are_followed_or_refused(project, load, exported):
+    load([response(relevant_chunk_ids=["a#1"]), response("q2")])
+    load(full_labels("q2"), "labels")
+    given, marked = exported("gold")
+    moved = {"relevant_doc_ids": ["b"], "relevant_chunk_ids": ["b#1"]}
+    load([given | moved], "edited")
+    assert {name: exported("gold")[0][name] for name in moved} == moved
+    with pytest.raises(AnnotatorError, match='still has gold in "a"'):
+        load([marked | moved], "edited")

@@ -258,3 +258,11 @@ def test_the_other_labels_outlive_a_purged_document(project, load, exported):
     assert not any(
         span["chunk_id"] == "a#1" for line in exported("suggestions") for span in line.get("evidence", ())
     )
+
+
+def test_a_copy_of_a_document_under_a_title_is_purged(project, load, exported):
+    text = "Directors are paid in gold bars."
+    load([{"doc_id": "pay", "text": text}], "corpus")
+    load([response(retrieved=[{"text": f"Pay policy\n{text}"}, {"text": "Lunch is at noon."}])])
+    project.purge(document="pay", confirm=True)
+    assert [row.get("text") for row in exported("run")[0]["retrieved"]] == [None, "Lunch is at noon."]

@@ -104,3 +104,39 @@ def test_marking_chunks_does_not_hide_that_the_ids_never_meet(project, load, sty
     marks = judgements(project, "base")
     load([*marks, marks[2] | {"value": "relevant"}], "labels")
     assert "never meet" in project.metrics()["notes"][0]
+
+
+def test_one_well_named_question_does_not_hide_that_the_others_name_chunks(project, load):
+    first, *others = questions(lambda row: {"relevant_doc_ids": [row["chunk_id"]]})
+    load([first, others[0] | {"relevant_doc_ids": ["kb-b"]}, *others[1:]], "questions")
+    load(run_of(ROW_STYLES[0]))
+    report = project.metrics()
+    assert (report["metrics"]["recall@5"]["value"], report["counts"]["misnamed"]) == (None, 2)
+
+
+def test_documents_are_not_compared_where_only_one_run_names_them(project, load):
+    load(questions(GOLD["chunk id"]), "questions")
+    load(run_of(ROW_STYLES[0]), "named")
+    load(run_of(("chunk_id",)), "bare")
+    found = project.compare("named", "bare")
+    assert [found["metrics"][name]["delta"] for name in TRUE] == [None, 0]
+    assert "Only one of the runs" in " ".join(found["notes"])
+
+
+@pytest.mark.parametrize("is_gold_masked", [False, True])
+def test_masking_makes_no_miss(project, load, is_gold_masked):
+    text = "To reset a password, write to help@example.com and wait a day."
+    line = {"id": "q1", "question": "Reset?", "answer": text, "retrieved": [{"doc_id": "it", "text": text}]}
+    load([line | {"feedback": "thumbs_up", "expected_keywords": ["reset"]}], "masked")
+    load([line], "plain")
+    if is_gold_masked:
+        load([label("evidence", "relevant", "it", run="masked")], "labels")
+    else:
+        gold = {
+            "evidence": [{"doc_id": "it", "quote": text[10:]}],
+            "expected_keywords": ["reset", "help@example.com"],
+        }
+        load([{"id": "q1", "question": "Reset?", **gold}], "questions")
+    load([{"doc_id": "it", "text": text}], "corpus")
+    for run in ("masked", "plain"):
+        assert project.scores(run).loc["q1", ["chunk_recall@5", "keyword_coverage"]].tolist() == [1, 1]

@@ -118,10 +118,34 @@ def test_labels_on_the_corpus_text_do_not_carry_to_other_text_under_its_id(proje
     load(run_of("", "", answer="35 days."), "later")
     assert values("later") == values("base") == ["relevant", "irrelevant", "supported"]
     corpus("The office closes at six.", "Passwords expire.")
-    assert (values("base"), values("later")) == (
-        ["relevant", "irrelevant", "supported"],
-        [None, "irrelevant", None],
-    )
+    load(run_of("", "", answer="35 days."), "revised")
+    assert values("revised") == [None, "irrelevant", None]
+    load([label("evidence", "irrelevant", "c0", run="revised")], "more")
+    assert values("later") == values("base") == ["relevant", "irrelevant", "supported"]
+
+
+def test_a_run_of_ids_keeps_its_text_when_the_corpus_is_cut_anew(project, load):
+    def corpus(*texts):
+        return load(
+            [{"doc_id": "ops", "chunk_id": f"c{n}", "text": t} for n, t in enumerate(texts)], "corpus"
+        )
+
+    def run(id_):
+        return [
+            {
+                "id": "q1",
+                "question": "How long?",
+                "relevant_chunk_ids": ["c0"],
+                "retrieved": [{"chunk_id": id_}],
+            }
+        ]
+
+    corpus(TEXT)
+    load(run("c0"), "old")
+    assert 'until now: "old"' in corpus("A new first paragraph.", TEXT)["notes"][0]
+    load(run("c1"), "new")
+    assert [project.scores(name)["chunk_recall@5"].tolist() for name in ("old", "new")] == [[1], [1]]
+    assert load(run("c0"), "old")["unchanged_runs"] == ["old"]
 
 
 def covered(span, rows):

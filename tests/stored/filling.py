@@ -99,6 +99,7 @@ def _import(project, folder, text):
     def load(name, rows, **options):
         project.import_files(write_lines(folder / f"{name}.jsonl", rows), **options)
 
+    load("corpus", [corpus[0] | {"text": text("An earlier wording.")}])
     load("corpus", corpus)
     load("questions", questions)
     project.freeze(text("v1"))

@@ -8,12 +8,14 @@ from annotator.formats.dialects import (
     openinference,
     ragas,
     ragchecker,
+    reviews,
     trec,
     trec_rag,
 )
 from annotator.formats.dialects.dialect import Flat
 
 SHAPED = (
+    reviews.REVIEWS,
     trec.RUN,
     trec.QRELS,
     trec_rag.ANSWERS,

@@ -3,18 +3,17 @@
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
+from annotator.formats.dialects.reviews import BESIDE_A_REVIEW
 from annotator.formats.rows import Fields
 from annotator.model.items import Item
 from annotator.model.labels import Label, Verdict
-from annotator.model.questions import GOLD_IDS, SLICE_FIELDS, Evidence
+from annotator.model.questions import GOLD_IDS, Evidence
 from annotator.model.suggestions import SUGGESTED_KINDS, Suggestion, distinct
 from annotator.review.cases import subjects_of
 from annotator.review.matching import neighbours
 from annotator.review.outcomes import correctness, if_settled, outcome
 from annotator.review.reviews import Review
 from annotator.review.triage import diagnose
-
-_BESIDE_A_REVIEW = ("ground_truth_answer", *SLICE_FIELDS)
 
 
 def gold_line(review: Review) -> Fields:
@@ -34,7 +33,9 @@ def gold_line(review: Review) -> Fields:
     }
     documents = [name for name in review.gold.documents if name not in stand_ins]
     origins = {
-        "implied_doc_ids": [name for name in documents if name not in given],
+        "implied_doc_ids": [
+            name for name in documents if name not in given or f"document:{name}" in question.removed_gold
+        ],
         "implied_chunk_ids": [name for name in chunks if name not in given_chunks],
         "grades": {
             name: grade if name in gold.documents or name in chunks else min(grade, 0)
@@ -75,12 +76,17 @@ def run_line(item: Item) -> Fields:
         row["rank"] = rank
         if not row["text"]:
             del row["text"]
-    return {**line, **history, **fields, **({"run_config": item.run.config} if item.run.config else {})}
+    config = {"run_config": item.run.config} if item.run.config else {}
+    return {**line, **history, **fields, **config}
+
+
+def with_restrictions(lines: Iterable[Fields], needed: Mapping[str, list[Any]]) -> Iterator[Fields]:
+    """The corpus says who may read what, and a project made from the exports has none."""
+    return (line | {"restricted_to": needed[line["id"]]} if line["id"] in needed else line for line in lines)
 
 
 def label_line(review: Review, label: Label, target: str | None, occurrence: int) -> Fields:
     chunks = review.item.chunks
-    is_outdated = label.borrowed and label.borrowed != review.item.borrowed.get(label.key)
     if label.kind == "cause":
         target = review.item.catalog.causes.standing(target or "")
     optional = {
@@ -92,8 +98,6 @@ def label_line(review: Review, label: Label, target: str | None, occurrence: int
         "adjudication": label.adjudication,
         "labelled_by": label.labelled_by if label.labelled_by != "human" else None,
         "random_sample": label.random_sample and label.run == review.item.run.name,
-        "borrowed": is_outdated and label.borrowed,
-        "quote": is_outdated and label.quote,
     }
     return {
         "reviewer": label.reviewer,
@@ -152,7 +156,7 @@ def review_line(review: Review, scores: Fields, seconds: float | None, flagged: 
     return {
         "run": item.run.name,
         **line,
-        **{name: value for name in _BESIDE_A_REVIEW if (value := getattr(item.question, name))},
+        **{name: value for name in BESIDE_A_REVIEW if (value := getattr(item.question, name))},
         "answer_points": [{**point.line(), "coverage": _shown(verdict)} for point, verdict in points],
         "answerable": review.answerable,
         "refusal": _shown(review.verdicts("refusal")[0]),

@@ -80,10 +80,7 @@ class LabelIntake:
         if time.tzinfo:
             time = time.astimezone(UTC).replace(tzinfo=None)
         # A time in the future would outrank every label made from now on.
-        label = label_for(item, record, record.reviewer, min(time, self._time))
-        if record.borrowed and record.borrowed != label.borrowed:
-            label = label._replace(borrowed=record.borrowed, quote=record.quote, corpus_version=None)
-        return label._replace(
+        return label_for(item, record, record.reviewer, min(time, self._time))._replace(
             adjudication=record.adjudication,
             labelled_by=record.labelled_by,
             random_sample=record.random_sample or self._random_sample,

@@ -8,6 +8,7 @@ from pydantic_core import to_json
 
 from annotator.model.edits import point_of
 from annotator.model.keys import question_key
+from annotator.model.lazy import lazy
 from annotator.model.masking import masked
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.questions import GOLD_IDS, Evidence, Question
@@ -16,6 +17,7 @@ from annotator.store.database import Database
 from annotator.store.items import edits_of
 from annotator.store.labels import labelled_keys
 from annotator.store.questions import StoredQuestion, imported_questions, reworded_questions, write_questions
+from annotator.store.restrictions import needed_groups
 
 
 def _derived_id(key: str, occurrence: int) -> str:
@@ -52,6 +54,10 @@ class QuestionIntake:
         self._lost_points: dict[str, set[str]] = {}
         self.counts: Counter[str] = Counter()
 
+    @lazy
+    def _needed(self) -> dict[str, list[Any]]:
+        return needed_groups(self._db)
+
     def knows(self, question_id: str) -> bool:
         return question_id in self._by_id
 
@@ -68,7 +74,7 @@ class QuestionIntake:
         """
         key, given = question_key(question), question.given()
         id_ = given["id"] = self._id_for(question, key, taken, any_id)
-        return Joined(id_, key, question, given, _dumped(given))
+        return Joined(id_, key, question, given, dumped(given))
 
     def _id_for(self, question: Question, key: str, taken: dict[str, Any], any_id: bool) -> str:
         if question.id in self._by_id or question.id in taken or question.lacks_text:
@@ -105,6 +111,11 @@ class QuestionIntake:
     def _update(self, stored: StoredQuestion, joined: Joined, override: bool) -> None:
         question_id, key, question, given, _ = joined
         known = json.loads(stored.body)
+        # Restrictions add up. One that this project's corpus already imposes stays the corpus's to lift.
+        restrictions = [
+            each for each in question.restricted_to if each not in self._needed.get(stored.id, ())
+        ]
+        given = {name: value for name, value in given.items() if name != "restricted_to"}
         if "history" in known and "history" not in given:
             key = question_key(Question.model_validate({**known, **given}))
         if key != stored.key and (key == self._edited_keys.get(question_id) or key == _masked_key(known)):
@@ -131,12 +142,14 @@ class QuestionIntake:
             self.counts["conflicting"] += any(
                 merged[name] != given[name] for name in given.keys() - {"question"}
             )
+        if added := [each for each in restrictions if each not in known.get("restricted_to", ())]:
+            merged["restricted_to"] = [*known.get("restricted_to", ()), *added]
         if merged != known:
             self.counts["updated"] += question_id not in self._changed
             if key != stored.key:
                 self._by_key[stored.key].remove(stored)
                 self._by_key[key].append(stored)
-            stored.key, stored.body = key, _dumped(merged)
+            stored.key, stored.body = key, dumped(merged)
             self._changed[question_id] = stored
 
     def _check_rewording(self, stored: StoredQuestion, override: bool, gains_text: bool) -> None:
@@ -164,7 +177,7 @@ class QuestionIntake:
                 for field in fields
                 for name in body.get(field, ())
                 if (field == "relevant_chunk_ids" or name in misnamed)
-                and name not in body.get("chunk_texts", ())
+                and "quote" not in body.get("chunk_texts", {}).get(name, ())
             ]
             for id_, body in bodies.items()
         }
@@ -174,12 +187,16 @@ class QuestionIntake:
             for chunk in filter(None, map(catalog.chunk, found)):
                 if chunk.text.strip():
                     pinned = Evidence(
-                        doc_id=chunk.doc_id, chunk_id=chunk.chunk_id, quote=chunk.text, whole_chunk=True
+                        doc_id=chunk.doc_id,
+                        chunk_id=chunk.chunk_id,
+                        quote=chunk.text,
+                        whole_chunk=True,
+                        for_id=True,
                     )
                     pinned.corpus_version = catalog.corpus_version
                     bodies[id_].setdefault("chunk_texts", {})[chunk.chunk_id] = pinned.given()
                     self._changed[id_] = self._by_id[id_]
-                    self._changed[id_].body = _dumped(bodies[id_])
+                    self._changed[id_].body = dumped(bodies[id_])
 
     def with_stranded_edits(self) -> list[str]:
         """The questions that lost a point which a reviewer had reworded or removed, or tied gold to."""
@@ -222,5 +239,5 @@ def _masked_key(body: dict[str, Any]) -> str:
     return question_key(Question.model_validate(masked(body, Counter())))
 
 
-def _dumped(fields: dict[str, Any]) -> str:
+def dumped(fields: dict[str, Any]) -> str:
     return to_json(fields, inf_nan_mode="null").decode()

@@ -15,6 +15,7 @@ from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.questions import Question
 from annotator.model.runs import Response, check_run_name
 from annotator.project.intake.bursts import in_bursts
+from annotator.project.intake.earlier_runs import exported_fingerprint, keep_borrowed_text
 from annotator.project.intake.labels import LabelIntake
 from annotator.project.intake.questions import QuestionIntake
 from annotator.store.corpus import CorpusWriter, corpus_version
@@ -67,6 +68,7 @@ class Intake:
         self._has_unstored = False
         self.counts: Counter[str] = Counter()
         self.runs: dict[str, bool] = {}
+        self.keeping_text: list[str] = []
 
     def take_all(self, source: Source) -> Iterator[Row]:
         """Yields each row once it is in."""
@@ -98,7 +100,7 @@ class Intake:
         file = self._source.table.file
         if row.run:
             return f"{self._run}-{row.run}" if self._run else row.run
-        name = self._run or file.group or file.stem
+        name = self._run or self._source.run_name or file.group or file.stem
         if not (self._run or file.group) and self._files.setdefault(name, file) is not file:
             raise AnnotatorError(
                 "another file gives its run the same name. Import them apart, with --run NAME."
@@ -214,6 +216,7 @@ class Intake:
     def _store_corpus(self) -> None:
         if self.counts["passages"]:
             before = corpus_version(self._db)
+            self.keeping_text = list(keep_borrowed_text(self._db, self._corpus.changed_documents()))
             self._corpus.store()
             self._import.affects_all = before != corpus_version(self._db)
             self._import.changed = True
@@ -224,7 +227,9 @@ class Intake:
         if known is None:
             writer.store(name, config, self._git_commit)
             self._import.changed = True
-        elif known.fingerprint != writer.fingerprint:
+        elif known.fingerprint != writer.fingerprint and writer.fingerprint != exported_fingerprint(
+            self._db, known
+        ):
             raise AnnotatorError(
                 "A run named {name} exists, with other content. Import this one under a new name, with --run NAME: "
                 "labels on unchanged text carry over. To update only its questions, use --as questions.",
@@ -237,4 +242,4 @@ class Intake:
     def close(self) -> None:
         self._corpus.discard()
         for writer in self._writers.values():
-            writer.discard()
+            writer.close()

@@ -67,6 +67,9 @@ CREATE TABLE corpus (
     text VARCHAR NOT NULL USING COMPRESSION uncompressed
 );
 
+-- A hash of each name under which the corpus once held other text: a chunk's id, or a whole document's.
+CREATE TABLE reused_names (hash UBIGINT NOT NULL);
+
 CREATE TABLE versions (
     name VARCHAR NOT NULL,
     hash VARCHAR NOT NULL,

@@ -21,7 +21,6 @@ CREATE TABLE label_history (
     quote VARCHAR,
     corpus_version VARCHAR,
     index_version VARCHAR,
-    borrowed VARCHAR,
     import_id VARCHAR,
     guideline INTEGER NOT NULL,
     suggestion_shown BOOLEAN NOT NULL
