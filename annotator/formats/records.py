@@ -47,6 +47,10 @@ def _explained(error: ValidationError) -> AnnotatorError:
             return AnnotatorError("field {field}: it is missing or empty.", field=field)
         case "string_type":
             cause = Message("it must be text")
+        case "literal_error":
+            cause = Message(
+                "it must be one of {values}", values=problem["ctx"]["expected"].replace(" or ", ", ")
+            )
         case "list_type":
             cause = Message("it must be a list")
         case "model_type" | "dict_type":

@@ -1,13 +1,15 @@
 """Citations in a claim, and the retrieved rows that they name."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from typing import NamedTuple
 
 from annotator.model.runs import Chunk
 
 # Code is matched only to be passed over: `rows[1]` cites nothing.
-_MARK = re.compile(r"```.*?```|`[^`\n]*`|\[([^\[\]\n]{1,200})\](?!\()|【([^【】\n]{1,200})】", re.DOTALL)
+_MARK = re.compile(
+    r"```.*?```|`[^`\n]*`|\[([^\[\]\n]{1,200})\](?!\()|[【［]([^【】［］\n]{1,200})[】］]", re.DOTALL
+)
 _SEPARATOR = re.compile(r"\s*[,;，；、]\s*")
 _PREFIX = (
     r"(?:\^|#|(?:doc(?:ument)?|source|chunk|ref|citation|passage|来源|文档|资料|引用|片段)\s*[:：]?\s*)?"
@@ -18,7 +20,11 @@ _NAMED = re.compile(_PREFIX + r"(.*)", re.IGNORECASE)
 _OWN_NUMBER = re.compile(r"\[\d+\]")
 # A date, or a placeholder such as [API_KEY].
 _NOT_A_SOURCE = re.compile(r"[A-Z]+(?:_[A-Z]+)+|\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?")
-_LOOKS_LIKE_ID = re.compile(r"(?=.*[^\W\d])(?=.*[\d_#])\S+|.+\.[A-Za-z]{2,4}(?:#\S+)?")
+_LOOKS_LIKE_ID = re.compile(
+    r"(?=.*[^\W\d])(?=.*[\d_#])\S+|.+\.[A-Za-z]{2,4}(?:#\S+)?|[a-z]{2,}(?:[-/][a-z]{2,})+"
+)
+_PAGE = re.compile(r"(.+)#page=(\d+)")
+_ENDS_CLAIM = re.compile(r"(?:\[[^\[\]]*\]|【[^【】]*】|\W)*+")
 
 
 class Citation(NamedTuple):
@@ -29,15 +35,31 @@ class Citation(NamedTuple):
     rows: tuple[int, ...]
 
 
-def find_citations(claim: str, chunks: Sequence[Chunk]) -> list[Citation]:
-    if "[" not in claim and "【" not in claim:
+def citations_in(claims: Sequence[str], chunks: Sequence[Chunk]) -> list[list[Citation]]:
+    """An answer that cites by name means any name as a citation, where a claim ends with it."""
+    found = [find_citations(claim, chunks) for claim in claims]
+    by_name = {
+        claim[citation.start]
+        for claim, citations in zip(claims, found, strict=True)
+        for citation in citations
+        if citation.rows and not _NUMBERS.match(claim, citation.start + 1)
+    }
+    return [find_citations(claim, chunks, by_name) for claim in claims] if by_name else found
+
+
+def find_citations(claim: str, chunks: Sequence[Chunk], by_name: Collection[str] = ()) -> list[Citation]:
+    """`by_name` are the opening brackets in which the answer names its sources."""
+    if "[" not in claim and "【" not in claim and "［" not in claim:
         return []
-    return [
-        Citation(mark.start(), mark.end(), rows)
-        for mark in _MARK.finditer(claim)
-        if (inside := (mark[1] or mark[2] or "").strip())
-        for rows in _cited(inside, chunks)
-    ]
+    found = []
+    for mark in _MARK.finditer(claim):
+        if inside := (mark[1] or mark[2] or "").strip():
+            cited = list(_cited(inside, chunks))
+            is_source = mark[0][0] in by_name and not _NOT_A_SOURCE.fullmatch(inside)
+            if not cited and is_source and _ENDS_CLAIM.fullmatch(claim, mark.end()):
+                cited = [()]
+            found += [Citation(mark.start(), mark.end(), rows) for rows in cited]
+    return found
 
 
 def _cited(inside: str, chunks: Sequence[Chunk]) -> Iterator[tuple[int, ...]]:
@@ -48,7 +70,7 @@ def _cited(inside: str, chunks: Sequence[Chunk]) -> Iterator[tuple[int, ...]]:
         is_rank = name.isdecimal() and numbers and 1 <= int(name) <= len(chunks)
         if numbers and [c for c in chunks if c.chunk_id[:1] == "[" and _OWN_NUMBER.fullmatch(c.chunk_id)]:
             yield _named(f"[{name}]", chunks)
-        elif not is_rank and (rows := _named(name, chunks)):
+        elif not is_rank and (rows := _named(name, chunks) or _on_page(name, chunks)):
             yield rows
         elif numbers:
             first = int(numbers[1])
@@ -64,3 +86,17 @@ def _named(name: str, chunks: Sequence[Chunk]) -> tuple[int, ...]:
     return tuple(row for row, chunk in enumerate(chunks) if chunk.chunk_id in names) or tuple(
         row for row, chunk in enumerate(chunks) if chunk.doc_id in names or chunk.title in names
     )
+
+
+def _on_page(name: str, chunks: Sequence[Chunk]) -> tuple[int, ...]:
+    """For `file.pdf#page=4`: the rows of that file, but for those known to be from another page."""
+    cited = _PAGE.fullmatch(name)
+    rows = _named(cited[1], chunks) if cited else ()
+    return tuple(row for row in rows if cited and _page_of(chunks[row]) in (None, cited[2]))
+
+
+def _page_of(chunk: Chunk) -> str | None:
+    """Not from `metadata`, where some frameworks count pages from 0."""
+    page = (chunk.model_extra or {}).get("page")
+    on_page = _PAGE.fullmatch(chunk.chunk_id)
+    return on_page[2] if on_page else None if page is None else str(page)

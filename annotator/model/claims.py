@@ -10,7 +10,7 @@ _RULE = re.compile(r"[\s|:\-*_=]+")
 # A short heading with no figure in it states nothing.
 _HEADING = re.compile(r"\s*#{1,6}\s+(?:\d+[.、)])?\D{0,32}$")
 _LIST_MARKER = re.compile(r"\s*(?:[-*+•]\s+|\d{1,3}[.)]\s+|\d{1,3}、|[（(]\d{1,3}[)）])")
-_BRACKETED = r"(?:\[[^\[\]\n]{1,200}\](?!\()|【[^【】\n]{1,200}】)"
+_BRACKETED = r"(?:\[[^\[\]\n]{1,200}\](?!\()|[【［][^【】［］\n]{1,200}[】］])"
 _BRACKETS = re.compile(_BRACKETED)
 _TRAILING_CITATIONS = re.compile(rf"(?:\s*{_BRACKETED})+[.。]?")
 _TITLE = re.compile(r"\b(?:Dr|Mr|Mrs|Ms|Prof)\.\s*$")
@@ -54,10 +54,10 @@ def _pieces(answer: str) -> Iterator[str]:
             if len(code) > 1 and _FENCE.match(line):
                 yield "".join(code)
                 code = []
+        elif "|" in line and "|" in following and _RULE.fullmatch(following):
+            continue  # A table's header.
         elif line.lstrip().startswith("|"):
-            is_header = "|" in following and _RULE.fullmatch(following)
-            if not is_header:
-                yield line
+            yield line
         elif not _HEADING.match(line):
             yield from _sentences(line)
     yield "".join(code)
@@ -66,7 +66,11 @@ def _pieces(answer: str) -> Iterator[str]:
 def _sentences(line: str) -> Iterator[str]:
     marker = _LIST_MARKER.match(line)
     position = marker.end() if marker else 0
-    brackets = [found.span() for found in _BRACKETS.finditer(line)] if "[" in line or "【" in line else ()
+    brackets = (
+        [found.span() for found in _BRACKETS.finditer(line)]
+        if "[" in line or "【" in line or "［" in line
+        else ()
+    )
     start = 0
     for sentence in sentencex.segment("en", line[position:]):
         found = line.find(sentence, position)

@@ -4,7 +4,7 @@ from collections import Counter
 from dataclasses import dataclass, field, replace
 
 from annotator.model.catalog import Catalog
-from annotator.model.citations import Citation, find_citations
+from annotator.model.citations import Citation, citations_in, find_citations
 from annotator.model.claims import locate
 from annotator.model.keys import evidence_key, key, unordered
 from annotator.model.lazy import lazy
@@ -54,7 +54,7 @@ class Item:
 
     @lazy
     def citations(self) -> list[list[Citation]]:
-        return [find_citations(claim, self.chunks) for claim in self.response.claims]
+        return citations_in(self.response.claims, self.chunks)
 
     @lazy
     def claim_starts(self) -> list[int] | None:

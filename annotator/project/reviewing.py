@@ -11,7 +11,7 @@ from annotator.model.suggestions import Span
 from annotator.project.base import operation
 from annotator.project.judges import Judges
 from annotator.project.queues import Queues
-from annotator.review.cards import Card, card_of, for_adjudication, show_suggestions
+from annotator.review.cards import Card, card_of, for_adjudication, hide_run_names, show_suggestions
 from annotator.review.cases import case_of
 from annotator.review.leases import Leases
 from annotator.review.loading import load_reviews
@@ -85,10 +85,8 @@ class Reviewing(Queues, Judges):
                 show_suggestions(card, suggested)
         if task.is_adjudication:
             return list(map(for_adjudication, cards, reviews))
-        for judgement in (
-            (j for card in cards for j in card["judgements"]) if task.queue and task.queue.hide_run else ()
-        ):
-            judgement["carriedFrom"] = judgement["carriedFrom"] and "…"
+        for card in cards if task.queue and task.queue.hide_run else ():
+            hide_run_names(card)
         return cards
 
     @operation

@@ -22,7 +22,8 @@ def card_of(review: Review, viewer: str, flagged: bool, sources: Mapping[str, Ch
     item, sources = review.item, sources or {}
     question, response = item.question, item.response
     diagnosis = diagnose(review)
-    notes = {label.reviewer: label.value for label, _, _ in review.applying() if label.kind == "note"}
+    notes = {label.reviewer: label for label, _, _ in review.applying() if label.kind == "note"}
+    note = notes.pop(viewer, None)
     own_keys = {item.key("evidence", row) for row in range(len(item.chunks))}
     gold = _known_gold_rows(Review(item, [label for label in review.history if label.key not in own_keys]))
     return {
@@ -51,8 +52,9 @@ def card_of(review: Review, viewer: str, flagged: bool, sources: Mapping[str, Ch
             "reason": diagnosis.reason.template,
             "values": diagnosis.reason.values,
         },
-        "note": notes.pop(viewer, ""),
-        "otherNotes": list(notes.values()),
+        "note": note.value if note else "",
+        "noteCarriedFrom": note.run if note and note.run != item.run.name else None,
+        "otherNotes": [label.value for label in notes.values()],
         "flagged": flagged,
         "givenAnswerable": review.given_answerable,
         "relevantElsewhere": any(label.key not in own_keys for label in review.marked),
@@ -72,6 +74,12 @@ def for_adjudication(card: Card, review: Review) -> Card:
             "carriedFrom": None,
         }
     return card | {"otherNotes": sorted(card["otherNotes"])}
+
+
+def hide_run_names(card: Card) -> None:
+    card["noteCarriedFrom"] = card["noteCarriedFrom"] and "…"
+    for judgement in card["judgements"]:
+        judgement["carriedFrom"] = judgement["carriedFrom"] and "…"
 
 
 def show_suggestions(card: Card, suggested: Mapping[str, Mapping[str, Suggestion]]) -> None:

@@ -11,6 +11,7 @@ from annotator.model.people import DISPUTES, QUEUE
 from annotator.model.questions import TAGS
 from annotator.review.cards import Card
 from annotator.review.expectations import expectation_table
+from annotator.ui.cause_guides import CAUSE_GUIDES
 from annotator.ui.language import translations
 from annotator.ui.titles import field_title
 from annotator.ui.visit import Visit, language, t, task_name
@@ -104,6 +105,7 @@ def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
         "kinds": kinds,
         "causes": [
             {"id": cause["id"], "name": t(cause["name"]), "stage": t(STAGES[cause["stage"]])}
+            | dict(zip(("guide", "example"), map(t, CAUSE_GUIDES.get(cause["id"], ())), strict=False))
             for cause in visit.project.causes()
         ],
         "orders": {order: t(name) for order, name in ORDERS.items()},

@@ -5,11 +5,14 @@ import re
 
 import streamlit as st
 
+# A joiner breaks up what Streamlit replaces after reading the Markdown: links, :emoji: and arrows. It is invisible
+# but gets copied, so numbers and names such as recall@5 go without.
+_MARKS = re.compile(r"(?P<replaced>[:<>=]|-(?=[->])|@(?!\d+(?![\w.-]))|\.(?!(?<=\d\.)\d))|[!-/:-@\[-`{-~]")
+
 
 def literal(text: str) -> str:
     """For the many Streamlit elements that read Markdown, so that users' text stays text."""
-    # The joiner breaks up what Streamlit replaces after reading the Markdown: links, :emoji: and arrows.
-    return re.sub(r"[!-/:-@\[-`{-~]", lambda mark: f"\\{mark[0]}" + "\u2060" * (mark[0] in ":@-<>=."), text)
+    return _MARKS.sub(lambda mark: f"\\{mark[0]}" + "\u2060" * bool(mark["replaced"]), text)
 
 
 class Markdown(str):

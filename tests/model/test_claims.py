@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.model.citations import find_citations
+from annotator.model.citations import citations_in, find_citations
 from annotator.model.claims import locate, split_claims, split_points
 from annotator.model.refusals import reads_like_refusal
 from annotator.model.runs import Chunk
@@ -56,10 +56,23 @@ CHUNKS = [
         ("[ops-03] [ops-03#2] [file.pdf#page=4] [Terms, part 2]", [(0, 2), (2,), (1,), (1,)]),
         ("[4] [0] [ops-99] [other file.pdf#page=1]", [(), (), (), ()]),
         ("[sic] `rows[1]` [a link](x) [2024] [2024-01-02] 【注意】", []),
+        ("［2］ [travel-policy] [ops-03#page=2]", [(1,), (), (0, 2)]),
     ],
 )
 def test_citations_name_their_rows(claim, rows):
     assert [citation.rows for citation in find_citations(claim, CHUNKS)] == rows
+
+
+def test_a_cited_page_must_be_the_retrieved_one():
+    chunks = [Chunk(doc_id="file.pdf", chunk_id=f"c{page}", page=page) for page in (3, 4)]
+    assert [c.rows for c in find_citations("[file.pdf#page=4] [file.pdf#page=9]", chunks)] == [(1,), ()]
+
+
+def test_an_answer_that_cites_by_name_can_cite_a_name_that_was_not_retrieved():
+    claims = ["Click [Save] and wait [Employee Handbook].", "点击【设置】。"]
+    assert citations_in([*claims, "Yes [1]."], CHUNKS)[:2] == [[], []]
+    [invented], none, _ = citations_in([*claims, "Yes [Terms, part 2]."], CHUNKS)
+    assert (claims[0][invented.start : invented.end], invented.rows, none) == ("[Employee Handbook]", (), [])
 
 
 @pytest.mark.parametrize(

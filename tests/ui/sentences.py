@@ -8,6 +8,7 @@ from annotator.metrics.registry import all_metrics
 from annotator.model.causes import CAUSES
 from annotator.review.health import CHECKS
 from annotator.ui import titles, vocabulary
+from annotator.ui.cause_guides import CAUSE_GUIDES
 from tests.support import ROOT
 
 PACKAGE = ROOT / "annotator"
@@ -34,6 +35,7 @@ def sentences():
     found |= {text for cause in CAUSES for text in (cause.name, cause.remedy)} | {
         metric.definition for metric in all_metrics().values()
     }
+    found |= {text for texts in CAUSE_GUIDES.values() for text in texts}
     found |= set(vocabulary.FIELD_NAMES.values())
     found |= {*titles.METRICS.values(), *titles.COUNTS.values(), *titles.SUGGESTERS.values()}
     return found | set(CHECKS.values())

@@ -231,8 +231,9 @@ class Intake:
             self._db, known
         ):
             raise AnnotatorError(
-                "A run named {name} exists, with other content. Import this one under a new name, with --run NAME: "
-                "labels on unchanged text carry over. To update only its questions, use --as questions.",
+                "A run named {name} exists, with other content. Import this one under a new name (“Name of the run” on "
+                "the page, or --run NAME): labels on unchanged text carry over. To update only its questions, "
+                "use --as questions.",
                 name=quoted(name),
             )
         elif known.config | config != known.config:

@@ -107,7 +107,8 @@ def _show_diagnosis(visit: Visit, report: Report, insights: Insights, split: str
         st.markdown(literal(_in_words(line)))
     for weak in insights["weak_slices"]:
         text = t(
-            "{metric}: {score} where {field} is “{value}”, against {rest} elsewhere.",
+            "{metric}: {score} where {field} is “{value}” (n = {count}), against {rest} elsewhere.",
+            count=weak["estimate"]["n"],
             field=field_title(weak["field"]),
             value=weak["value"],
             metric=metric_title(weak["metric"]),

@@ -123,12 +123,18 @@ export class Actions {
     this.isLinking = false;
     if (settings.isAdjudication && !row.votes) return;
     if (row.kind === "answerable" && this.session.sheet?.hasRelevantChunk) {
-      this.session.say(t("A chunk is marked relevant, so the knowledge base can answer."));
+      this.session.say(
+        t("A chunk is marked relevant, here or in another run, so the knowledge base can answer."),
+      );
     } else {
+      const wasOpen = this.session.sheet?.open ?? [];
       this.session.change((sheet) => [
         sheet.set(row, value, { links: value ? links : [] }),
         ...sheet.followBulk(),
       ]);
+      const refusal = this.session.sheet?.open.find(({ kind }) => kind === "refusal");
+      if (refusal && refusal !== row && !wasOpen.includes(refusal))
+        this.session.say(t("Then it should have refused. Did it? Press E or R, then A for the rest."));
     }
   }
 
@@ -241,9 +247,10 @@ export class Actions {
   pointsFromReference() {
     const card = this.session.sheet?.card;
     if (!card?.reference) return this.session.say(t("This question has no reference answer."));
-    const fresh = [...new Set(card.referencePoints)].filter((text) =>
-      card.points.every((point) => point.text !== text),
-    );
+    const words = (/** @type {string} */ text) => text.toLowerCase().replace(/\s|[.。!！;；]\s*$/g, "");
+    const known = new Set(card.points.map(({ text }) => words(text)));
+    const fresh = [...new Set(card.referencePoints)].filter((text) => !known.has(words(text)));
+    if (!fresh.length) return this.session.say(t("That point is already there."));
     this.session.change((sheet) => fresh.map((text) => sheet.editPoint(null, { text, importance: "vital" })));
     this.focusOn(this.session.sheet?.find("coverage", card.points.length - fresh.length));
   }

@@ -45,11 +45,12 @@ export class Sheet {
     return this.card.judgements.find((judgement) => judgement.kind === kind && judgement.index === index);
   }
 
+  get isRelevantHere() {
+    return this.card.judgements.some(({ kind, value }) => kind === "evidence" && value === "relevant");
+  }
+
   get hasRelevantChunk() {
-    const { relevantElsewhere, judgements } = this.card;
-    return (
-      relevantElsewhere || judgements.some(({ kind, value }) => kind === "evidence" && value === "relevant")
-    );
+    return this.card.relevantElsewhere || this.isRelevantHere;
   }
 
   /** The value in force, whether or not it was set here. @param {Judgement | undefined} judgement */
@@ -72,6 +73,22 @@ export class Sheet {
   isOpen(judgement) {
     if (settings.isAdjudication) return Boolean(judgement.votes) && !judgement.value;
     return this.valueOf(judgement) === null && !judgement.disputed && this.expectation(judgement).needed;
+  }
+
+  /** With no point to go by, only the reviewer can say that an answer is right. */
+  get needsVerdict() {
+    const [correctness, refusal, answerable] = ["correctness", "refusal", "answerable"].map((kind) =>
+      this.find(kind),
+    );
+    const isAnswered = this.valueOf(refusal) === "answered" && this.valueOf(answerable) === "yes";
+    const lacksPoints = this.card.points.every(({ importance }) => importance !== "vital");
+    return (
+      isAnswered &&
+      lacksPoints &&
+      !correctness?.value &&
+      !this.card.derivedCorrectness &&
+      !settings.isAdjudication
+    );
   }
 
   get open() {
@@ -171,6 +188,7 @@ export class Sheet {
   /** @param {string} text */
   setNote(text) {
     this.card.note = text;
+    this.card.noteCarriedFrom = null;
     this.send({ type: "label", kind: "note", value: text || null }, NOTE_DELAY_MS);
   }
 

@@ -26,7 +26,7 @@ interface Settings {
   language: string;
   translations: Record<string, string>;
   kinds: Record<string, { name: string; ask: string; values: Value[] }>;
-  causes: { id: string; name: string; stage: string }[];
+  causes: { id: string; name: string; stage: string; guide?: string; example?: string }[];
   orders: Record<string, string>;
   tags: Record<string, string>;
   outcomes: Record<string, { name: string; tone: string }>;
@@ -152,6 +152,7 @@ interface Card {
   causes: string[];
   diagnosis: { cause: string; reason: string; values: Record<string, unknown> } | null;
   note: string;
+  noteCarriedFrom: string | null;
   otherNotes: string[];
   flagged: boolean;
   givenAnswerable: string | null;

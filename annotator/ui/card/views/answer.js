@@ -106,8 +106,11 @@ function citationSpans({ actions }, claim) {
         {
           class: isFlagged ? "cite flagged" : "cite",
           title: rows.length ? `${t("Show the chunk that the claim cites")} (I)` : null,
-          onclick: () =>
-            rows.length && actions.reveal({ kind: "evidence", index: rows[clicks++ % rows.length] }),
+          onclick: (/** @type {Event} */ event) => {
+            if (!rows.length) return;
+            event.stopPropagation(); // The claim's row would scroll to its own guess at the evidence.
+            actions.reveal({ kind: "evidence", index: rows[clicks++ % rows.length] });
+          },
         },
         text,
         isFlagged && badge(`⚠ ${t("not retrieved")}`, "bad", t("This citation names no retrieved chunk.")),

@@ -20,6 +20,7 @@ export function causesDialog({ session, keysAreOn }, close) {
         const attributes = {
           type: "button",
           class: "option",
+          title: cause.guide && `${cause.guide}\n${t("Example: {example}", { example: cause.example })}`,
           "aria-pressed": String(isOn),
           onclick: () => choose(cause.id),
         };

@@ -69,7 +69,9 @@ export class Canvas {
           "data-value": value.id,
           "data-symbol": SYMBOLS[value.tone],
           "data-key": (DIRECT_KEYS[kind] ?? VALUE_KEYS)[place].toUpperCase(),
-          onclick: () => actions.isLinking || actions.toggle(sheet.find(kind, index), value.id),
+          // The second click of a double click would clear the value again.
+          onclick: (/** @type {MouseEvent} */ { detail }) =>
+            actions.isLinking || detail > 1 || actions.toggle(sheet.find(kind, index), value.id),
         },
         value.name,
       ),
@@ -114,7 +116,8 @@ function suggestionOf({ kind, suggested }) {
 function originOf(judgement, sheet) {
   const { kind, key, value, carriedFrom, by, byModel, disputed } = judgement;
   if (settings.isAdjudication) return value ? t("decided") : t("reviewers disagree");
-  if (kind === "answerable" && sheet.hasRelevantChunk) return t("a chunk is relevant");
+  if (kind === "answerable" && sheet.hasRelevantChunk)
+    return sheet.isRelevantHere ? t("a chunk is relevant") : t("another run found it");
   if (kind === "answerable" && !value && sheet.card.givenAnswerable) return t("from the test set");
   if (disputed) return t("reviewers disagree");
   if (!value)

@@ -45,9 +45,12 @@ function chunkView(canvas, chunk, index) {
   ].filter(Boolean);
   const rank =
     index < 10
-      ? kbd(index === 9 ? "0" : String(index + 1))
+      ? index === 9
+        ? el("kbd", {}, "1", el("u", {}, "0"))
+        : kbd(String(index + 1))
       : el("span", { class: "rank" }, String(index + 1));
   rank.title = t("Rank {rank}", { rank: index + 1 });
+  const choices = canvas.choices("evidence", index);
   const element = el(
     "article",
     { class: "chunk" },
@@ -56,7 +59,7 @@ function chunkView(canvas, chunk, index) {
       {},
       rank,
       el("h3", { title: chunk.title ?? chunk.shownId }, chunk.title ?? readable(chunk.shownId) ?? t("Chunk")),
-      canvas.choices("evidence", index),
+      choices,
     ),
     el(
       "div",
@@ -64,6 +67,8 @@ function chunkView(canvas, chunk, index) {
       chunk.isOutsideAccess && badge(`⚠ ${t("Outside the question's access group")}`, "bad"),
       chunk.gold && badge(`★ ${gold[chunk.gold]}`, "gold"),
       facts.join(" · "),
+      // Beside the buttons it would crowd out the title.
+      choices.querySelector(".origin"),
     ),
     chunk.text
       ? quotable({ doc_id: chunk.docId, chunk_id: chunk.id, start: 0, text: chunk.text }, { row: index })

@@ -121,7 +121,9 @@ export function finderDialog(actions, close) {
     const answerable = session.sheet?.find("answerable");
     if (!answerable || session.sheet?.hasRelevantChunk) {
       close();
-      return session.say(t("A chunk is marked relevant, so the knowledge base can answer."));
+      return session.say(
+        t("A chunk is marked relevant, here or in another run, so the knowledge base can answer."),
+      );
     }
     session.change((sheet) => [
       sheet.tag("searched_in_vain", input.value.trim() || sheet.card.question),

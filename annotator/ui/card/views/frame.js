@@ -82,6 +82,22 @@ export function saveState({ pending, failure, isKept }) {
   return `⚠ ${pending ? waiting : ""} ${cause}`;
 }
 
+/** What deserves a second look once nothing is open. None of it holds up Enter. @param {import("../sheet.js").Sheet} sheet */
+function lastWord(sheet) {
+  const { judgements, claims, chunks } = sheet.card;
+  const assumed = judgements.filter(
+    ({ kind, value, bulk }) => kind === "support" && value === "supported" && bulk,
+  );
+  const helps = judgements.some(({ kind, value }) => kind === "evidence" && value !== "irrelevant");
+  if (assumed.length && chunks.length && !helps)
+    return t("Claims are marked supported, but no chunk is relevant. Check them, or press Enter.");
+  if (assumed.some(({ index }) => claims[index].unbacked.length))
+    return t("Marked supported, but no chunk has the underlined figure. Check it, or press Enter.");
+  return sheet.needsVerdict
+    ? t("No points to go by: press O to say whether the answer is right, then Enter.")
+    : "";
+}
+
 /** @param {Actions} actions */
 function bottomBar(actions) {
   const { session } = actions;
@@ -118,9 +134,10 @@ function bottomBar(actions) {
     regression.ariaPressed = String(Boolean(sheet?.card.regression));
     setText(regression.childNodes[0], `${sheet?.card.regression ? "✓ " : ""}${t("Regression")}`);
     quote.hidden = !selectedQuote();
+    const notice = session.message || (sheet && !open && lastWord(sheet));
     const usual = open ? instruction : t("All judged. Press Enter.");
-    setText(message, session.message || (sheet ? usual : ""));
-    message.classList.toggle("loud", Boolean(session.message));
+    setText(message, notice || (sheet ? usual : ""));
+    message.classList.toggle("loud", Boolean(notice));
   }
   return {
     element: el(

@@ -13,10 +13,15 @@ export function helpDialog(actions, close) {
       does,
     ),
   );
-  const guidelines = Object.values(settings.kinds).map(({ name, ask, values }) =>
+  const causes = {
+    name: t("Failure causes"),
+    ask: t("Why did it fail?"),
+    values: settings.causes.filter(({ guide }) => guide).map((cause) => ({ ...cause, tone: "none" })),
+  };
+  const guidelines = [...Object.values(settings.kinds), causes].map(({ name, ask, values }) =>
     el(
       "section",
-      {},
+      { class: values === causes.values && "long-names" },
       el("h3", {}, name),
       el("p", {}, ask),
       ...values.map((value) =>
@@ -35,6 +40,18 @@ export function helpDialog(actions, close) {
       ),
     ),
   );
+  const marks = el(
+    "section",
+    {},
+    el(
+      "p",
+      {},
+      t(
+        "★ Gold is the text that is known to answer the question. A chunk that you mark relevant becomes gold.",
+      ),
+    ),
+    el("p", {}, t("A wavy line marks a figure that no chunk has. Yellow marks a guess at the evidence.")),
+  );
   const { text, version } = settings.guidelines;
   const ofTheTeam = el(
     "section",
@@ -52,11 +69,11 @@ export function helpDialog(actions, close) {
     { class: "halves" },
     el(
       "div",
-      { tabindex: 0 },
+      { tabindex: 0, autofocus: "" },
       el("label", { class: "check" }, areOn, t("Use single-key shortcuts")),
       ...keys,
     ),
-    el("div", { tabindex: 0 }, text && ofTheTeam, ...guidelines),
+    el("div", { tabindex: 0 }, text && ofTheTeam, marks, ...guidelines),
   );
   return { title: t("Keys and guidelines"), body, onKey: (event) => keyName(event) === "?" && close() };
 }

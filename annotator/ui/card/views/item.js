@@ -60,7 +60,7 @@ export function itemView(actions, sheet) {
     wake();
     const row = rowAt({ kind, index });
     row?.scrollIntoView({ block: "nearest" });
-    if (actions.focus.kind !== kind)
+    if (actions.focus.kind !== kind || actions.focus.index !== index)
       row?.animate({ backgroundColor: ["var(--accent-wash)", "transparent"] }, 900);
   }
 

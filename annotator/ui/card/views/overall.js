@@ -116,7 +116,10 @@ function noteView({ actions, sheet, updates }) {
       if (finishes) actions.finish();
     },
   });
+  const origin = el("span", { class: "origin" });
   updates.push(() => {
+    const run = sheet.card.noteCarriedFrom;
+    setText(origin, run ? t("carried from {run}", { run }) : "");
     if (note.value !== sheet.card.note && !note.matches(":focus")) note.value = sheet.card.note;
   });
   return el(
@@ -124,6 +127,7 @@ function noteView({ actions, sheet, updates }) {
     { class: "field note" },
     el("h3", {}, t("Note"), kbd("M")),
     ...sheet.card.otherNotes.map((text) => el("blockquote", {}, text)),
+    origin,
     note,
   );
 }

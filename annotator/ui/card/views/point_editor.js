@@ -1,5 +1,5 @@
 import { button, el, kbd } from "../dom.js";
-import { t } from "../settings.js";
+import { remembered, t } from "../settings.js";
 
 /**
  * @param {import("../actions.js").Actions} actions @param {() => void} close @param {Point | null} old
@@ -7,10 +7,19 @@ import { t } from "../settings.js";
  */
 export function pointDialog(actions, close, old) {
   const { session } = actions;
+  // The dialog may be closed to look something up, and what was typed waits.
+  const subject = JSON.stringify([session.sheet?.card.id, old?.text]);
+  const [drafted, draft] = remembered.get("point") ?? [];
   const input = el(
     "textarea",
-    { autofocus: "", rows: 3, maxlength: 5000, "aria-label": t("Answer point") },
-    old?.text,
+    {
+      autofocus: "",
+      rows: 3,
+      maxlength: 5000,
+      "aria-label": t("Answer point"),
+      oninput: () => remembered.set("point", [subject, input.value]),
+    },
+    drafted === subject ? draft : old?.text,
   );
   input.setSelectionRange(input.value.length, input.value.length);
   const isVital = el("input", { type: "checkbox", checked: old?.importance !== "okay" && "" });
@@ -22,6 +31,7 @@ export function pointDialog(actions, close, old) {
     /** @type {Point | null} */
     const point = text ? { ...old, text, importance: isVital.checked ? "vital" : "okay" } : null;
     close();
+    remembered.set("point", null);
     if (text !== old?.text && points.some((other) => other.text === text)) {
       return session.say(t("That point is already there."));
     }

@@ -13,7 +13,8 @@ export function pointerBar(canvas) {
     const pointed = spans?.[actions.pointer];
     hint.hidden = Boolean(pointed);
     step.hidden = !pointed;
-    link.hidden = !(pointed && actions.focus.kind === "support");
+    const isRuledOut = pointed && canvas.sheet.find("evidence", pointed[0])?.value === "irrelevant";
+    link.hidden = !(pointed && actions.focus.kind === "support") || Boolean(isRuledOut);
     setText(hint, spans ? t("No sentence looks like evidence.") : t("Do the chunks back each claim?"));
     if (!pointed) return;
     setText(

@@ -27,7 +27,11 @@ export function questionView(card) {
     { class: "question" },
     asked,
     turns.length > 0 &&
-      el("div", { class: "aside", tabindex: 0 }, el("h2", {}, t("Earlier turns")), ...turns),
+      el(
+        "div",
+        { class: "aside turns", tabindex: 0 },
+        el("div", {}, el("h2", {}, t("Earlier turns")), ...turns),
+      ),
     card.reference &&
       el(
         "div",

@@ -66,12 +66,16 @@ export function stageView(actions) {
 
 /** @param {import("../actions.js").Actions} actions */
 function emptyView(actions) {
-  const { isExhausted, total, finished } = actions.session.queue;
+  const { isExhausted, total, finished, filter } = actions.session.queue;
   if (!isExhausted) return el("div", { class: "ending" }, el("p", { class: "hint" }, t("Loading…")));
+  const isPart = filter.field || filter.ids || filter.split || !["open", "all"].includes(filter.show);
+  const allDone = isPart
+    ? t("These are all reviewed. The run may have others.")
+    : t("All reviewed. Thank you!");
   const title = !total
     ? t("No item matches.")
     : finished === total
-      ? t("All reviewed. Thank you!")
+      ? allDone
       : settings.isQueue
         ? t("That was your last one. Others are reviewing the rest.")
         : t("That was the last one.");
@@ -91,6 +95,9 @@ function emptyView(actions) {
       },
       onward.title,
     ),
+    filter.show !== "flagged" &&
+      !settings.isAdjudication &&
+      button(t("Flagged items"), null, () => actions.session.setFilter({ ...filter, show: "flagged" })),
     button(t("Choose the run and which items to show"), "H", () => actions.openDialog("filter")),
   );
 }

@@ -22,7 +22,8 @@ export function richText(text, spans = []) {
   /** @type {HTMLElement | null} */
   let block = null;
   let next = 0;
-  for (const line of text.split("\n")) {
+  const lines = text.split("\n");
+  for (const [number, line] of lines.entries()) {
     const start = next;
     next += line.length + 1;
     if (block?.tagName === "PRE" || FENCE.test(line)) {
@@ -31,7 +32,7 @@ export function richText(text, spans = []) {
       if (block?.tagName !== "PRE") block = box.appendChild(el("pre"));
       block.append(el("div", { class: FENCE.test(line) && "marker", "data-at": start }, line || "\n"));
       if (closes) block = null;
-    } else if (TABLE_ROW.test(line)) {
+    } else if (TABLE_ROW.test(line) || (line.includes("|") && (block || isRule(lines[number + 1])))) {
       if (block?.tagName !== "TABLE") block = box.appendChild(el("table"));
       if (TABLE_RULE.test(line) && block.children.length === 1) block.children[0].classList.add("heading");
       else block.append(tableRow(line, start, pieces));
@@ -57,6 +58,11 @@ export function richText(text, spans = []) {
     }
   }
   return box;
+}
+
+/** The line under a table's header. @param {string | undefined} line */
+function isRule(line) {
+  return Boolean(line?.includes("|") && TABLE_RULE.test(line));
 }
 
 /**
@@ -94,12 +100,10 @@ function inUtf16(text, spans) {
 /** @param {string} line @param {number} start @param {Span[]} spans */
 function tableRow(line, start, spans) {
   const row = el("tr");
-  for (const cell of line.matchAll(/\|((?:\\\||[^|])*)/g)) {
-    const isEnd = cell.index + cell[0].length === line.length && !cell[1].trim();
-    if (!isEnd)
-      row.append(
-        el("td", { "data-at": start + cell.index + 1 }, ...inline(cell[1], start + cell.index + 1, spans)),
-      );
+  for (const cell of line.matchAll(/(^\s*\||\||^)((?:\\\||[^|])*)/g)) {
+    const at = start + cell.index + cell[1].length;
+    const isEnd = cell.index + cell[0].length === line.length && !cell[2].trim();
+    if (!isEnd) row.append(el("td", { "data-at": at }, ...inline(cell[2], at, spans)));
   }
   return row;
 }
