@@ -42,7 +42,7 @@ _STRUCTURED = {
     "dropped_by_rerank",
     "access",
     "run_config",
-    "restricted_to",
+    "required_access",
 }
 _NUMBERS = ("context_tokens", "cost")
 _BOOLEANS = (
@@ -134,6 +134,8 @@ class Converter:
     def _finish(self, fields: Fields, given: Fields, place: Message) -> None:
         if self._table.sheet and "sheet" in fields and "category" not in self._columns:
             fields["category"] = fields.pop("sheet")
+        if isinstance(groups := fields.get("access"), str):
+            fields["access"] = cells.literal(groups, lenient=True) or groups
         if self._table.is_grid and _says_unanswerable(fields):
             fields.setdefault("answerable", False)
         if not _OF_A_GENERATOR.isdisjoint(fields):

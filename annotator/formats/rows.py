@@ -27,6 +27,8 @@ class Row:
     run: str | None = None
     # For a file that names its questions only by their order: this row's index, and the number of rows.
     position: tuple[int, int] | None = None
+    # It adds to a known question, and replaces nothing.
+    fills_gaps: bool = False
 
 
 class Notes:

@@ -82,7 +82,7 @@ def diagnosis(board: Scoreboard, thresholds: Mapping[str, float]) -> list[Messag
         )
     if values and not found:
         found.append(Message("Nothing is under its threshold, among {metrics}.", metrics=", ".join(values)))
-        if few := [name for name, estimate in estimates.items() if name not in values and "@" not in name]:
+        if few := [name for name, estimate in estimates.items() if 0 < estimate["n"] < FEWEST]:
             found.append(Message("Too few are reviewed to say, for {metrics}.", metrics=", ".join(few)))
     return found
 

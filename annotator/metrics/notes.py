@@ -17,6 +17,11 @@ def lacks_chunk_ids(counts: Mapping[str, int]) -> bool:
     return counts["chunk_ids_unmet"] > 0 and counts["chunk_ids_met"] == 0
 
 
+def many_are_guessed(counts: Mapping[str, int]) -> bool:
+    """Leaving out fewer moves a share by five points at most."""
+    return 20 * counts["guessed"] > counts["with_gold"] + counts["unplaced"]
+
+
 def id_warning(counts: Mapping[str, int]) -> Message | None:
     if levels_are_mixed(counts):
         return Message(
@@ -55,6 +60,11 @@ def notes_on(counts: Mapping[str, int]) -> dict[str, Message]:
             "Questions with gold that this run's chunks may or may not hold: {count}. Chunk metrics show bounds "
             "until those chunks are judged.",
             count=counts["unresolved"],
+        ),
+        "unplaced": Message(
+            "Questions left out of document metrics until their chunks are judged, as ids and text do not "
+            "tell: {count}.",
+            count=counts["unplaced"],
         ),
         "misnamed": Message(
             "Questions that list a chunk's id among their gold documents, where it cannot match: {count}. "

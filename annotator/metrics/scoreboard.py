@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from annotator.metrics.definitions import Metric
 from annotator.metrics.intervals import Floats, mean_interval, quantile_interval, share_interval
-from annotator.metrics.notes import lacks_chunk_ids, levels_are_mixed
+from annotator.metrics.notes import lacks_chunk_ids, levels_are_mixed, many_are_guessed
 from annotator.metrics.ranking import LEVELS, ranking_metrics
 from annotator.metrics.reports import Estimate, Sample
 from annotator.metrics.sampling import Mask, usable_rows
@@ -35,6 +35,7 @@ COUNTS = {
     "misnamed": "misnamed",
     "names_documents": "names_documents",
     "guessed": "guessed",
+    "unplaced": "guessed AND documents IS NULL",
     "chunk_ids_met": "chunk_ids_meet",
     "chunk_ids_unmet": "NOT chunk_ids_meet",
     "without_points": "done = needed AND list_contains(pending, 'accuracy')",
@@ -100,7 +101,7 @@ class Scoreboard:
         if metric.from_labels or metric.group in LEVELS:
             untouched = "untouched OR" if metric.from_labels else ""
             # Where only labels tell for some questions, those tend to be the misses, so none may count without them.
-            all_rest = metric.from_labels or (subject == "documents" and self.counts["guessed"])
+            all_rest = metric.from_labels or (subject == "documents" and many_are_guessed(self.counts))
             rests = "true" if all_rest else f"list_contains(gold_from_labels, '{subject}')"
             found[f"pending:{subject}"] = f"{untouched} list_contains(pending, '{subject}')"
             found[f"disputed:{subject}"] = f"list_contains(disputed, '{subject}')"

@@ -41,7 +41,10 @@ class Catalog:
         if not known:
             return row
         filled = {name: getattr(row, name) or getattr(known, name) for name in _FROM_CORPUS}
-        filled |= {"doc_id": known.doc_id, "edition": row.edition if row.text else known.edition}
+        filled |= {
+            "doc_id": known.doc_id,
+            "corpus_edition": row.corpus_edition if row.text else known.corpus_edition,
+        }
         if not (row.text or is_derived(row.chunk_id) or row.chunk_id in (known.chunk_id, known.doc_id)):
             filled["shows_document"] = row.document == known.doc_id or None
         own = {name: getattr(row, name) or "" for name in _IN_KEYS if filled[name] != getattr(row, name)}

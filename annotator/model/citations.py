@@ -20,8 +20,10 @@ _NAMED = re.compile(_PREFIX + r"(.*)", re.IGNORECASE)
 _OWN_NUMBER = re.compile(r"\[\d+\]")
 # A date, or a placeholder such as [API_KEY].
 _NOT_A_SOURCE = re.compile(r"[A-Z]+(?:_[A-Z]+)+|\d{4}[-/.]\d\d?(?:[-/.]\d\d?)?")
-_LOOKS_LIKE_ID = re.compile(
-    r"(?=.*[^\W\d])(?=.*[\d_#])\S+|.+\.[A-Za-z]{2,4}(?:#\S+)?|[a-z]{2,}(?:[-/][a-z]{2,})+"
+_LOOKS_LIKE_ID = re.compile(r"(?=.*[^\W\d])(?=.*[\d_#])\S+|.+\.[A-Za-z]{2,4}(?:#\S+)?")
+# An ellipsis, a list of options, or something to fill in.
+_NOT_A_NAME = re.compile(
+    r"^\W+$|[,，|]|^\w+/\w+$|^(?:your|insert|enter|sic|redacted)\b|^[你您]的", re.IGNORECASE
 )
 _PAGE = re.compile(r"(.+)#page=(\d+)")
 _ENDS_CLAIM = re.compile(r"(?:\[[^\[\]]*\]|【[^【】]*】|\W)*+")
@@ -55,7 +57,9 @@ def find_citations(claim: str, chunks: Sequence[Chunk], by_name: Collection[str]
     for mark in _MARK.finditer(claim):
         if inside := (mark[1] or mark[2] or "").strip():
             cited = list(_cited(inside, chunks))
-            is_source = mark[0][0] in by_name and not _NOT_A_SOURCE.fullmatch(inside)
+            is_source = mark[0][0] in by_name and not (
+                _NOT_A_SOURCE.fullmatch(inside) or _NOT_A_NAME.search(inside)
+            )
             if not cited and is_source and _ENDS_CLAIM.fullmatch(claim, mark.end()):
                 cited = [()]
             found += [Citation(mark.start(), mark.end(), rows) for rows in cited]

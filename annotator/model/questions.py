@@ -97,7 +97,7 @@ class Question(Record):
     # What a reviewer searched for before saying that the knowledge base lacks the answer.
     searched_in_vain: str | None = None
     # As exported: the `access` of each restricted document that it or its answers draw on.
-    restricted_to: list[str | list[str]] = Field(default_factory=list)
+    required_access: list[str | list[str]] = Field(default_factory=list)
     expected_keywords: list[str] = Field(default_factory=list)
     answerable: bool | None = None
     # As exported, where labels decided `answerable`: what it was without them.

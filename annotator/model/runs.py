@@ -40,7 +40,7 @@ class Chunk(Record):
     # What the run itself gave for the fields that a corpus has filled in. Labels are keyed by that.
     before_corpus: dict[Literal["doc_id", "title", "text"], str] | None = None
     # Of corpus text under an id that once held other text: a hash, so that no label carries from that.
-    edition: str | None = None
+    corpus_edition: str | None = None
     # The corpus had no such chunk, so `text` is the whole document, of which the run saw some part.
     shows_document: bool | None = None
 
@@ -66,7 +66,7 @@ class Chunk(Record):
     @property
     def content_hash(self) -> str:
         """Of what a judgement of this chunk depends on."""
-        return self.purged or digest(fold(self.text) or self.chunk_id + (self.edition or ""))
+        return self.purged or digest(fold(self.text) or self.chunk_id + (self.corpus_edition or ""))
 
     def derived_id(self) -> str:
         return f"{self.doc_id or 'chunk'}#{digest(self.doc_id or '', fold(self.text))[:10]}"

@@ -15,6 +15,7 @@ from annotator.model.labels import OWNER
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.project.base import ProjectBase, operation
 from annotator.project.folder import check_writable, deliver
+from annotator.project.intake.earlier_runs import keep_borrowed_text
 from annotator.review.loading import load_reviews
 from annotator.store import people, purging
 from annotator.store.database import Database
@@ -131,6 +132,10 @@ class Custody(ProjectBase):
 
     def _delete(self, plan: purging.Purge) -> None:
         outlive_purge(self.db, plan.documents, plan.questions)
+        with (
+            self.db.transaction()
+        ):  # So that their rows are blanked like any others, and keep their labels' keys.
+            keep_borrowed_text(self.db, set(plan.documents))
         purging.delete_doomed(self.db, plan)
         people.let_go_of_runs(self.db, plan.runs)
 

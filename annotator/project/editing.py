@@ -23,7 +23,7 @@ from annotator.store.listing import Selection
 from annotator.store.questions import imported_fields
 
 EVERY_QUESTION = Selection()
-_CONTENT = ("question", "history", "ground_truth_answer", "expected_keywords")
+_CONTENT = ("question", "history", "ground_truth_answer", "expected_keywords", "required_access")
 
 
 class QuestionList(TypedDict):

@@ -60,7 +60,7 @@ class Exporting(Measuring, Versions):
             elif format_ in files.OWN_SHAPES:
                 lines = frozen or self._lines(what, run, split)
                 if what in ("gold", "run", "reviews"):
-                    lines = shapes.with_restrictions(lines, needed_groups(self.db))
+                    lines = shapes.with_restrictions(lines, needed_groups(self.db, frozen=bool(version)))
                 count = files.write_lines(lines, draft, format_)
             elif format_ == "beir":
                 count = files.write_beir(

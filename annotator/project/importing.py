@@ -146,6 +146,14 @@ def _left_out(intake: Intake) -> list[Message]:
             count=len(intake.keeping_text),
             runs=", ".join(map(quoted, intake.keeping_text)),
         ),
+        Message(
+            "Questions that the file's required_access keeps to some access groups: {count}.",
+            count=intake.questions.counts["restricted"],
+        ),
+        Message(
+            "Preferences left out because the other run is not in the project: {count}.",
+            count=labels["unpaired"],
+        ),
         Message("Labels that were already there: {count}.", count=labels["repeated"]),
         Message("Labels that say the same of the same text, stored once: {count}.", count=labels["shared"]),
         Message("Labels replaced by a later line on the same text: {count}.", count=labels["replaced"]),

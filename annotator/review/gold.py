@@ -45,6 +45,9 @@ class Gold:
             self.passages.append(found)
         elif not known:
             self.add(found)
+            around = (p for p in self.passages if found.quote and p.doc_id and _narrows(found, p))
+            if not found.doc_id and (named := next(around, None)):
+                self._place(found, named)
         for passage in (*known[:1], *inside) if found.doc_id else ():
             if not passage.doc_id and passage.identity not in self.placing:
                 self._place(passage, found)

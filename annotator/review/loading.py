@@ -90,5 +90,5 @@ def _complete_marked(db: Database, version: str, labels: dict[str, list[Label]])
     for (key, place), row in rows.items():
         known = catalog.complete(row)
         labels[key][place] = labels[key][place]._replace(
-            doc_id=known.doc_id, quote=None if known.edition else known.own_text or None
+            doc_id=known.doc_id, quote=None if known.corpus_edition else known.own_text or None
         )

@@ -14,12 +14,13 @@ _HAS_DERIVED_ID = f"regexp_matches(chunk_id, '{DERIVED_ID}')"
 _NAME = f"md5_number_lower(if({_HAS_DERIVED_ID}, doc_id, chunk_id))"
 _NEW = "data.corpus WHERE revision = $revision"
 _OLD = f"data.corpus WHERE revision < $revision AND doc_id IN (SELECT doc_id FROM {_NEW})"
+_FIRST = f"{_OLD} AND (details ->> 'corpus_edition') IS NULL"
 _REPLACING = (
-    f"""INSERT INTO data.reused_names SELECT {_NAME} FROM {_OLD} AND hash NOT IN (SELECT hash FROM {_NEW})
+    f"""INSERT INTO data.reused_names SELECT {_NAME}, hash FROM {_FIRST} AND hash NOT IN (SELECT hash FROM {_NEW})
     EXCEPT FROM data.reused_names""",
-    f"""UPDATE data.corpus SET details = json_merge_patch(details, json_object('edition', hex(hash)))
-    WHERE revision = $revision AND {_NAME} IN (FROM data.reused_names)
-        AND hash NOT IN (SELECT hash FROM {_OLD} AND (details ->> 'edition') IS NULL)""",
+    f"""UPDATE data.corpus SET details = json_merge_patch(details, json_object('corpus_edition', hex(hash)))
+    WHERE revision = $revision AND {_NAME} IN (SELECT name FROM data.reused_names)
+        AND hash NOT IN (SELECT hash FROM {_FIRST} UNION SELECT hash FROM data.reused_names)""",
     f"DELETE FROM {_OLD}",
 )
 

@@ -71,18 +71,20 @@ def _find_hidden(db: Database, groups: list[str]) -> Hidden:
 
 def _inherited(db: Database) -> list[tuple[str, list[str]]]:
     """The questions that keep the access of documents which are not here: purged, or in another project."""
-    sql = """SELECT access, list(id) FROM (SELECT id, unnest(body -> '$.restricted_to[*]') AS access
-        FROM data.questions WHERE contains(body, '"restricted_to"')) GROUP BY ALL"""
+    sql = """SELECT access, list(id) FROM (SELECT id, unnest(body -> '$.required_access[*]') AS access
+        FROM all_questions WHERE contains(body, '"required_access"')) GROUP BY ALL"""
     return [*setting(db, _INHERITED, []), *db.rows(sql)]
 
 
-def _drawing_on(db: Database, documents: set[str] | None = None) -> list[tuple[str, set[str]]]:
+def _drawing_on(
+    db: Database, documents: set[str] | None = None, frozen: bool = False
+) -> list[tuple[str, set[str]]]:
     """For each access of these documents, or of all, the questions that draw on them."""
     named: dict[str, set[str]] = defaultdict(set)
     for doc, chunk, access in db.rows(_ACCESS_OF_PASSAGES):
         if json.loads(access or "null") and (documents is None or (doc or chunk) in documents):
             named[access] |= {doc or chunk}
-    return [(access, _mentioning(db, _with_chunks(db, names))) for access, names in named.items()]
+    return [(access, _mentioning(db, _with_chunks(db, names), frozen)) for access, names in named.items()]
 
 
 def _with_chunks(db: Database, documents: set[str]) -> set[str]:
@@ -90,10 +92,10 @@ def _with_chunks(db: Database, documents: set[str]) -> set[str]:
     return documents | {chunk for (chunk,) in db.rows(sql, [json_list(documents)])}
 
 
-def needed_groups(db: Database) -> dict[str, list[Any]]:
-    """By question: each `access` that a person must meet to see it."""
+def needed_groups(db: Database, frozen: bool = False) -> dict[str, list[Any]]:
+    """By question: each `access` that a person must meet to see it, or with `frozen` any version of it."""
     needed: dict[str, list[Any]] = defaultdict(list)
-    for access, ids in sorted((*_inherited(db), *_drawing_on(db)), key=itemgetter(0)):
+    for access, ids in sorted((*_inherited(db), *_drawing_on(db, frozen=frozen)), key=itemgetter(0)):
         groups = json.loads(access)
         for id_ in ids:
             if groups not in needed[id_]:
@@ -107,7 +109,7 @@ def outlive_purge(db: Database, documents: list[str], questions: list[str]) -> N
         put_setting(db, _INHERITED, [(access, sorted(set(ids) - set(questions))) for access, ids in kept])
 
 
-def _mentioning(db: Database, names: set[str]) -> set[str]:
+def _mentioning(db: Database, names: set[str], frozen: bool = False) -> set[str]:
     """The questions that name these documents, or hold their text under no document's name."""
     owned = cache(lambda: Ownership(db, names))
 
@@ -129,7 +131,8 @@ def _mentioning(db: Database, names: set[str]) -> set[str]:
         UNION SELECT question_id, value ->> 'quote' FROM labels.edits
         WHERE field = 'evidence' AND (value ->> 'doc_id') IS NULL"""
     ids |= {id_ for id_, quote in db.rows(quotes) if is_theirs(quote)}
-    for id_, stored in db.stream("SELECT id, body FROM data.questions"):
+    versions = " UNION ALL SELECT line ->> 'id', line FROM data.version_lines" * frozen
+    for id_, stored in db.stream("SELECT id, body FROM data.questions" + versions):
         body = json.loads(stored)
         passages = (*body.get("evidence", ()), *body.get("chunk_texts", {}).values())
         named = {name for field in GOLD_IDS for name in body.get(field, ())}

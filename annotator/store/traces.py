@@ -64,7 +64,7 @@ class Traces(Ownership):
         return changed
 
 
-_KEPT = ("doc_id", "chunk_id", "rank", "score", "access", "before_corpus", "edition")
+_KEPT = ("doc_id", "chunk_id", "rank", "score", "access", "before_corpus", "corpus_edition")
 QUOTING = {"data.questions": ("id", "body"), "data.version_lines": ("hash", "line")}
 
 

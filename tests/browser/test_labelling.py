@@ -133,7 +133,9 @@ def test_undo_back_skip_flag_jump_and_filter(review, exported):
     card.shows("evidence", 0, "relevant")
     card.press("a", "Enter", "f", "s", "ArrowLeft")
     expect(card.question).to_have_text(second)
-    card.press("s", "1", "a", "Enter", "1", "a", "Enter")
+    card.press("s")
+    for _ in range(2):  # These two may still be on their way, and keys do nothing without an item.
+        card.ready().press("1", "a", "Enter")
     expect(card.question).to_have_text(second)
     expect(card.page.get_by_test_id("progress")).to_have_text("3 of 4 reviewed")
     card.press("g")

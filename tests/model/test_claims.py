@@ -56,7 +56,7 @@ CHUNKS = [
         ("[ops-03] [ops-03#2] [file.pdf#page=4] [Terms, part 2]", [(0, 2), (2,), (1,), (1,)]),
         ("[4] [0] [ops-99] [other file.pdf#page=1]", [(), (), (), ()]),
         ("[sic] `rows[1]` [a link](x) [2024] [2024-01-02] 【注意】", []),
-        ("［2］ [travel-policy] [ops-03#page=2]", [(1,), (), (0, 2)]),
+        ("［2］ [your-project] [ops-03#page=2]", [(1,), (0, 2)]),
     ],
 )
 def test_citations_name_their_rows(claim, rows):
@@ -69,7 +69,7 @@ def test_a_cited_page_must_be_the_retrieved_one():
 
 
 def test_an_answer_that_cites_by_name_can_cite_a_name_that_was_not_retrieved():
-    claims = ["Click [Save] and wait [Employee Handbook].", "点击【设置】。"]
+    claims = ["Click [Save] and wait [Employee Handbook].", "点击【设置】。 Sign it [Your Name] [...]."]
     assert citations_in([*claims, "Yes [1]."], CHUNKS)[:2] == [[], []]
     [invented], none, _ = citations_in([*claims, "Yes [Terms, part 2]."], CHUNKS)
     assert (claims[0][invented.start : invented.end], invented.rows, none) == ("[Employee Handbook]", (), [])

@@ -131,3 +131,35 @@ def test_edits_to_exported_gold_are_followed_or_refused(project, load, exported)
     assert {name: exported("gold")[0][name] for name in moved} == moved
     with pytest.raises(AnnotatorError, match='still has gold in "a"'):
         load([marked | moved], "edited")
+
+
+def test_text_that_a_run_kept_stays_restricted_when_its_document_is_opened(project, load):
+    load([chunk("a", "The salary is 900,000.", access="board")], "corpus")
+    load([response(retrieved=IDS_ONLY[:1])])
+    load([chunk("a", "The salary is not disclosed.")], "corpus")
+    assert project.acting_as(Person("r1", "reviewer", ("staff",))).cards("base", ["q1"], "r1") == []
+
+
+def test_reviews_bring_a_questions_groups_and_replace_nothing(project, load, tmp_path):
+    load(
+        [{"id": "q1", "question": "What about q1?", "access": ["board", "hr"], "ground_truth_answer": "30"}],
+        "set",
+    )
+    load([response()])
+    project.export("reviews", file := tmp_path / "reviews.csv")
+    (copy := Project(tmp_path / "copy")).import_files(file)
+    seen = [
+        copy.acting_as(Person("r1", "reviewer", (g,))).cards("base", ["q1"], "r1") for g in ("staff", "hr")
+    ]
+    assert list(map(len, seen)) == [0, 1]
+    load([{"id": "q1", "ground_truth_answer": "90"}], "corrected")
+    project.import_files(file)
+    assert project.question("q1")["line"]["ground_truth_answer"] == "90"
+
+
+def test_a_required_access_is_reported_and_can_be_lifted(project, load):
+    assert "required_access" in load([response(required_access=["board"])])["notes"][0]
+    staff = project.acting_as(Person("r1", "reviewer", ("staff",)))
+    assert staff.cards("base", ["q1"], "r1") == []
+    project.edit_question("q1", {"required_access": None})
+    assert len(staff.cards("base", ["q1"], "r1")) == 1

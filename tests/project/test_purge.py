@@ -266,3 +266,12 @@ def test_a_copy_of_a_document_under_a_title_is_purged(project, load, exported):
     load([response(retrieved=[{"text": f"Pay policy\n{text}"}, {"text": "Lunch is at noon."}])])
     project.purge(document="pay", confirm=True)
     assert [row.get("text") for row in exported("run")[0]["retrieved"]] == [None, "Lunch is at noon."]
+
+
+def test_a_run_of_ids_keeps_its_own_labels_when_a_replaced_document_is_purged(project, load):
+    for run, value in (("base", "supported"), ("new", "contradicted")):
+        load([{"doc_id": "a", "chunk_id": "a#1", "text": f"What {run} saw."}], "corpus")
+        load([response(retrieved=[{"chunk_id": "a#1"}], answer="Yes.")], run)
+        load([label("support", value, "Yes.", run=run)], "labels")
+    project.purge(document="a", confirm=True)
+    assert [project.scores(run)["faithfulness"].tolist() for run in ("base", "new")] == [[1], [0]]

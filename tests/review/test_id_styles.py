@@ -140,3 +140,13 @@ def test_masking_makes_no_miss(project, load, is_gold_masked):
     load([{"doc_id": "it", "text": text}], "corpus")
     for run in ("masked", "plain"):
         assert project.scores(run).loc["q1", ["chunk_recall@5", "keyword_coverage"]].tolist() == [1, 1]
+
+
+@pytest.mark.parametrize(("textless", "expected"), [(1, (39, None)), (10, (30, "chosen"))])
+def test_a_few_rows_without_text_leave_the_other_questions_standing(project, load, textless, expected):
+    hit, empty = {"doc_id": "a", "text": "The evidence stands here."}, {"doc_id": "picture"}
+    rows = [empty] * textless + [hit] * (40 - textless)
+    load([{"question": f"{n}?", "evidence": [hit["text"]], "retrieved": [row]} for n, row in enumerate(rows)])
+    report = project.metrics()
+    estimate = report["metrics"]["recall@5"]
+    assert (estimate["n"], estimate.get("sample"), report["counts"]["unplaced"]) == (*expected, textless)

@@ -121,7 +121,9 @@ def test_labels_on_the_corpus_text_do_not_carry_to_other_text_under_its_id(proje
     load(run_of("", "", answer="35 days."), "revised")
     assert values("revised") == [None, "irrelevant", None]
     load([label("evidence", "irrelevant", "c0", run="revised")], "more")
-    assert values("later") == values("base") == ["relevant", "irrelevant", "supported"]
+    corpus(TEXT, "Passwords expire.")
+    load(run_of("", "", answer="35 days."), "reverted")
+    assert values("reverted") == values("later") == values("base") == ["relevant", "irrelevant", "supported"]
 
 
 def test_a_run_of_ids_keeps_its_text_when_the_corpus_is_cut_anew(project, load):

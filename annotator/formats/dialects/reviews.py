@@ -11,7 +11,7 @@ from annotator.formats.rows import Fields, Row, Table
 from annotator.model.questions import SLICE_FIELDS
 
 BESIDE_A_REVIEW = ("ground_truth_answer", *SLICE_FIELDS)
-_OF_THE_QUESTION = ("id", "question", "history", "restricted_to")
+_OF_THE_QUESTION = ("id", "question", "history", "access", "required_access")
 _DERIVED = (
     *("run", "answer_points", "answerable", "refusal", "outcome", "relevancy", "correctness", "causes"),
     *("derived_cause", "notes", "finished", "flagged", "seconds", "labels", "scores"),
@@ -27,7 +27,7 @@ def read_responses(table: Table) -> Iterator[Row]:
         given = row.fields
         question = {name: given[name] for name in (*_OF_THE_QUESTION, *BESIDE_A_REVIEW) if name in given}
         points = _without(objects(row, "answer_points"), "coverage")
-        yield Row(row.place, question | {"answer_points": points}, "questions")
+        yield Row(row.place, question | {"answer_points": points}, "questions", fills_gaps=True)
         yield replace(
             row,
             run=str(given.get("run")),

@@ -69,7 +69,9 @@ def run_line(item: Item) -> Fields:
     line = {"id": question.id, "question": question.question}
     history = {"history": [turn.given() for turn in question.history]} if question.history else {}
     if item.catalog.corpus_version:
-        rows = [row.model_copy(update={"access": item.catalog.access_of(row)}) for row in item.chunks]
+        rows = item.chunks
+        if question.access_groups:  # Its rows are held against them.
+            rows = [row.model_copy(update={"access": item.catalog.access_of(row)}) for row in rows]
         response = response.model_copy(update={"retrieved": rows})
     fields = response.model_dump(exclude_none=True)
     for rank, row in enumerate(fields["retrieved"], 1):
@@ -77,12 +79,15 @@ def run_line(item: Item) -> Fields:
         if not row["text"]:
             del row["text"]
     config = {"run_config": item.run.config} if item.run.config else {}
-    return {**line, **history, **fields, **config}
+    access = {"access": question.access_groups} if question.access_groups else {}
+    return {**line, **history, **access, **fields, **config}
 
 
 def with_restrictions(lines: Iterable[Fields], needed: Mapping[str, list[Any]]) -> Iterator[Fields]:
     """The corpus says who may read what, and a project made from the exports has none."""
-    return (line | {"restricted_to": needed[line["id"]]} if line["id"] in needed else line for line in lines)
+    return (
+        line | {"required_access": needed[line["id"]]} if line["id"] in needed else line for line in lines
+    )
 
 
 def label_line(review: Review, label: Label, target: str | None, occurrence: int) -> Fields:

@@ -1,6 +1,6 @@
 """What an import has to do with the runs that are already stored."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection
 from contextlib import closing
 
 from annotator.formats import records
@@ -14,18 +14,18 @@ from annotator.store.restrictions import needed_groups
 from annotator.store.runs import RunWriter, StoredResponse, lacking_text, list_runs
 
 
-def keep_borrowed_text(db: Database, documents: Collection[str]) -> Iterator[str]:
-    """Before these documents are replaced, a run that gave only ids takes the text that they stood for.
+def keep_borrowed_text(db: Database, documents: Collection[str]) -> list[str]:
+    """Before these documents are replaced, a run that gave only ids takes the text that they stood for, and its access.
 
-    Yields the names of the runs that did.
+    Returns the names of the runs that did.
     """
+    names = []
     for run in list_runs(db) if documents else ():
         with closing(RunWriter(db, run.id)) as writer:
             for items in in_batches(db, run, lacking_text(db, run.id)):
                 for item in items:
-                    # Who may read a document stays the corpus's to say.
                     rows = [
-                        shown.model_copy(update={"access": own.access}) if shown.doc_id in documents else own
+                        shown if shown.doc_id in documents else own
                         for own, shown in zip(item.response.retrieved, item.chunks, strict=True)
                     ]
                     if rows != item.response.retrieved:
@@ -33,7 +33,8 @@ def keep_borrowed_text(db: Database, documents: Collection[str]) -> Iterator[str
                         writer.add(StoredResponse.of(item.question.id, item.response, ""))
             if writer.count:
                 writer.replace()
-                yield run.name
+                names.append(run.name)
+    return names
 
 
 def exported_fingerprint(db: Database, run: Run) -> str:

@@ -54,12 +54,16 @@ class LabelIntake:
 
     def _resolve(self, name: str | None, records: list[tuple[str, LabelRecord]]) -> list[tuple[Label, bool]]:
         place, labels = records[0][0], []
+        known = {run.name for run in list_runs(self._db)}
         try:
             run = self._find_run(name)
             found = load_items(self._db, run, list(dict.fromkeys(record.id for _, record in records)))
             items = {item.question.id: item for item in found}
             for place, record in records:  # noqa: B007 (the place is for the error below)
-                labels.append((self._label(items.get(record.id), record), record.time is not None))
+                if record.kind == "preference" and record.target and record.target not in known:
+                    self.counts["unpaired"] += 1
+                else:
+                    labels.append((self._label(items.get(record.id), record), record.time is not None))
         except AnnotatorError as error:
             raise error.at(place) from error
         return labels

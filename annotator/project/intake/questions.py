@@ -104,6 +104,7 @@ class QuestionIntake:
             self._next_number += 1
             self._by_id[joined.id] = self._changed[joined.id] = stored
             self._by_key[stored.key].append(stored)
+            self.counts["restricted"] += bool(joined.question.required_access)
             self.counts["candidates" if stored.batch else "new"] += 1
         elif joined.body != stored.body:
             self._update(stored, joined, override)
@@ -113,9 +114,9 @@ class QuestionIntake:
         known = json.loads(stored.body)
         # Restrictions add up. One that this project's corpus already imposes stays the corpus's to lift.
         restrictions = [
-            each for each in question.restricted_to if each not in self._needed.get(stored.id, ())
+            each for each in question.required_access if each not in self._needed.get(stored.id, ())
         ]
-        given = {name: value for name, value in given.items() if name != "restricted_to"}
+        given = {name: value for name, value in given.items() if name != "required_access"}
         if "history" in known and "history" not in given:
             key = question_key(Question.model_validate({**known, **given}))
         if key != stored.key and (key == self._edited_keys.get(question_id) or key == _masked_key(known)):
@@ -142,8 +143,9 @@ class QuestionIntake:
             self.counts["conflicting"] += any(
                 merged[name] != given[name] for name in given.keys() - {"question"}
             )
-        if added := [each for each in restrictions if each not in known.get("restricted_to", ())]:
-            merged["restricted_to"] = [*known.get("restricted_to", ()), *added]
+        if added := [each for each in restrictions if each not in known.get("required_access", ())]:
+            self.counts["restricted"] += 1
+            merged["required_access"] = [*known.get("required_access", ()), *added]
         if merged != known:
             self.counts["updated"] += question_id not in self._changed
             if key != stored.key:

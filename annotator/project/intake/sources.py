@@ -171,7 +171,7 @@ class Intake:
         self._last_questions = self._lines["questions", file]
         joined = self.questions.join(question, self._last_questions, any_id=False)
         if not self._is_repeat(("questions", file), joined.id, row, hash(joined.body)):
-            self.questions.merge(joined, row.place, override=True, **self._arrival())
+            self.questions.merge(joined, row.place, override=not row.fills_gaps, **self._arrival())
 
     def _take_response(self, row: Row, response: Response) -> None:
         """Unknown fields stay with the response, and with the question too if this line brings it."""
@@ -216,7 +216,7 @@ class Intake:
     def _store_corpus(self) -> None:
         if self.counts["passages"]:
             before = corpus_version(self._db)
-            self.keeping_text = list(keep_borrowed_text(self._db, self._corpus.changed_documents()))
+            self.keeping_text = keep_borrowed_text(self._db, self._corpus.changed_documents())
             self._corpus.store()
             self._import.affects_all = before != corpus_version(self._db)
             self._import.changed = True

@@ -67,8 +67,8 @@ CREATE TABLE corpus (
     text VARCHAR NOT NULL USING COMPRESSION uncompressed
 );
 
--- A hash of each name under which the corpus once held other text: a chunk's id, or a whole document's.
-CREATE TABLE reused_names (hash UBIGINT NOT NULL);
+-- Hashes of each name whose passage was replaced, a chunk's id or a whole document's, and of its first passage.
+CREATE TABLE reused_names (name UBIGINT NOT NULL, hash BIGINT NOT NULL);
 
 CREATE TABLE versions (
     name VARCHAR NOT NULL,
