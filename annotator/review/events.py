@@ -9,7 +9,7 @@ from annotator.model.edits import IN_REVIEW, Edit, Withdrawn
 from annotator.model.items import NO_RUN, Item
 from annotator.model.labels import Label, Mark
 from annotator.model.questions import Evidence, Point
-from annotator.review.gold import marked_passage
+from annotator.review.gold_sources import marked_passage
 from annotator.review.marking import label_for
 
 

@@ -8,7 +8,7 @@ from annotator.model.labels import Label
 from annotator.model.runs import Chunk, Run
 from annotator.review.reviews import Review
 from annotator.review.tasks import Task
-from annotator.store.corpus import look_up, squeezed_documents
+from annotator.store.corpus import look_up, retrieved_chunks, squeezed_documents
 from annotator.store.database import Database
 from annotator.store.items import load_items
 from annotator.store.labels import current_labels, labelled_keys
@@ -87,8 +87,10 @@ def _complete_marked(db: Database, version: str, labels: dict[str, list[Label]])
     catalog = look_up(
         db, version, {name for row in rows.values() for name in (row.chunk_id, row.document)}, ()
     )
-    for (key, place), row in rows.items():
-        known = catalog.complete(row)
-        labels[key][place] = labels[key][place]._replace(
-            doc_id=known.doc_id, quote=None if known.corpus_edition else known.own_text or None
-        )
+    known = {place: catalog.complete(row) for place, row in rows.items()}
+    # Where the corpus has moved on since, the run has kept the text.
+    moved = {row.chunk_id for row in known.values() if row.corpus_edition or not row.text}
+    kept = retrieved_chunks(db, moved) if moved else {}
+    for (key, place), row in known.items():
+        chunk = kept.get(row.chunk_id, rows[key, place]) if row.chunk_id in moved else row
+        labels[key][place] = labels[key][place]._replace(doc_id=chunk.doc_id, quote=chunk.own_text or None)

@@ -7,7 +7,8 @@ from annotator.model.labels import OF_A_NAME, OF_A_PART, Label, Verdict
 from annotator.model.lazy import lazy
 from annotator.model.questions import Evidence
 from annotator.review.expectations import ASKED, expect
-from annotator.review.gold import Gold, gather_gold, is_stale, marked_passage, standing_picks
+from annotator.review.gold import Gold
+from annotator.review.gold_sources import gather_gold, is_stale, marked_passage, standing_picks
 from annotator.review.matching import Match, match_passage
 from annotator.review.verdicts import OPEN, applies, verdicts_by_key
 
@@ -154,7 +155,8 @@ class Review:
 
     @property
     def _labels_decide_answerable(self) -> bool:
-        behind_gold = {passage.judgement for passage in self.item.question.evidence}
+        question = self.item.question
+        behind_gold = {passage.judgement for passage in question.evidence if question.answerable}
         is_judged = any(
             label.key in behind_gold or (label.kind == "answerable" and label.value) for label in self.history
         )

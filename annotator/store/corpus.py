@@ -95,15 +95,20 @@ def look_up(
             if count == 1:
                 catalog.whole_documents.add(doc_id)
     if missing := [name for name in gold_chunks if name not in catalog.chunks]:
-        rows = db.rows(
-            f"""SELECT max(doc_id), chunk_id, max(title), if(count(DISTINCT own) = 1, max(own), '')
-            FROM (SELECT *, if(shows_document, NULL, nullif(text, '')) AS own FROM data.texts)
-            WHERE chunk_id IN {listed()} GROUP BY chunk_id HAVING count(DISTINCT doc_id) < 2""",
-            [json_list(missing)],
-        )
         catalog.names_chunks = bool(version) and names_chunks(db)
-        catalog.retrieved = {c: Chunk(doc_id=d, chunk_id=c, title=t, text=x) for d, c, t, x in rows}
+        catalog.retrieved = retrieved_chunks(db, missing)
     return catalog
+
+
+def retrieved_chunks(db: Database, ids: Collection[str]) -> dict[str, Chunk]:
+    """What the runs say of these chunk ids, as far as they agree."""
+    rows = db.rows(
+        f"""SELECT max(doc_id), chunk_id, max(title), if(count(DISTINCT own) = 1, max(own), '')
+        FROM (SELECT *, if(shows_document, NULL, nullif(text, '')) AS own FROM data.texts)
+        WHERE chunk_id IN {listed()} GROUP BY chunk_id HAVING count(DISTINCT doc_id) < 2""",
+        [json_list(ids)],
+    )
+    return {c: Chunk(doc_id=d, chunk_id=c, title=t, text=x) for d, c, t, x in rows}
 
 
 def only_chunks(db: Database, names: Collection[str]) -> set[str]:

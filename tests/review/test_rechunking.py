@@ -248,3 +248,15 @@ def test_a_quote_follows_the_verdict_on_the_chunk_that_it_was_selected_in(projec
     assert (recall(project), project.metrics()["counts"]["disputed"]) == (None, 1)
     load([label("evidence", "irrelevant", "c0", reviewer="owner", adjudication=True)], "decided")
     assert recall(project) == 0
+
+
+def test_a_chunk_marked_before_the_corpus_came_is_found_after_it_is_cut_anew(project, load):
+    def corpus(*texts):
+        load([{"doc_id": "ops", "chunk_id": f"c{n}", "text": t} for n, t in enumerate(texts)], "corpus")
+
+    load([{"id": "q1", "question": "How long?", "retrieved": [{"chunk_id": "c0"}]}])
+    load([label("evidence", "relevant", "c0")], "labels")
+    corpus(TEXT)
+    corpus("A new first paragraph.", TEXT)
+    load([{"id": "q1", "retrieved": [{"chunk_id": "c0"}, {"chunk_id": "c1"}]}], "new")
+    assert project.scores("new")["chunk_mrr"].tolist() == [0.5]
