@@ -4,7 +4,6 @@ from collections.abc import Iterator
 from typing import Any
 
 from annotator.metrics.ranking import LEVELS, Ranking, chunk_ranking, document_ranking
-from annotator.model.questions import GOLD_IDS
 from annotator.model.runs import is_derived
 from annotator.review.matching import Match, is_bare_id
 from annotator.review.reviews import Review
@@ -88,9 +87,8 @@ def _looks_like_other_level(review: Review, documents: Ranking) -> bool | None:
         return None
     is_found = bool(documents["found"])
     if is_found and gold.passages:  # Gold that a reviewer added meets only itself.
-        named = {name for field in GOLD_IDS for name in getattr(question, field)}
-        given = named.intersection(gold.documents) or {
-            gold.document_of(p) for p in gold.passages if not p.from_run
+        given = question.gold_names.intersection(gold.documents) or {
+            name for p in gold.passages if not p.from_run and (name := gold.document_of(p))
         }
         held = {gold.document_of(passage) for unit in review.matches for passage, match in unit if match.rank}
         is_found = not held.union(chunk.document for chunk in chunks).isdisjoint(given)

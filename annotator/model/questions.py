@@ -121,6 +121,12 @@ class Question(Record):
         return bool(self.relevant_chunk_ids or self.evidence)
 
     @property
+    def gold_names(self) -> set[str]:
+        """The ids that its lists give, less the documents that were removed."""
+        names = {name for field in GOLD_IDS for name in getattr(self, field)}
+        return {name for name in names if f"document:{name}" not in self.removed_gold}
+
+    @property
     def access_groups(self) -> Any:
         return (self.model_extra or {}).get("access")
 

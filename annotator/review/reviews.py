@@ -1,5 +1,6 @@
 """An item with its labels: what is settled, and what is still open."""
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from annotator.model.items import Item
@@ -115,8 +116,7 @@ class Review:
         question, gold = self.item.question, self.full_gold
         if not self.stale:
             return gold
-        named = () if "documents" in gold.from_runs else (*question.relevant_doc_ids, *question.grades)
-        return gold.without(self.stale, [n for n in named if f"document:{n}" not in question.removed_gold])
+        return gold.without(self.stale, () if "documents" in gold.from_runs else question.gold_names)
 
     @property
     def has_dispute(self) -> bool:
@@ -232,16 +232,18 @@ class Review:
     def applying(self) -> Iterator[tuple[Label, str | None, int]]:
         """Each reviewer's labels on this response, with the target and occurrence that it has here."""
         item = self.item
-        places: dict[str, tuple[str | None, int]] = {}
+        places: dict[str, list[tuple[str | None, int]]] = defaultdict(list)
         for kind in {label.kind for label in self.labels}:
             if kind in OF_A_NAME:
-                places |= {item.key(kind, name): (name, 0) for name in self.named(kind)}
+                places |= {item.key(kind, name): [(name, 0)] for name in self.named(kind)}
             elif kind in OF_A_PART:
                 for index, place in enumerate(zip(item.targets(kind), item.occurrences(kind), strict=True)):
-                    places.setdefault(item.key(kind, index), place)
+                    places[item.key(kind, index)].append(place)
             else:
-                places[item.key(kind)] = None, 0
-        return ((label, *places[label.key]) for label in self.labels if label.key in places)
+                places[item.key(kind)] = [(None, 0)]
+        for label in self.labels:
+            if found := places.get(label.key):  # Equal texts share a label, which stays where it was made.
+                yield label, *(own if (own := (label.target, label.occurrence)) in found else found[0])
 
     def is_carried(self, verdict: Verdict) -> bool:
         here = (self.item.run.name, self.item.question.id)

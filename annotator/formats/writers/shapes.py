@@ -7,7 +7,7 @@ from annotator.formats.dialects.reviews import BESIDE_A_REVIEW
 from annotator.formats.rows import Fields
 from annotator.model.items import Item
 from annotator.model.labels import Label, Verdict
-from annotator.model.questions import GOLD_IDS, Evidence
+from annotator.model.questions import Evidence
 from annotator.model.suggestions import SUGGESTED_KINDS, Suggestion, distinct
 from annotator.review.cases import subjects_of
 from annotator.review.matching import neighbours
@@ -19,7 +19,7 @@ from annotator.review.triage import diagnose
 def gold_line(review: Review) -> Fields:
     """Its lists of ids are complete, for tools that read nothing else. The rest says where the gold came from."""
     question, gold, answerable = review.item.question, review.full_gold, review.answerable
-    given = {name for field in GOLD_IDS for name in getattr(question, field)}
+    given = question.gold_names
     given_chunks = given & {p.chunk_id for p in gold.passages if not p.from_run}
     placing = (named for named in gold.placing.values() if named not in gold.passages)
     entries = [p for p in (*gold.passages, *placing) if p.quote or p.point or p.whole_chunk or p.doc_id]
@@ -33,9 +33,7 @@ def gold_line(review: Review) -> Fields:
     }
     documents = [name for name in review.gold.documents if name not in stand_ins]
     origins = {
-        "implied_doc_ids": [
-            name for name in documents if name not in given or f"document:{name}" in question.removed_gold
-        ],
+        "implied_doc_ids": [name for name in documents if name not in given],
         "implied_chunk_ids": [name for name in chunks if name not in given_chunks],
         "grades": {
             name: grade if name in gold.documents or name in chunks else min(grade, 0)
