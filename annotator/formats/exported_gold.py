@@ -1,7 +1,7 @@
 """An exported question lists its gold in full. This takes out again what was only derived, and honours edits."""
 
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.questions import Question
+from annotator.model.questions import Question, document_identity
 
 
 def undo_export(question: Question) -> None:
@@ -10,7 +10,7 @@ def undo_export(question: Question) -> None:
     _drop_implied(question, "relevant_doc_ids", question.implied_doc_ids, named)
     _drop_implied(question, "relevant_chunk_ids", question.implied_chunk_ids, named)
     # Listing a removed document again brings it back.
-    listed = {f"document:{name}" for name in question.relevant_doc_ids}
+    listed = set(map(document_identity, question.relevant_doc_ids))
     question.removed_gold = [name for name in question.removed_gold if name not in listed]
     has_ids = question.relevant_doc_ids or question.relevant_chunk_ids
     if question.evidence and not has_ids and all(passage.from_run for passage in question.evidence):

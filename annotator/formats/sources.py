@@ -89,10 +89,8 @@ def read_sources(files: list[InputFile], wishes: Wishes, notes: Notes) -> list[S
 
 def _labelled_run(sources: list[Source]) -> str | None:
     """A downloaded run is called `run`, while its labels call it by its name."""
-    names = {str(row.fields.get("run") or "") for s in sources if s.kind == "labels" for row in s.rows()} - {
-        ""
-    }
-    names -= {source.table.file.stem for source in sources}
+    names = {str(row.fields.get("run") or "") for s in sources if s.kind == "labels" for row in s.rows()}
+    names -= {"", *(source.table.file.stem for source in sources)}
     return names.pop() if len(names) == 1 else None
 
 

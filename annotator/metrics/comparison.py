@@ -44,17 +44,9 @@ class Pairing:
     @property
     def differ_in_naming(self) -> bool:
         """Only one run says which documents its chunks are from, so only that one earns for their other chunks."""
-        counts = [board.counts for board in (self.base, self.new)]
-        return (
-            len(
-                {
-                    bool(each["names_documents"])
-                    for each in counts
-                    if each["with_chunks"] and each["with_gold"]
-                }
-            )
-            > 1
-        )
+        base, new = self.base.counts, self.new.counts
+        are_scored = all(counts["with_chunks"] and counts["with_gold"] for counts in (base, new))
+        return are_scored and bool(base["names_documents"]) != bool(new["names_documents"])
 
     def of_new(self, name: str, absent: Any) -> Any:
         """A column of the new run in the base run's order."""

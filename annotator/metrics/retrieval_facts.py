@@ -23,9 +23,10 @@ def add_retrieval(review: Review, facts: dict[str, Any]) -> None:
     by_name = bool(gold.documents) and not (chunks and all(chunk.is_anonymous for chunk in chunks))
     guesses = list(_guesses_at_documents(review, by_name))
     is_unknown = any(match.unresolved for match in guesses)
+    ids_meet = facts["chunk_ids_meet"] = _chunk_ids_meet(review)
     if by_name:
         facts["documents"] = document_ranking(review)
-        facts["other_level"] = _looks_like_other_level(review, facts["documents"])
+        facts["other_level"] = _looks_like_other_level(review, facts["documents"], ids_meet)
         facts["misnamed"] = facts["other_level"] and any(
             c.doc_id and c.chunk_id in gold.documents for c in chunks
         )
@@ -39,7 +40,6 @@ def add_retrieval(review: Review, facts: dict[str, Any]) -> None:
         facts["guessed"], facts["documents"] = True, None if is_unknown else facts["documents"]
         from_labels = [*dict.fromkeys([*from_labels, "documents"])]
     facts["names_documents"] = any(chunk.doc_id for chunk in chunks)
-    facts["chunk_ids_meet"] = _chunk_ids_meet(review)
     facts["gold_from_labels"], facts["gold_from_runs"] = from_labels, from_runs
     for level in facts["gold_from_labels"]:
         is_open = any(verdict.value is None for verdict in verdicts) or review.answerable is None
@@ -80,7 +80,7 @@ def _chunk_ids_meet(review: Review) -> bool | None:
     return any(match.rank for match in matches)
 
 
-def _looks_like_other_level(review: Review, documents: Ranking) -> bool | None:
+def _looks_like_other_level(review: Review, documents: Ranking, ids_meet: bool | None) -> bool | None:
     """False where the rows meet the gold that was given, and None where the response does not tell."""
     gold, chunks, question = review.gold, review.item.chunks, review.item.question
     if "documents" in gold.from_runs or question.gold_from_review:
@@ -93,5 +93,5 @@ def _looks_like_other_level(review: Review, documents: Ranking) -> bool | None:
         held = {gold.document_of(passage) for unit in review.matches for passage, match in unit if match.rank}
         is_found = not held.union(chunk.document for chunk in chunks).isdisjoint(given)
     looks_so = any(not chunk.doc_id or chunk.chunk_id in gold.documents for chunk in chunks)
-    is_unmet = _chunk_ids_meet(review) is False and any(p.chunk_id in gold.documents for p in gold.passages)
+    is_unmet = ids_meet is False and any(p.chunk_id in gold.documents for p in gold.passages)
     return False if is_found else looks_so or is_unmet or None

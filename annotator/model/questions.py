@@ -39,6 +39,10 @@ class Point(Record):
         return self.model_dump(exclude=None if self.generated else {"generated"})
 
 
+def document_identity(doc_id: str | None) -> str:
+    return f"document:{doc_id}"
+
+
 class Evidence(Record):
     """A gold passage. `whole_chunk` says that nobody has narrowed it to the words that matter."""
 
@@ -68,7 +72,7 @@ class Evidence(Record):
     def identity(self) -> str:
         if self.quote:
             return digest(self.doc_id or "", squeeze(self.before), squeeze(self.quote))[:16]
-        return f"chunk:{self.chunk_id}" if self.chunk_id else f"document:{self.doc_id}"
+        return f"chunk:{self.chunk_id}" if self.chunk_id else document_identity(self.doc_id)
 
     @property
     def document(self) -> str | None:
@@ -124,7 +128,7 @@ class Question(Record):
     def gold_names(self) -> set[str]:
         """The ids that its lists give, less the documents that were removed."""
         names = {name for field in GOLD_IDS for name in getattr(self, field)}
-        return {name for name in names if f"document:{name}" not in self.removed_gold}
+        return {name for name in names if document_identity(name) not in self.removed_gold}
 
     @property
     def access_groups(self) -> Any:

@@ -55,10 +55,6 @@ class Chunk(Record):
         return Chunk.model_validate(kept | {name: own for name, own in self.before_corpus.items() if own})
 
     @property
-    def has_borrowed_text(self) -> bool:
-        return "text" in (self.before_corpus or ())
-
-    @property
     def document(self) -> str:
         """A chunk of no known document stands for itself."""
         return self.doc_id or self.chunk_id

@@ -132,9 +132,8 @@ class Custody(ProjectBase):
 
     def _delete(self, plan: purging.Purge) -> None:
         outlive_purge(self.db, plan.documents, plan.questions)
-        with (
-            self.db.transaction()
-        ):  # So that their rows are blanked like any others, and keep their labels' keys.
+        # So that their rows are blanked like any others, and keep their labels' keys.
+        with self.db.transaction():
             keep_borrowed_text(self.db, set(plan.documents))
         purging.delete_doomed(self.db, plan)
         people.let_go_of_runs(self.db, plan.runs)

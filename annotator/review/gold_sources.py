@@ -6,7 +6,7 @@ from annotator.model.catalog import Catalog
 from annotator.model.items import Item
 from annotator.model.labels import Label, Verdict
 from annotator.model.masking import PLACEHOLDER, is_masked
-from annotator.model.questions import Evidence
+from annotator.model.questions import Evidence, document_identity
 from annotator.review.gold import Gold
 from annotator.review.quotes import Quote
 
@@ -94,9 +94,7 @@ def _imported_gold(item: Item) -> Gold:
             or (name in catalog.chunks and name not in catalog.documents)
         ):
             chunk_ids[name] = None
-        elif gold.grades.get(name, 1) >= 1 and not (
-            question.removed_gold and _is_removed(Evidence(doc_id=name), item)
-        ):
+        elif gold.grades.get(name, 1) >= 1 and document_identity(name) not in question.removed_gold:
             gold.documents[name] = gold.grades.get(name, 1)
     names_documents = bool(gold.documents)
     for passage in _imported_passages(item, [name for name in chunk_ids if gold.grades.get(name, 1) >= 1]):

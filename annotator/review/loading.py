@@ -1,6 +1,7 @@
 """Reviews from the store, a batch at a time."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from typing import Any
 
 from annotator.model.edits import Edit
 from annotator.model.items import Item
@@ -17,8 +18,11 @@ from annotator.store.people import people
 BATCH = 1000
 
 
-def in_batches(db: Database, run: Run, ids: Sequence[str]) -> Iterator[list[Item]]:
-    return (load_items(db, run, ids[start : start + BATCH]) for start in range(0, len(ids), BATCH))
+def in_batches(
+    db: Database, run: Run, ids: Sequence[str], *filters: Callable[[Any], bool]
+) -> Iterator[list[Item]]:
+    """`filters` are those of `load_items`."""
+    return (load_items(db, run, ids[start : start + BATCH], *filters) for start in range(0, len(ids), BATCH))
 
 
 def load_reviews(
@@ -58,8 +62,7 @@ def load_reviews(
             or anonymous
         )
 
-    for start in range(0, len(ids), BATCH):
-        items = load_items(db, run, ids[start : start + BATCH], needs_text, shows_edit)
+    for items in in_batches(db, run, ids, needs_text, shows_edit):
         keys = {item.question_key for item in items if is_labelled(item)}
         labels = current_labels(db, keys, only_blind) if keys else {}
         if items and items[0].catalog.corpus_version:

@@ -116,7 +116,7 @@ def only_chunks(db: Database, names: Collection[str]) -> set[str]:
     sql = (
         f"SELECT chunk_id FROM data.corpus WHERE chunk_id IN {listed()} EXCEPT SELECT doc_id FROM data.corpus"
     )
-    return {name for (name,) in db.rows(sql, [json_list(names)])}
+    return {name for (name,) in db.rows(sql, [json_list(names)])} if names else set()
 
 
 def names_chunks(db: Database) -> bool:

@@ -86,7 +86,7 @@ def blank_texts(db: Database, traces: Traces) -> None:
                 kept = {name: chunk[name] for name in _KEPT if name in chunk}
                 access = traces.access.get(names["doc_id"] or names["chunk_id"])
                 response["retrieved"][place] = ({"access": access} if access else {}) | kept
-                if not Chunk.model_validate(kept).has_borrowed_text:
+                if "text" not in chunk.get("before_corpus", ()):  # Else its labels are keyed by its id.
                     response["retrieved"][place]["purged"] = traces.texts[text_ids[place]]
                 id_ = text_ids[place] = number_of(f"purged {names}")
                 blanks[id_] = {"id": id_, **names, "title": None, "shows_document": None, "text": ""}

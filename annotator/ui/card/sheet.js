@@ -75,16 +75,19 @@ export class Sheet {
     return this.valueOf(judgement) === null && !judgement.disputed && this.expectation(judgement).needed;
   }
 
+  get lacksVitalPoints() {
+    return this.card.points.every(({ importance }) => importance !== "vital");
+  }
+
   /** With no point to go by, only the reviewer can say that an answer is right. */
   get needsVerdict() {
     const [correctness, refusal, answerable] = ["correctness", "refusal", "answerable"].map((kind) =>
       this.find(kind),
     );
     const isAnswered = this.valueOf(refusal) === "answered" && this.valueOf(answerable) === "yes";
-    const lacksPoints = this.card.points.every(({ importance }) => importance !== "vital");
     return (
       isAnswered &&
-      lacksPoints &&
+      this.lacksVitalPoints &&
       !correctness?.value &&
       !this.card.derivedCorrectness &&
       !settings.isAdjudication

@@ -1,5 +1,6 @@
 import { el, kbd } from "../dom.js";
 import { settings, t } from "../settings.js";
+import { guideOf } from "./choices.js";
 
 const KEYS = [..."abcdefghijklmnopqrstuvwxyz123456789"];
 
@@ -20,7 +21,7 @@ export function causesDialog({ session, keysAreOn }, close) {
         const attributes = {
           type: "button",
           class: "option",
-          title: cause.guide && `${cause.guide}\n${t("Example: {example}", { example: cause.example })}`,
+          title: guideOf(cause),
           "aria-pressed": String(isOn),
           onclick: () => choose(cause.id),
         };

@@ -64,7 +64,7 @@ export class Canvas {
         {
           type: "button",
           class: `choice ${value.tone}`,
-          title: `${value.guide}\n${t("Example: {example}", { example: value.example })}`,
+          title: guideOf(value),
           tabindex: actions.keysAreOn ? -1 : 0,
           "data-value": value.id,
           "data-symbol": SYMBOLS[value.tone],
@@ -104,6 +104,11 @@ export class Canvas {
     });
     return group;
   }
+}
+
+/** A tooltip. @param {{guide?: string, example?: string}} words */
+export function guideOf({ guide, example }) {
+  return guide && `${guide}\n${t("Example: {example}", { example })}`;
 }
 
 /** @param {Judgement} judgement */

@@ -43,12 +43,7 @@ function chunkView(canvas, chunk, index) {
     ...dateAndVersion(chunk),
     chunk.showsDocument && t("The run gives no text, so this is the chunk's whole document."),
   ].filter(Boolean);
-  const rank =
-    index < 10
-      ? index === 9
-        ? el("kbd", {}, "1", el("u", {}, "0"))
-        : kbd(String(index + 1))
-      : el("span", { class: "rank" }, String(index + 1));
+  const rank = rankView(index + 1);
   rank.title = t("Rank {rank}", { rank: index + 1 });
   const choices = canvas.choices("evidence", index);
   const element = el(
@@ -79,4 +74,10 @@ function chunkView(canvas, chunk, index) {
     element.classList.toggle("cited", Boolean(claim?.citations.some(({ rows }) => rows.includes(index))));
   });
   return canvas.row(element, "evidence", index);
+}
+
+/** The first ten are keys, and the tenth's is 0. @param {number} rank */
+function rankView(rank) {
+  if (rank > 10) return el("span", { class: "rank" }, String(rank));
+  return rank === 10 ? el("kbd", {}, "1", el("u", {}, "0")) : kbd(String(rank));
 }

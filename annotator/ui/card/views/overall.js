@@ -53,10 +53,9 @@ function outcomeView({ sheet, updates }) {
 function derivedView({ sheet, updates }) {
   const element = el("p", { class: "hint", "data-part": "derived" });
   updates.push(() => {
-    const { derivedCorrectness, points } = sheet.card;
+    const { derivedCorrectness } = sheet.card;
     const derived = settings.kinds.correctness.values.find(({ id }) => id === derivedCorrectness);
-    const isAsked =
-      !sheet.find("correctness")?.value && points.every(({ importance }) => importance !== "vital");
+    const isAsked = !sheet.find("correctness")?.value && sheet.lacksVitalPoints;
     element.classList.toggle("outdated", Boolean(derived) && !sheet.isDerived);
     if (derived) setText(element, t("From the labels: {value}", { value: derived.name }));
     else
