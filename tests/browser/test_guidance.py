@@ -2,7 +2,7 @@
 
 from playwright.sync_api import expect
 
-from tests.support import chunk, response
+from tests.support import chunk, full_labels, label, response
 
 
 def test_a_click_on_a_citation_shows_its_chunk_and_not_the_likeliest(review):
@@ -40,3 +40,18 @@ def test_a_half_typed_point_waits_and_the_reference_adds_no_repeat(review):
     card.type("furt")
     card.press("Enter")
     expect(card.item.locator(".point .text")).to_have_text(["35 days", "In Frankfurt"])
+
+
+def test_a_carried_note_is_marked_and_a_finished_slice_is_not_the_whole_run(load, review):
+    rows = [response(type="one"), response("q2", type="two")]
+    load(rows)
+    load([*full_labels(), label("note", "Too short.", reviewer="owner")], "labels")
+    load(rows, "next")
+    card = review()
+    card.press("h")
+    card.page.locator("select").nth(1).select_option("all")
+    card.page.locator("select").nth(2).select_option('["type","one"]')
+    card.page.get_by_role("button", name="Apply").click()
+    expect(card.item.locator(".note")).to_contain_text("carried from base")
+    card.press("Enter")
+    expect(card.page.get_by_test_id("ending")).to_contain_text("The run may have others")

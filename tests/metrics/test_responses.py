@@ -183,6 +183,7 @@ def test_without_points_the_failures_alone_make_no_accuracy(project, load):
     load([*marks, *(label("refusal", "refused", id_=f"q{n}") for n in range(6))], "labels")
     assert project.metrics()["counts"]["without_points"] == 24
     assert project.metrics()["metrics"]["accuracy"]["value"] is None
+    assert not any("Accuracy is" in line for line in project.insights()["diagnosis"])
     load([label("correctness", "correct", id_=f"q{n}") for n in range(6, 29)], "most")
     assert project.metrics()["metrics"]["accuracy"]["value"] == 1
     load([label("correctness", "correct", id_="q29")], "last")
