@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-INSTALL := $(BIN)/python -m pip install -q --disable-pip-version-check -c requirements-dev.txt
+INSTALL := $(BIN)/uv pip install -q --python .venv --compile-bytecode -c requirements-dev.txt
 # The demo does not wait for the tools that only tests need.
 APP := .venv/.app
 READY := .venv/.ready
@@ -22,19 +22,19 @@ lint: $(READY) node_modules/.ready
 	npx --no-install tsc -p .
 
 # Pins the newest versions that pyproject.toml allows. It must work when the present pins do not.
-pins: | $(BIN)/pip
-	$(BIN)/python -m pip install -q --disable-pip-version-check uv
-	$(BIN)/uv pip compile -q --upgrade --universal --python-version 3.11 --extra dev --no-header --no-annotate \
+pins: | $(BIN)/uv
+	$(BIN)/uv pip compile -q --upgrade --universal --python-version 3.15 --extra dev --no-header --no-annotate \
 		pyproject.toml -o requirements-dev.txt
 
-$(BIN)/pip:
-	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 11) or sys.exit("This needs Python 3.11 or later. Name one, as in: make PYTHON=python3.13")'
+$(BIN)/uv:
+	@$(PYTHON) -c 'import sys; sys.version_info >= (3, 15) or sys.exit("This needs Python 3.15 or later. Name one, as in: make PYTHON=python3.15")'
 	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install -q --disable-pip-version-check uv
 
 $(APP): TARGET := .
 $(READY): TARGET := .[dev]
-# pip does not compile an editable package, and with PYTHONDONTWRITEBYTECODE every start would.
-$(APP) $(READY): pyproject.toml requirements-dev.txt | $(BIN)/pip
+# An editable package is not compiled on install, and with PYTHONDONTWRITEBYTECODE every start would.
+$(APP) $(READY): pyproject.toml requirements-dev.txt | $(BIN)/uv
 	$(INSTALL) -e "$(TARGET)"
 	$(BIN)/python -m compileall -q annotator
 	touch $(APP) $@

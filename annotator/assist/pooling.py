@@ -2,12 +2,9 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from typing import TypeVar
-
-T = TypeVar("T")
 
 
-def run_all(
+def run_all[T](
     calls: Sequence[Callable[[], T]],
     workers: int,
     take: Callable[[int, T], None],

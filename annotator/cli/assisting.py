@@ -23,7 +23,7 @@ DryRun = Annotated[bool, Option("--dry-run", help="Only count the work, the call
 
 
 @contextmanager
-def _progress() -> "Iterator[Progress]":
+def _progress() -> Iterator[Progress]:
     from rich import progress
     from rich.console import Console
 

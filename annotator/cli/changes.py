@@ -87,7 +87,7 @@ def compare(
         warn(note)
 
 
-def _show_changes(changes: "dict[str, Change]") -> None:
+def _show_changes(changes: dict[str, Change]) -> None:
     from annotator.metrics.wording import assistance_columns, change_cells
 
     more = assistance_columns(changes.values())
@@ -165,7 +165,7 @@ def _code(text: str) -> str:
     return f"{fence}{padding}{' '.join(text.split())}{padding}{fence}"
 
 
-def _markdown(found: "Checked") -> str:
+def _markdown(found: Checked) -> str:
     from annotator.metrics.wording import number_text
 
     against = f" against {_code(found['baseline'])}" if found["baseline"] else ""

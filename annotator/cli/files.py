@@ -66,7 +66,7 @@ def import_files(
     show_summary(summary, as_json)
 
 
-def show_summary(summary: "ImportSummary", quiet: bool = False) -> None:
+def show_summary(summary: ImportSummary, quiet: bool = False) -> None:
     from annotator.project.summaries import summary_lines
 
     for line in () if quiet else summary_lines(summary):

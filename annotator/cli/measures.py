@@ -81,7 +81,7 @@ def metrics(
         warn(note)
 
 
-def _show(estimates: "dict[str, Estimate]") -> None:
+def _show(estimates: dict[str, Estimate]) -> None:
     from annotator.metrics.wording import SAMPLES, assistance_columns, interval_text, value_text
 
     more = assistance_columns(estimates.values())

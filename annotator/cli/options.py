@@ -35,7 +35,7 @@ LatestRun = Annotated[str | None, Argument(help="Default: the latest run.")]
 DEFAULT_KS = "1,3,5,10"
 
 
-def project_at(folder: Path | None) -> "Project":
+def project_at(folder: Path | None) -> Project:
     from annotator.project.api import Project
 
     return Project(folder)

@@ -64,7 +64,7 @@ def _import_meanwhile(files: list[Path], folder: Path | None) -> None:
         raise Exit(2)
 
 
-def _start(project: "Project", no_browser: bool, **where: Any) -> None:
+def _start(project: Project, no_browser: bool, **where: Any) -> None:
     from annotator.server.launch import launch
     from annotator.server.site import LOOPBACK, Site
 

@@ -2,7 +2,7 @@
 
 import re
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import ValidationError
 
@@ -18,8 +18,6 @@ from annotator.model.questions import Question, Record
 from annotator.model.runs import Chunk, Response
 from annotator.model.text import encodable
 
-R = TypeVar("R", bound=Record)
-
 QUESTION_FIELDS = frozenset(Question.model_fields)
 RESPONSE_FIELDS = frozenset(Response.model_fields)
 _CHUNK_FIELDS = frozenset(Chunk.model_fields)
@@ -28,7 +26,7 @@ _ONE_WORD = re.compile(r"[^\s。，！？；]{1,200}")
 _PLAINLY_AN_ID = re.compile(r".|(?=.*[\d_#/-])[!-~]+|.+\.[a-z]{2,4}(?:#.*)?")
 
 
-def validated(model: type[R], fields: Fields) -> R:
+def validated[R: Record](model: type[R], fields: Fields) -> R:
     try:
         record = model.model_validate(fields)
     except ValidationError as error:

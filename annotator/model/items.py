@@ -2,12 +2,12 @@
 
 from collections import Counter
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 from annotator.model.catalog import Catalog
 from annotator.model.citations import Citation, citations_in, find_citations
 from annotator.model.claims import locate
 from annotator.model.keys import evidence_key, key, unordered
-from annotator.model.lazy import lazy
 from annotator.model.questions import Question
 from annotator.model.runs import Chunk, Response, Run, is_outside
 from annotator.model.text import digest, fold
@@ -32,7 +32,7 @@ class Item:
     # Answer points that a model drafted, and that wait for a person. Empty once they are decided.
     drafts: list[str] | None = None
 
-    def as_imported(self) -> "Item":
+    def as_imported(self) -> Item:
         """Itself, unless an edit touched what the answer is held against."""
         first, names = self.imported, ("answer_points", "ground_truth_answer", "declared_answerable")
         if first is None or all(getattr(first, name) == getattr(self.question, name) for name in names):
@@ -42,25 +42,25 @@ class Item:
     def judged_wording(self, field: str, text: str) -> str:
         return self.wordings.get((field, folded := fold(text)), folded)
 
-    @lazy
+    @cached_property
     def chunks(self) -> list[Chunk]:
         """The rows as shown and scored."""
         return [self.catalog.complete(row) for row in self.response.retrieved]
 
-    @lazy
+    @cached_property
     def own_rows(self) -> list[Chunk]:
         """The rows as the run gave them. Keys use these, so a later corpus takes no label away."""
         return [row.as_retrieved() for row in self.chunks]
 
-    @lazy
+    @cached_property
     def citations(self) -> list[list[Citation]]:
         return citations_in(self.response.claims, self.chunks)
 
-    @lazy
+    @cached_property
     def claim_starts(self) -> list[int] | None:
         return locate(self.response.claims, self.response.answer)
 
-    @lazy
+    @cached_property
     def contents(self) -> list[str]:
         """A hash of each row's text. A claim's links are stored as these, since ids and ranks move."""
         return [row.content_hash for row in self.own_rows]
@@ -70,7 +70,7 @@ class Item:
         """How many of the rows the generator saw."""
         return self.run.top_k or len(self.chunks)
 
-    @lazy
+    @cached_property
     def outside_access(self) -> list[int]:
         """The rows that were retrieved from outside the question's access group."""
         groups = self.question.access_groups
@@ -99,7 +99,7 @@ class Item:
             self._keys[kind, subject] = self._key(kind, subject)
         return self._keys[kind, subject]
 
-    @lazy
+    @cached_property
     def _keys(self) -> dict[tuple[str, int | str], str]:
         return {}
 
@@ -130,15 +130,15 @@ class Item:
                 return key(kind, question, self._answer, *self.contents)
         return key(kind, question, self._answer)
 
-    @lazy
+    @cached_property
     def _answer(self) -> str:
         return digest(fold(self.response.answer or " ".join(self.response.claims)))
 
-    @lazy
+    @cached_property
     def _points(self) -> list[str]:
         return [self.judged_wording("answer_points", point.text) for point in self.question.answer_points]
 
-    @lazy
+    @cached_property
     def _claims(self) -> list[str]:
         claims, starts, context = self.response.claims, self.claim_starts, unordered(self.contents)
         return [

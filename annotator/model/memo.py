@@ -3,15 +3,13 @@
 from collections import OrderedDict
 from collections.abc import Callable
 from threading import Lock
-from typing import Generic, TypeVar
 
-T = TypeVar("T")
 # Room for one very large card. Counting entries would not bound memory, since texts differ so much in size.
 MOST_CHARACTERS = 3_000_000
 _ENTRY = 200
 
 
-class TextMemo(Generic[T]):
+class TextMemo[T]:
     """Wraps a function of one text, and forgets the oldest results first."""
 
     def __init__(self, work: Callable[[str], T], room: int = MOST_CHARACTERS) -> None:

@@ -20,7 +20,7 @@ class AnnotatorError(Exception):
         self.message = Message(template, **values)
         super().__init__(self.message)
 
-    def at(self, place: object) -> "AnnotatorError":
+    def at(self, place: object) -> AnnotatorError:
         return AnnotatorError("{place}: {problem}", place=place, problem=self.message)
 
 

@@ -48,7 +48,7 @@ class Chunk(Record):
     def own_text(self) -> str:
         return "" if self.shows_document else self.text
 
-    def as_retrieved(self) -> "Chunk":
+    def as_retrieved(self) -> Chunk:
         if not self.before_corpus:
             return self
         kept = self.model_dump(exclude={"before_corpus", "shows_document", *self.before_corpus})

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import wraps
 from pathlib import Path
-from typing import Any, Concatenate, ParamSpec, Self, TypeVar
+from typing import Any, Concatenate, Self
 
 from filelock import Timeout
 
@@ -29,9 +29,6 @@ from annotator.store.rewriting import finish_rewrite
 
 WAIT_SECONDS = 120
 
-P = ParamSpec("P")
-R = TypeVar("R")
-S = TypeVar("S", bound="ProjectBase")
 
 # The methods that a server runs for other processes.
 OPERATIONS: dict[str, Callable[..., Any]] = {}
@@ -61,7 +58,7 @@ class ProjectBase:
     def hidden(self) -> Hidden:
         return hidden_from(self.db, self.actor.groups) if self.actor and not self.is_owner else Hidden()
 
-    def _run_here(self, method: Callable[..., R], args: tuple[Any, ...], kwargs: dict[str, Any]) -> R:
+    def _run_here[R](self, method: Callable[..., R], args: tuple[Any, ...], kwargs: dict[str, Any]) -> R:
         name = method.__name__
         if self._turns.is_inside:
             return method(self, *args, **kwargs)
@@ -177,7 +174,9 @@ def _short(value: Any) -> str:
     return str(getattr(value, "name", None) or Path(value).name)
 
 
-def operation(method: Callable[Concatenate[S, P], R]) -> Callable[Concatenate[S, P], R]:
+def operation[S: "ProjectBase", **P, R](
+    method: Callable[Concatenate[S, P], R],
+) -> Callable[Concatenate[S, P], R]:
     """Runs the method with the files open, in this process or in the server. Its result must be plain JSON."""
     OPERATIONS[method.__name__] = method
 

@@ -161,7 +161,7 @@ class Comparing(Measuring):
 
     def _pairing(
         self, base: Run, new: Run, metrics: dict[str, Metric], by: str | None, split: str | None
-    ) -> "Pairing":
+    ) -> Pairing:
         from annotator.metrics.comparison import Pairing
 
         with current_facts(self.db, base, new):
@@ -208,7 +208,7 @@ def _notes(found: Comparison, refuses_more: bool) -> Iterator[Message]:
         )
 
 
-def _gold_notes(pairing: "Pairing", changes: dict[str, Change], *runs: Run) -> Iterator[Message]:
+def _gold_notes(pairing: Pairing, changes: dict[str, Change], *runs: Run) -> Iterator[Message]:
     for run in runs:
         masks = [
             pairing.unjudged(pairing.base.metrics[name], run is runs[1]) for name in ("mrr", "chunk_mrr")

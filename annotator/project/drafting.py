@@ -61,7 +61,7 @@ class Drafting(Suggesting, Editing, Importing):
 
         judge, (wanting, restricted) = self._named_judges(model)[0], self.wanting_points(split, dry_run)
 
-        def draft(endpoint: "Endpoint", line: Line) -> Line | None:
+        def draft(endpoint: Endpoint, line: Line) -> Line | None:
             points = draft_points(endpoint, line["question"], line["sources"])
             return {"id": line["id"], "points": points} if points else None
 
@@ -82,7 +82,7 @@ class Drafting(Suggesting, Editing, Importing):
 
         judge, (passages, restricted) = self._named_judges(model)[0], self.unasked_passages(count, dry_run)
 
-        def draft(endpoint: "Endpoint", passage: Line) -> Line | None:
+        def draft(endpoint: Endpoint, passage: Line) -> Line | None:
             found = draft_question(endpoint, passage["text"])
             if not found:
                 return None
@@ -193,7 +193,7 @@ def _drafted(
     judge: Judge,
     inputs: Sequence[Line],
     prompts: Sequence[Any],
-    draft: Callable[["Endpoint", Line], Line | None],
+    draft: Callable[[Endpoint, Line], Line | None],
     keep: Callable[[list[Line]], None],
     restricted: int,
     dry_run: bool,

@@ -21,7 +21,7 @@ AROUND = 20_000
 
 class Finding(ProjectBase):
     @property
-    def search_index(self) -> "SearchIndex":
+    def search_index(self) -> SearchIndex:
         from annotator.assist.search import SearchIndex
 
         index: SearchIndex = self.db.kept.get("search") or self.db.kept.setdefault(
@@ -29,7 +29,7 @@ class Finding(ProjectBase):
         )
         return index
 
-    def _hits(self, words: str, count: int) -> "list[Hit]":
+    def _hits(self, words: str, count: int) -> list[Hit]:
         return self.search_index.search(words, count, without=self.hidden.names)
 
     @operation

@@ -108,7 +108,7 @@ class Folder:
         """It holds only while another process has the lock."""
         try:
             return ServerAddress(**json.loads(self._address.read_text(encoding="utf-8")))
-        except (FileNotFoundError, ValueError, TypeError):  # A power cut can leave anything in it.
+        except FileNotFoundError, ValueError, TypeError:  # A power cut can leave anything in it.
             return None
 
     def announce(self, address: ServerAddress | None) -> None:

@@ -114,7 +114,7 @@ def git_commit_of(folder: Path) -> str | None:
     """None outside a repository, or without git."""
     try:
         found = subprocess.run(["git", "rev-parse", "HEAD"], cwd=folder, capture_output=True, timeout=10)
-    except (OSError, subprocess.TimeoutExpired):
+    except OSError, subprocess.TimeoutExpired:
         return None
     return None if found.returncode else found.stdout.decode().strip()
 

@@ -109,7 +109,7 @@ class Measuring(Runs):
         """The fields that `by` can name."""
         return questions.slice_fields(self.db, find_run(self.db, run).id)
 
-    def scores(self, run: str | None = None, *, k: Sequence[int] = DEFAULT_KS) -> "pd.DataFrame":
+    def scores(self, run: str | None = None, *, k: Sequence[int] = DEFAULT_KS) -> pd.DataFrame:
         """One row a question and one column a metric. NaN means that the question does not count."""
         import pandas as pd
 
@@ -128,13 +128,13 @@ class Measuring(Runs):
 
     def _scoreboard(
         self, run: Run, metrics: Mapping[str, Metric], by: Sequence[str] = (), split: str | None = None
-    ) -> "Scoreboard":
+    ) -> Scoreboard:
         # NumPy is slow to load, and imports do not need it.
         from annotator.metrics.scoreboard import Scoreboard
 
         return Scoreboard(self.db, run, metrics, by, split)
 
-    def _counts(self, board: "Scoreboard", split: str | None) -> dict[str, int]:
+    def _counts(self, board: Scoreboard, split: str | None) -> dict[str, int]:
         unanswered = questions.count_questions(self.db, split) - board.counts["responses"]
         return board.counts | {"unanswered": unanswered}
 

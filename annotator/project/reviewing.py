@@ -84,7 +84,7 @@ class Reviewing(Queues, Judges):
             for card in cards:
                 show_suggestions(card, suggested)
         if task.is_adjudication:
-            return list(map(for_adjudication, cards, reviews))
+            return list(map(for_adjudication, cards, reviews, strict=False))
         for card in cards if task.queue and task.queue.hide_run else ():
             hide_run_names(card)
         return cards

@@ -4,10 +4,7 @@ import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import Any, TypeVar, cast
-
-T = TypeVar("T")
-R = TypeVar("R")
+from typing import Any, cast
 
 
 class Turns:
@@ -75,7 +72,7 @@ class Line:
         self._lock = threading.Lock()
         self._places: list[_Place] = []
 
-    def join(self, request: T, work: Callable[[list[T]], R]) -> R:
+    def join[T, R](self, request: T, work: Callable[[list[T]], R]) -> R:
         """Returns the result of the batch that held this request."""
         own = _Place(request)
         with self._lock:
@@ -94,7 +91,7 @@ class Line:
                         place.turn.set()
         return cast("R", own.result)
 
-    def _serve(self, places: list[_Place], work: Callable[[list[T]], R]) -> list[_Place]:
+    def _serve[T, R](self, places: list[_Place], work: Callable[[list[T]], R]) -> list[_Place]:
         try:
             result = work([place.request for place in places])
         except Exception:

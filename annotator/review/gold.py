@@ -57,7 +57,7 @@ class Gold:
     def document_of(self, passage: Evidence) -> str | None:
         return (self.placing.get(passage.identity, passage) if self.placing else passage).document
 
-    def without(self, gone: list[Evidence], named: Collection[str]) -> "Gold":
+    def without(self, gone: list[Evidence], named: Collection[str]) -> Gold:
         """A document that the question has `named` stays gold when its passages go."""
         passages = [passage for passage in self.passages if passage not in gone]
         emptied = {*map(self.document_of, gone)} - {*named, *map(self.document_of, passages)}

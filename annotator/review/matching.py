@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from annotator.model.masking import is_masked, mask
 from annotator.model.questions import Evidence
@@ -11,8 +11,6 @@ from annotator.review.quotes import TELLING_LENGTH, Quote, Span, is_telling, squ
 
 # Stands for the start or the end of a document.
 _EDGE = "¶"
-
-R = TypeVar("R", Evidence, Chunk)
 
 
 class Match(NamedTuple):
@@ -75,7 +73,7 @@ def match_passage(
     return Match(rank, best_rank, tuple(sorted({*whole, *together})), tuple(partly_in), tuple(nameless))
 
 
-def _masked(record: R, *fields: str) -> R:
+def _masked[R: (Evidence, Chunk)](record: R, *fields: str) -> R:
     """Traffic is masked and the gold is not, or the other way round."""
     return record.model_copy(update={name: mask(getattr(record, name), Counter()) for name in fields})
 

@@ -1,17 +1,15 @@
 """What follows from an item's labels: the refusal outcome and overall correctness."""
 
 from collections.abc import Callable
-from typing import Literal, TypeVar
+from typing import Literal
 
 from annotator.review.reviews import Review, Unsettled
 
 Outcome = Literal["answered", "false_answer", "correct_refusal", "over_refusal", "refusal_after_miss"]
 BAD_OUTCOMES = ("false_answer", "over_refusal")
 
-T = TypeVar("T")
 
-
-def if_settled(rule: Callable[[Review], T], review: Review) -> T | None:
+def if_settled[T](rule: Callable[[Review], T], review: Review) -> T | None:
     try:
         return rule(review)
     except Unsettled:

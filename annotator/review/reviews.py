@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import cached_property
 
 from annotator.model.items import Item
 from annotator.model.labels import OF_A_NAME, OF_A_PART, Label, Verdict
-from annotator.model.lazy import lazy
 from annotator.model.questions import Evidence
 from annotator.review.expectations import ASKED, expect
 from annotator.review.gold import Gold
@@ -61,12 +61,12 @@ class Review:
         found = {name: self._by_key.get(self.item.key(kind, name)) for name in sorted(names)}
         return {name: verdict for name, verdict in found.items() if verdict}
 
-    @lazy
+    @cached_property
     def causes(self) -> list[str]:
         """Those that a person confirmed."""
         return self._causes_with("yes")
 
-    @lazy
+    @cached_property
     def denied_causes(self) -> list[str]:
         return self._causes_with("no")
 
@@ -78,7 +78,7 @@ class Review:
             )
         )
 
-    @lazy
+    @cached_property
     def marked(self) -> list[Label]:
         """The chunks judged relevant to this question, in any run."""
         return [
@@ -87,18 +87,18 @@ class Review:
             if verdict.value == "relevant" and verdict.labels[0].kind == "evidence"
         ]
 
-    @lazy
+    @cached_property
     def _picked(self) -> list[Evidence]:
         evidence = self.item.question.evidence
         return (
             standing_picks(evidence, self._by_key, {label.key for label in self.history}) if evidence else []
         )
 
-    @lazy
+    @cached_property
     def full_gold(self) -> Gold:
         return gather_gold(self.item, (*self._picked, *map(marked_passage, self.marked)))
 
-    @lazy
+    @cached_property
     def stale(self) -> list[Evidence]:
         """Quotes that are gone from their documents, found or not: keeping only the hits would raise recall.
 
@@ -110,7 +110,7 @@ class Review:
             return gone
         return [p for p in gone if not match_passage(p, item.chunks, [None] * len(item.chunks)).rank]
 
-    @lazy
+    @cached_property
     def gold(self) -> Gold:
         """The gold that this response can be held to."""
         question, gold = self.item.question, self.full_gold
@@ -122,7 +122,7 @@ class Review:
     def has_dispute(self) -> bool:
         return any(verdict.disputed for verdict in self._by_key.values())
 
-    @lazy
+    @cached_property
     def matches(self) -> list[list[tuple[Evidence, Match]]]:
         """Each unit of gold, with where its passages were retrieved."""
         if not self.gold.passages:
@@ -136,14 +136,14 @@ class Review:
             for unit in self.gold.passage_units()
         ]
 
-    @lazy
+    @cached_property
     def gold_rows(self) -> set[int]:
         """Rows that hold a gold passage, or belong to a gold document whose passage is not known."""
         unlocated = self.gold.unlocated()
         rows = {row for unit in self.matches for _, match in unit for row in match.rows}
         return rows | {row for row, chunk in enumerate(self.item.chunks) if chunk.document in unlocated}
 
-    @lazy
+    @cached_property
     def given_answerable(self) -> str | None:
         """What the imported question says, before any label."""
         question = self.item.question
@@ -162,7 +162,7 @@ class Review:
         )
         return is_judged or bool(self.marked) or self.may_have_evidence
 
-    @lazy
+    @cached_property
     def answerable(self) -> str | None:
         if self.marked:
             return "yes"

@@ -2,8 +2,8 @@
 
 import json
 from collections.abc import Collection
+from functools import cached_property
 
-from annotator.model.lazy import lazy
 from annotator.model.text import squeeze
 from annotator.store.database import Database, json_list, listed
 
@@ -29,11 +29,11 @@ class Ownership:
         self._texts = [text for _, _, text, _ in own]
         self.access = {name: json.loads(access) for *names, _, access in own if access for name in names}
 
-    @lazy
+    @cached_property
     def _words(self) -> str:
         return "\0".join(map(squeeze, self._texts))
 
-    @lazy
+    @cached_property
     def _windows(self) -> set[int]:
         return {hash(self._words[at : at + _WINDOW]) for at in range(0, len(self._words), _WINDOW)}
 

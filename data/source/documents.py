@@ -35,10 +35,10 @@ class Span:
     def text(self) -> str:
         return self.doc.text[self.start : self.end]
 
-    def holds(self, other: "Span") -> bool:
+    def holds(self, other: Span) -> bool:
         return self.doc == other.doc and self.start <= other.start and other.end <= self.end
 
-    def overlaps(self, other: "Span") -> bool:
+    def overlaps(self, other: Span) -> bool:
         return self.doc == other.doc and self.start < other.end and other.start < self.end
 
 

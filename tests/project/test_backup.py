@@ -78,7 +78,7 @@ def test_a_save_that_cannot_be_stored_fails_no_other(project, load):
         for n in range(1, 21):
             try:
                 project.save(f"r{number}", "tab", [note(n if number else 2**70, "q1", "text")])
-            except (AnnotatorError, duckdb.Error):
+            except AnnotatorError, duckdb.Error:
                 assert not number
 
     with project, ThreadPoolExecutor(6) as pool:

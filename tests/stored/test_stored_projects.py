@@ -25,7 +25,7 @@ def as_then(found, expected):
     if isinstance(found, dict) and isinstance(expected, dict) and expected:
         return {name: as_then(found[name], expected[name]) for name in found if name in expected}
     if isinstance(found, list) and isinstance(expected, list) and len(found) == len(expected):
-        return list(map(as_then, found, expected))
+        return list(map(as_then, found, expected, strict=False))
     return expected if isinstance(found, float) and found == pytest.approx(expected) else found
 
 

@@ -3,7 +3,7 @@
 import random
 from collections.abc import Callable
 from threading import Event, Lock
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
 
@@ -14,8 +14,6 @@ from annotator.assist.llm.replies import json_in
 from annotator.assist.llm.usage import Usage, estimate_tokens
 from annotator.model.messages import AnnotatorError, Message
 from annotator.model.suggestions import Judge
-
-T = TypeVar("T")
 
 TIMEOUT = 120.0
 # Seconds before the first repeat, unless the server names a time. It doubles with each one.
@@ -65,7 +63,7 @@ class Endpoint:
         self._stopped.set()
         self._client.close()
 
-    def ask(
+    def ask[T](
         self, messages: Messages, schema: Schema, read: Callable[[object], dict[int, T]], count: int = 1
     ) -> dict[int, T]:
         """`read` picks the valid entries from a reply's JSON. Fewer than `count` are asked for once more."""
@@ -184,7 +182,7 @@ class Endpoint:
                 trust_env=not is_loopback(self.judge.url),
                 event_hooks={"request": [self._set_headers]},
             )
-        except (ImportError, ValueError):
+        except ImportError, ValueError:
             # Its own words could quote the proxy's password.
             raise AnnotatorError(
                 "The proxy that the environment names cannot be used. Use an HTTP proxy."

@@ -79,7 +79,7 @@ class Fault(NamedTuple):
         try:
             date = parsedate_tz(self.retry_after)
             return max(0, mktime_tz(date) - time.time()) if date else None
-        except (ValueError, OverflowError):
+        except ValueError, OverflowError:
             return None
 
     def other_options(self, sent: Options) -> Options | None:
@@ -130,7 +130,7 @@ def said(body: str, key: str) -> str:
         error = json.loads(body)
         error = error.get("error", error)
         body = error if isinstance(error, str) else f"{error['message']} {error.get('code') or ''}"
-    except (ValueError, AttributeError, KeyError, TypeError):
+    except ValueError, AttributeError, KeyError, TypeError:
         pass
     # Servers echo a key whole, cut short, or with its middle starred out.
     parts = {key[start : start + 8] for start in range(max(1, len(key) - 7))} | {"***"} if key else set()

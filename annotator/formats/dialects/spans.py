@@ -52,7 +52,7 @@ def _milliseconds(time: Any) -> float | None:
         if isinstance(time, str) and not time.isdecimal():
             return datetime.fromisoformat(time).timestamp() * 1000
         return float(time) / 1e6 if float(time) > 1e17 else float(time)
-    except (TypeError, ValueError, OverflowError):
+    except TypeError, ValueError, OverflowError:
         return None
 
 

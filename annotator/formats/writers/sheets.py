@@ -100,7 +100,7 @@ def write_parquet(lines: Lines, path: Path) -> None:
                     schemas = [pa.schema({name: each}) for each in both]
                     found = pa.unify_schemas(schemas, promote_options="permissive").field(name).type
                     types[name] = None if pa.types.is_struct(found) or "struct<>" in str(found) else found
-            except (pa.ArrowException, OverflowError):
+            except pa.ArrowException, OverflowError:
                 types[name] = None
     schema = pa.schema({name: pa.string() if type_ is None else type_ for name, type_ in types.items()})
     as_text = [name for name, type_ in types.items() if type_ is None]

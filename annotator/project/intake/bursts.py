@@ -2,15 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import TypeVar
-
-T = TypeVar("T")
 
 # Few, since one record may hold 16 MB.
 BURST = 12
 
 
-def in_bursts(items: Iterable[T]) -> Iterator[T]:
+def in_bursts[T](items: Iterable[T]) -> Iterator[T]:
     """The same items. A fault still comes after all those before it, so the first in a file is the one told."""
     remaining = iter(items)
     while True:

@@ -2,13 +2,13 @@
 
 import json
 from collections import Counter, defaultdict
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from pydantic_core import to_json
 
 from annotator.model.edits import point_of
 from annotator.model.keys import question_key
-from annotator.model.lazy import lazy
 from annotator.model.masking import masked
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.questions import GOLD_IDS, Evidence, Question
@@ -54,7 +54,7 @@ class QuestionIntake:
         self._lost_points: dict[str, set[str]] = {}
         self.counts: Counter[str] = Counter()
 
-    @lazy
+    @cached_property
     def _needed(self) -> dict[str, list[Any]]:
         return needed_groups(self._db)
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from itertools import islice
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic_core import PydanticSerializationError
 
@@ -24,10 +24,8 @@ from annotator.store.imports import Import
 from annotator.store.listing import set_twins, texts_by_id
 from annotator.store.runs import RunWriter, StoredResponse, list_runs, set_config
 
-T = TypeVar("T")
 
-
-def _blaming(row: Row, step: Callable[..., T], *more: Any) -> T:
+def _blaming[T](row: Row, step: Callable[..., T], *more: Any) -> T:
     """Runs a step on a row, and says where the row stands if it is refused."""
     try:
         return step(row, *more)
