@@ -12,8 +12,8 @@ import public_sets
 from annotator.assist import lexical
 from annotator.assist.pointers import likeliest
 from annotator.assist.sentences import sentence_spans
-from annotator.model.figures import unbacked_figures
 from annotator.model.suggestions import Span, Subject
+from annotator.text.figures import unbacked_figures
 
 CLAIM = Subject("support")
 LAYOUTS = {

@@ -9,10 +9,10 @@ from math import exp
 
 from annotator.assist.pointers import likeliest
 from annotator.assist.terms import passage, stated_terms
-from annotator.model.figures import unbacked_figures, without_references
-from annotator.model.numerals import SCALES, SMALL, TENS
-from annotator.model.refusals import reads_like_refusal
 from annotator.model.suggestions import Case, Guess, Span, Subject
+from annotator.text.figures import unbacked_figures, without_references
+from annotator.text.numerals import SCALES, SMALL, TENS
+from annotator.text.refusals import reads_like_refusal
 
 # Raise it with any change to a score, here or in what this imports, so that cached suggestions lapse.
 VERSION = "1"

@@ -19,11 +19,12 @@ from scipy.special import expit, logit
 from annotator.assist import lexical
 from annotator.assist.pointers import likeliest
 from annotator.assist.terms import passage, stated_words, terms
-from annotator.model.figures import without_references
 from annotator.model.labels import VALUES
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.suggestions import OFFERED, Case, Guess, Span, Subject
-from annotator.model.text import digest, encodable, fold
+from annotator.text.figures import without_references
+from annotator.text.forms import encodable, fold
+from annotator.text.hashes import digest
 
 # MIT licence, 558 MB, trained on 15 languages that include Chinese and English.
 DEFAULT_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"

@@ -11,9 +11,10 @@ from typing import NamedTuple
 
 import tantivy
 
-from annotator.model.text import CJK, digest, plain
 from annotator.store.corpus import searchable, searchable_version
 from annotator.store.database import Database
+from annotator.text.forms import CJK, plain
+from annotator.text.hashes import digest
 
 VERSION = "1"
 # A whole document, or a longer chunk, is cut into pieces, so that a hit is short enough to mark.

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 import sentencex
 
-from annotator.model.text import HAN
+from annotator.text.forms import HAN
 
 LONGEST, LONGEST_IN_CHINESE = 500, 200
 # sentencex takes quadratic time outside ASCII, so it is given a line in parts.

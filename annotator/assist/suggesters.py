@@ -7,7 +7,7 @@ from functools import partial
 from typing import NamedTuple
 
 from annotator.model.suggestions import OFFERED, Case, Guess, Judge, Subject
-from annotator.model.text import digest
+from annotator.text.hashes import digest
 
 Guesses = dict[Subject, Guess]
 CALLS_AT_ONCE = 4

@@ -8,9 +8,9 @@ from typing import NamedTuple
 import tantivy
 
 from annotator.assist.sentences import sentence_spans
-from annotator.model.figures import without_references
-from annotator.model.memo import TextMemo
-from annotator.model.text import CJK, encodable
+from annotator.text.figures import without_references
+from annotator.text.forms import CJK, encodable
+from annotator.text.memo import TextMemo
 
 # Bounds the work for a statement as long as a page.
 MOST_TERMS = 300

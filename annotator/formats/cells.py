@@ -7,7 +7,7 @@ from unicodedata import normalize
 
 from annotator.formats.literals import parse_literal
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.text import plain
+from annotator.text.forms import plain
 
 _LITERAL_START = re.compile(r"""(?:array\()?[\[(]\s*(?:[ub]?['"{\[]|[A-Za-z_][\w.]*\(|[\])]$)|\{\s*['"}]""")
 _BARE_LIST = re.compile(r"\[([^\[\]'\"{}]*)\]")

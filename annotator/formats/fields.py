@@ -14,7 +14,7 @@ from annotator.formats.records import RESPONSE_FIELDS
 from annotator.formats.rows import Fields, Row, Table, is_blank
 from annotator.model.messages import AnnotatorError, Message, quoted
 from annotator.model.questions import SLICE_FIELDS
-from annotator.model.text import plain
+from annotator.text.forms import plain
 
 _NAME_LISTS = (
     "relevant_doc_ids",

@@ -18,7 +18,7 @@ from annotator.formats.paths import NUMBERED, nested_paths, resolve
 from annotator.formats.records import RESPONSE_FIELDS
 from annotator.formats.rows import Kind, Table
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.text import plain
+from annotator.text.forms import plain
 
 _SCORE_NAME = re.compile(
     "faithful|groundedness|adherence|relevanc[ey]|contextu?a?l?(precision|recall|utilization|entit)|correctness"

@@ -6,7 +6,7 @@ from functools import lru_cache
 from annotator.model.labels import LabelRecord
 from annotator.model.questions import Question
 from annotator.model.runs import Response
-from annotator.model.text import plain
+from annotator.text.forms import plain
 
 # For each field, the headers that mean it, the surest first. Its own name always does.
 ALIASES = {

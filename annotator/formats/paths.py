@@ -6,7 +6,7 @@ from typing import Any
 
 from annotator.formats.cells import literal
 from annotator.formats.rows import Fields, Table, is_blank
-from annotator.model.text import plain
+from annotator.text.forms import plain
 
 NUMBERED = re.compile(r"(.+?)(\d{1,3})")
 

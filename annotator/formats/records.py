@@ -11,12 +11,12 @@ from annotator.formats.exported_gold import undo_export
 from annotator.formats.limits import nests_too_deep, too_deep
 from annotator.formats.names import CHUNK_NAMES
 from annotator.formats.rows import Fields, is_blank
-from annotator.model.claims import split_claims
 from annotator.model.labels import LabelRecord
 from annotator.model.messages import AnnotatorError, Message, quoted
 from annotator.model.questions import Question, Record
 from annotator.model.runs import Chunk, Response
-from annotator.model.text import encodable
+from annotator.text.claims import split_claims
+from annotator.text.forms import encodable
 
 QUESTION_FIELDS = frozenset(Question.model_fields)
 RESPONSE_FIELDS = frozenset(Response.model_fields)

@@ -22,7 +22,7 @@ from annotator.formats.records import RESPONSE_FIELDS
 from annotator.formats.rows import KINDS, Kind, Notes, Row, Table, is_blank, place_of
 from annotator.formats.traffic import has_feedback, is_log, masking
 from annotator.model.messages import AnnotatorError, Message, quoted
-from annotator.model.text import plain
+from annotator.text.forms import plain
 
 _ABOUT_THE_FILES = re.compile("licen[cs]e|readme|notice|copying", re.IGNORECASE)
 _DOWNLOADED = re.compile(r"run(?: ?\(\d+\))?")

@@ -10,9 +10,9 @@ from annotator.formats.decoding import BLOCK, open_text
 from annotator.formats.limits import nests_too_deep, too_deep
 from annotator.formats.paths import nested_paths
 from annotator.formats.rows import HEAD_ROWS, Row, Table
-from annotator.model.masking import masked
 from annotator.model.messages import Message
-from annotator.model.text import plain
+from annotator.text.forms import plain
+from annotator.text.masking import masked
 
 _FEEDBACK = re.compile("feedback|thumb|userrating|反馈|点赞|点踩|用户评价")
 _TIMES = {"timestamp", "time", "createdat", "ts", "datetime", "时间", "提问时间"}

@@ -11,13 +11,13 @@ from typing import NamedTuple
 from annotator.metrics.facts import COLUMNS, HEALTH_COLUMNS, facts_of
 from annotator.metrics.registry import all_metrics
 from annotator.model.runs import Run
-from annotator.model.text import digest
 from annotator.review.loading import load_reviews
 from annotator.review.reviews import Review
 from annotator.store.database import Database, Row
 from annotator.store.questions import ids_with_gold
 from annotator.store.scores import drop_outdated, prepare_scores, unscored
 from annotator.store.spool import Spool
+from annotator.text.hashes import digest
 
 PORTION = 10_000
 
@@ -40,7 +40,9 @@ def prepare(db: Database) -> None:
 def _rules() -> str:
     """A hash of the code behind the facts, so that no release reads rows that another one derived."""
     package = Path(__file__).parents[1]
-    files = sorted(file for part in ("model", "review", "metrics") for file in (package / part).glob("*.py"))
+    files = sorted(
+        file for part in ("text", "model", "review", "metrics") for file in (package / part).glob("*.py")
+    )
     return digest(*(file.read_text(encoding="utf-8") for file in files))
 
 

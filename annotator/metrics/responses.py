@@ -6,7 +6,6 @@ from collections.abc import Sequence
 from unicodedata import normalize
 
 from annotator.metrics.definitions import Metric
-from annotator.model.masking import is_masked, mask
 from annotator.review.outcomes import (
     BAD_OUTCOMES,
     correctness,
@@ -17,6 +16,7 @@ from annotator.review.outcomes import (
     vital_points,
 )
 from annotator.review.reviews import Review, Unsettled
+from annotator.text.masking import is_masked, mask
 
 _THOUSANDS_MARK = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _CREDIT = {"covered": 1.0, "on_topic": 1.0, "correct": 1.0, "partial": 0.5}

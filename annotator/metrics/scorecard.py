@@ -8,7 +8,7 @@ import numpy as np
 
 from annotator.metrics.intervals import Z, share_interval
 from annotator.metrics.reports import Differing, Estimate, Scorecard
-from annotator.model.text import plain
+from annotator.text.forms import plain
 
 # The metric that a tool's score stands for, by a piece of the score's name. The first that fits wins.
 _COUNTERPARTS = {

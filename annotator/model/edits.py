@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple
 
 from annotator.model.items import Item
 from annotator.model.questions import Evidence, Point, Question
-from annotator.model.text import fold
+from annotator.text.forms import fold
 
 # These are about the question, and are no field of it.
 STATUS, DRAFTS = "@status", "@drafts"

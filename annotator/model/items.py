@@ -5,12 +5,13 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from annotator.model.catalog import Catalog
-from annotator.model.citations import Citation, citations_in, find_citations
-from annotator.model.claims import locate
 from annotator.model.keys import evidence_key, key, unordered
 from annotator.model.questions import Question
 from annotator.model.runs import Chunk, Response, Run, is_outside
-from annotator.model.text import digest, fold
+from annotator.text.citations import Citation, citations_in, find_citations
+from annotator.text.claims import locate
+from annotator.text.forms import fold
+from annotator.text.hashes import digest
 
 NO_RUN = Run(0, "")
 

@@ -6,7 +6,8 @@ Stored labels are found by these keys, so a change here needs a new VERSION and 
 from collections.abc import Iterable
 
 from annotator.model.questions import Question
-from annotator.model.text import digest, fold
+from annotator.text.forms import fold
+from annotator.text.hashes import digest
 
 VERSION = "1"
 

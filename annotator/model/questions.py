@@ -5,7 +5,8 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from annotator.model.text import digest, squeeze
+from annotator.text.forms import squeeze
+from annotator.text.hashes import digest
 
 Text = Annotated[str, Field(pattern=r"\S")]
 

@@ -10,7 +10,8 @@ from pydantic import Field
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.people import DISPUTES, QUEUE
 from annotator.model.questions import Record, Text
-from annotator.model.text import digest, fold, number_of
+from annotator.text.forms import fold
+from annotator.text.hashes import digest, number_of
 
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
 DERIVED_ID = "#[0-9a-f]{10}$"
@@ -43,6 +44,12 @@ class Chunk(Record):
     corpus_edition: str | None = None
     # The corpus had no such chunk, so `text` is the whole document, of which the run saw some part.
     shows_document: bool | None = None
+
+    @property
+    def stated_page(self) -> str | None:
+        """Not from `metadata`, where some frameworks count pages from 0."""
+        page = (self.model_extra or {}).get("page")
+        return None if page is None else str(page)
 
     @property
     def own_text(self) -> str:

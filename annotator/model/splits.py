@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from annotator.model.text import number_of
+from annotator.text.hashes import number_of
 
 DEV, HOLDOUT = "dev", "holdout"
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
-from annotator.model.text import digest
+from annotator.text.hashes import digest
 
 # The kinds that each suggester offers. Of several suggestions on one judgement, the last here is shown.
 OFFERED = {

@@ -81,7 +81,7 @@ class Auditing(Finding):
         return Derivation(NO_RUN, False, "health", row_of)
 
     def _duplicates(self) -> list[str]:
-        from annotator.model.duplicates import near_duplicates
+        from annotator.text.duplicates import near_duplicates
 
         wording = listing.wording_hash(self.db)
         known, ids = self.db.kept.get("duplicates", (None, []))

@@ -3,8 +3,8 @@
 from pathlib import Path
 
 from annotator.bundle import DEMO_FOLDER
-from annotator.model.text import digest
 from annotator.project.api import Project
+from annotator.text.hashes import digest
 
 RUNS = ("small-chunks", "large-chunks")
 

@@ -18,7 +18,6 @@ from annotator.model.labels import OWNER, now
 from annotator.model.messages import AnnotatorError
 from annotator.model.questions import Point
 from annotator.model.suggestions import Judge
-from annotator.model.text import digest
 from annotator.project.base import operation
 from annotator.project.editing import Editing
 from annotator.project.importing import Importing
@@ -28,6 +27,7 @@ from annotator.review.loading import load_reviews
 from annotator.review.reviews import Review
 from annotator.store import corpus, labels, listing, people
 from annotator.store.questions import imported_questions, question_ids
+from annotator.text.hashes import digest
 
 if TYPE_CHECKING:
     from annotator.assist.llm.endpoint import Endpoint

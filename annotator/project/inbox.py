@@ -9,7 +9,6 @@ from annotator.model.edits import STATUS, Edit
 from annotator.model.items import NO_RUN
 from annotator.model.labels import OWNER, now
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.text import number_of
 from annotator.project.base import operation
 from annotator.project.splitting import Splitting
 from annotator.review.cards import Card, card_of
@@ -17,6 +16,7 @@ from annotator.review.loading import load_reviews
 from annotator.store import labels, listing
 from annotator.store.items import load_items, unknown_question
 from annotator.store.runs import list_runs
+from annotator.text.hashes import number_of
 
 Decision = Literal["accepted", "rejected", "candidate"]
 

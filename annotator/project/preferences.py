@@ -7,7 +7,6 @@ from typing import Literal, TypedDict
 from annotator.metrics.reports import Estimate
 from annotator.model.items import Item
 from annotator.model.labels import OWNER, Mark, now
-from annotator.model.text import fold, number_of
 from annotator.project.base import ProjectBase, operation
 from annotator.review.loading import load_reviews
 from annotator.review.marking import label_for
@@ -15,6 +14,8 @@ from annotator.review.reviews import Review
 from annotator.store import labels, queue
 from annotator.store.items import load_items
 from annotator.store.runs import find_run
+from annotator.text.forms import fold
+from annotator.text.hashes import number_of
 
 _OPPOSITE = {"better": "worse", "worse": "better", "tie": "tie"}
 

@@ -8,12 +8,12 @@ from annotator.metrics.refresh import current_facts
 from annotator.model.labels import Label, now
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.people import QUEUE, Queue
-from annotator.model.text import number_of
 from annotator.project.base import operation
 from annotator.project.guidelines import Guiding
 from annotator.review.loading import load_reviews
 from annotator.store import labels, people, queue
 from annotator.store.runs import find_run, usual_last
+from annotator.text.hashes import number_of
 
 
 class Queues(Guiding):

@@ -15,11 +15,12 @@ from annotator.formats.records import RESPONSE_FIELDS, response_in, response_of
 from annotator.formats.rows import Fields
 from annotator.model.messages import AnnotatorError
 from annotator.model.runs import check_run_name
-from annotator.model.text import digest, encodable
 from annotator.project.exporting import Exporting
 from annotator.project.folder import write_private
 from annotator.project.importing import Importing, git_commit_of
 from annotator.project.summaries import ImportSummary
+from annotator.text.forms import encodable
+from annotator.text.hashes import digest
 
 Ask = Callable[..., Any]
 

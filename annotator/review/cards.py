@@ -3,16 +3,16 @@
 from collections.abc import Mapping
 from typing import Any
 
-from annotator.model.claims import split_points
 from annotator.model.labels import Verdict
 from annotator.model.questions import SLICE_FIELDS, Point
-from annotator.model.refusals import reads_like_refusal
 from annotator.model.runs import Chunk
 from annotator.model.suggestions import OFFERED, Suggestion
 from annotator.review.health import is_absent
 from annotator.review.outcomes import derived_correctness, if_settled, outcome
 from annotator.review.reviews import Review
 from annotator.review.triage import diagnose
+from annotator.text.claims import split_points
+from annotator.text.refusals import reads_like_refusal
 
 Card = dict[str, Any]
 
@@ -156,7 +156,7 @@ def _gold(review: Review, sources: Mapping[str, Chunk]) -> list[Card]:
 
 def _claims(review: Review) -> list[Card]:
     """Each with the text before it that is no claim, such as a heading, so that the whole answer is shown."""
-    from annotator.model.figures import unbacked_figures  # Its patterns take every command 15 ms to compile.
+    from annotator.text.figures import unbacked_figures  # Its patterns take every command 15 ms to compile.
 
     item = review.item
     answer, starts, end = item.response.answer, item.claim_starts, 0

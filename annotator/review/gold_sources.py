@@ -5,10 +5,10 @@ from collections.abc import Collection, Iterable, Iterator, Mapping
 from annotator.model.catalog import Catalog
 from annotator.model.items import Item
 from annotator.model.labels import Label, Verdict
-from annotator.model.masking import PLACEHOLDER, is_masked
 from annotator.model.questions import Evidence, document_identity
 from annotator.review.gold import Gold
 from annotator.review.quotes import Quote
+from annotator.text.masking import PLACEHOLDER, is_masked
 
 
 def marked_passage(label: Label) -> Evidence:

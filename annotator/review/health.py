@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 
 from annotator.model.items import Item
 from annotator.model.questions import Evidence, Question
-from annotator.model.text import plain
 from annotator.review.reviews import Review
+from annotator.text.forms import plain
 
 CHECKS = {
     "leakage": "Questions that appear in the corpus with their answers, which makes them too easy: {count}.",

@@ -6,9 +6,9 @@ from datetime import datetime
 from annotator.model.causes import CAUSES
 from annotator.model.items import Item
 from annotator.model.labels import TARGETED, Label, Mark, check_value
-from annotator.model.masking import mask
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.text import fold
+from annotator.text.forms import fold
+from annotator.text.masking import mask
 
 
 def label_for(item: Item, mark: Mark, reviewer: str, time: datetime) -> Label:

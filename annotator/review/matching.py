@@ -4,10 +4,10 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from annotator.model.masking import is_masked, mask
 from annotator.model.questions import Evidence
 from annotator.model.runs import Chunk, is_derived
 from annotator.review.quotes import TELLING_LENGTH, Quote, Span, is_telling, squeezed
+from annotator.text.masking import is_masked, mask
 
 # Stands for the start or the end of a document.
 _EDGE = "¶"

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
 from annotator.model.questions import Evidence
-from annotator.model.text import squeeze
+from annotator.text.forms import squeeze
 
 # Shorter runs of text are met by chance, so they count only within a known document or with their context.
 TELLING_LENGTH = 12

@@ -20,7 +20,7 @@ _NEEDED_SOON = (
     "streamlit.web.bootstrap",
     "streamlit.web.server.starlette.starlette_agent_routes",
     "annotator.assist.pointers",
-    "annotator.model.figures",
+    "annotator.text.figures",
 )
 _bind_socket = starlette_server._bind_socket
 

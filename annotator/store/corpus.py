@@ -6,9 +6,10 @@ from itertools import groupby
 
 from annotator.model.catalog import Catalog
 from annotator.model.runs import DERIVED_ID, Chunk
-from annotator.model.text import fold, number_of, squeeze
 from annotator.store.database import Database, json_list, listed
 from annotator.store.spool import Spool
+from annotator.text.forms import fold, squeeze
+from annotator.text.hashes import number_of
 
 _HAS_DERIVED_ID = f"regexp_matches(chunk_id, '{DERIVED_ID}')"
 _NAME = f"md5_number_lower(if({_HAS_DERIVED_ID}, doc_id, chunk_id))"

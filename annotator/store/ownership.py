@@ -4,8 +4,8 @@ import json
 from collections.abc import Collection
 from functools import cached_property
 
-from annotator.model.text import squeeze
 from annotator.store.database import Database, json_list, listed
+from annotator.text.forms import squeeze
 
 _SHORTEST, _WINDOW = 11, 16
 

@@ -6,10 +6,10 @@ from typing import Any, NamedTuple, Self
 from annotator.model.labels import now
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.runs import Response, Run, review_position
-from annotator.model.text import checksum
 from annotator.store.database import Database
 from annotator.store.spool import Spool
 from annotator.store.versions import asked_hash
+from annotator.text.hashes import checksum
 
 _WITHOUT_TEXTS: Any = {"retrieved": {"__all__": {"text"}}}
 _NEW_TEXTS = "id NOT IN (SELECT id FROM data.texts)"

@@ -8,10 +8,10 @@ from typing import Any
 from pydantic_core import to_json
 
 from annotator.model.runs import Chunk
-from annotator.model.text import number_of
 from annotator.store.database import Database, Row, json_list, listed
 from annotator.store.ownership import Ownership
 from annotator.store.versions import line_text
+from annotator.text.hashes import number_of
 
 
 class Traces(Ownership):

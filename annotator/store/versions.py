@@ -6,9 +6,9 @@ from typing import Any, TypedDict
 
 from annotator.model.labels import now
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.text import digest, number_of
 from annotator.store.database import Database
 from annotator.store.spool import Spool
+from annotator.text.hashes import digest, number_of
 
 
 class Version(TypedDict):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from annotator.assist.pointers import likeliest
 from annotator.assist.sentences import LONGEST, sentence_spans
-from annotator.model.memo import TextMemo
+from annotator.text.memo import TextMemo
 from benchmarks import public_sets
 
 PIECES = [

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
 from annotator import Project
-from annotator.model.text import fold
+from annotator.text.forms import fold
 from tests.formats.test_dialects import TABLE
 from tests.support import full_labels, response
 

@@ -3,7 +3,7 @@ import json
 import pytest
 
 from annotator import Project
-from annotator.model.text import fold
+from annotator.text.forms import fold
 from tests.support import chunk, command, full_labels, label, response
 
 

@@ -3,7 +3,7 @@ from collections import Counter
 
 import pytest
 
-from annotator.model.masking import mask
+from annotator.text.masking import mask
 from tests.support import write_lines
 
 PLANTED = {

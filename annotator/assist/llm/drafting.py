@@ -10,7 +10,7 @@ from pydantic import AfterValidator, BaseModel, Field, StringConstraints, Valida
 from annotator.assist.llm.endpoint import Endpoint
 from annotator.assist.llm.prompts import TEXT, Messages, list_of, object_of, prompt
 from annotator.assist.llm.replies import locate
-from annotator.model.text import HAN, fold, plain
+from annotator.text.forms import HAN, fold, plain
 
 MOST_POINTS = 12
 

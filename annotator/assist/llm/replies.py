@@ -7,7 +7,7 @@ from contextlib import suppress
 from unicodedata import normalize
 
 from annotator.model.suggestions import Span
-from annotator.model.text import plain
+from annotator.text.forms import plain
 
 _OPENING = re.compile(r'\{\s*"|\[\s*\{')
 # Not strict, because models copy line breaks into a quote without escaping them.

@@ -10,7 +10,7 @@ from annotator.formats.inputs import InputFile
 from annotator.formats.names import ITEM_NAMES, is_known
 from annotator.formats.rows import Fields, Notes, Row, Table, place_of
 from annotator.model.messages import AnnotatorError, Message, quoted
-from annotator.model.text import plain
+from annotator.text.forms import plain
 
 Line = tuple[Message, Sequence[Any]]
 

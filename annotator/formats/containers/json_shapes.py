@@ -8,7 +8,7 @@ from annotator.formats import limits
 from annotator.formats.names import CORPUS_NAMES, ITEM_NAMES, is_known
 from annotator.formats.rows import Fields, Row, Table, at_record, place_of
 from annotator.model.messages import AnnotatorError, Message
-from annotator.model.text import plain
+from annotator.text.forms import plain
 
 
 def unwrapped(table: Table, wanted: Collection[str]) -> Table:

@@ -7,7 +7,7 @@ from annotator.formats.dialects.dialect import Shaped
 from annotator.formats.dialects.trec import ranked, read_grades
 from annotator.formats.names import is_known
 from annotator.formats.rows import Row, Table, at_record
-from annotator.model.text import plain
+from annotator.text.forms import plain
 
 QRELS_HEADER = ("query-id", "corpus-id", "score")
 

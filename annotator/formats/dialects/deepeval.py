@@ -8,8 +8,8 @@ from annotator.formats.fields import add_scores
 from annotator.formats.mapping import Reading
 from annotator.formats.rows import Fields, Table
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.text import plain
 from annotator.review.reviews import Review
+from annotator.text.forms import plain
 
 _WITH_SOURCE = re.compile(r"deepeval_source=(.*?),deepeval_context=(.*)", re.DOTALL)
 _BARS_OF_A_TEXT = re.compile(r"^\||\|$|\|\||\n\||\|\n| \| |\|\s*:?--")

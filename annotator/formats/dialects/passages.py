@@ -7,7 +7,7 @@ from annotator.formats.mapping import Reading, Wishes, read_columns
 from annotator.formats.names import CHUNK_NAMES, ITEM_NAMES
 from annotator.formats.rows import Fields, Row, Table, grouped, is_blank
 from annotator.model.messages import AnnotatorError, Message, quoted
-from annotator.model.text import plain
+from annotator.text.forms import plain
 
 NAME = Message("one row per passage")
 _RUN_COLUMNS = ("queryrun", "run", "runid", "runname")

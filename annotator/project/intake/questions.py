@@ -9,7 +9,6 @@ from pydantic_core import to_json
 
 from annotator.model.edits import point_of
 from annotator.model.keys import question_key
-from annotator.model.masking import masked
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.questions import GOLD_IDS, Evidence, Question
 from annotator.store.corpus import corpus_version, look_up, names_chunks, only_chunks
@@ -18,6 +17,7 @@ from annotator.store.items import edits_of
 from annotator.store.labels import labelled_keys
 from annotator.store.questions import StoredQuestion, imported_questions, reworded_questions, write_questions
 from annotator.store.restrictions import needed_groups
+from annotator.text.masking import masked
 
 
 def _derived_id(key: str, occurrence: int) -> str:

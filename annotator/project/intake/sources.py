@@ -206,7 +206,7 @@ class Intake:
             self.questions.pin_gold_chunks()
             self._import.changed |= self.questions.store(self._import.revision)
             for batch in self._batches:
-                from annotator.model.duplicates import near_duplicates
+                from annotator.text.duplicates import near_duplicates
 
                 set_twins(self._db, near_duplicates(texts_by_id(self._db, batch)))
         self.labels.flush()

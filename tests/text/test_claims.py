@@ -2,10 +2,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.model.citations import citations_in, find_citations
-from annotator.model.claims import locate, split_claims, split_points
-from annotator.model.refusals import reads_like_refusal
 from annotator.model.runs import Chunk
+from annotator.text.citations import citations_in, find_citations
+from annotator.text.claims import locate, split_claims, split_points
+from annotator.text.refusals import reads_like_refusal
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from typing import Any
 
-from annotator.model.text import FULL_WIDTH
+from annotator.text.forms import FULL_WIDTH
 
 # Full-width forms are matched as their ASCII twins. The length stays, so the spans carry over.
 _NARROW = FULL_WIDTH | {0xA0: 32, 0x3000: 32, 0x2011: 45, 0x2013: 45}

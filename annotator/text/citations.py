@@ -2,9 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
-from typing import NamedTuple
-
-from annotator.model.runs import Chunk
+from typing import NamedTuple, Protocol
 
 # Code is matched only to be passed over: `rows[1]` cites nothing.
 _MARK = re.compile(
@@ -29,6 +27,19 @@ _PAGE = re.compile(r"(.+)#page=(\d+)")
 _ENDS_CLAIM = re.compile(r"(?:\[[^\[\]]*\]|【[^【】]*】|\W)*+")
 
 
+class Citable(Protocol):
+    """A retrieved row, by the names that an answer can cite."""
+
+    doc_id: str | None
+    title: str | None
+
+    @property
+    def chunk_id(self) -> str: ...
+
+    @property
+    def stated_page(self) -> str | None: ...
+
+
 class Citation(NamedTuple):
     """A span of its claim. `rows` index the retrieved chunks; with none, it names nothing retrieved."""
 
@@ -37,7 +48,7 @@ class Citation(NamedTuple):
     rows: tuple[int, ...]
 
 
-def citations_in(claims: Sequence[str], chunks: Sequence[Chunk]) -> list[list[Citation]]:
+def citations_in(claims: Sequence[str], chunks: Sequence[Citable]) -> list[list[Citation]]:
     """An answer that cites by name means any name as a citation, where a claim ends with it."""
     found = [find_citations(claim, chunks) for claim in claims]
     by_name = {
@@ -49,7 +60,7 @@ def citations_in(claims: Sequence[str], chunks: Sequence[Chunk]) -> list[list[Ci
     return [find_citations(claim, chunks, by_name) for claim in claims] if by_name else found
 
 
-def find_citations(claim: str, chunks: Sequence[Chunk], by_name: Collection[str] = ()) -> list[Citation]:
+def find_citations(claim: str, chunks: Sequence[Citable], by_name: Collection[str] = ()) -> list[Citation]:
     """`by_name` are the opening brackets in which the answer names its sources."""
     if "[" not in claim and "【" not in claim and "［" not in claim:
         return []
@@ -66,7 +77,7 @@ def find_citations(claim: str, chunks: Sequence[Chunk], by_name: Collection[str]
     return found
 
 
-def _cited(inside: str, chunks: Sequence[Chunk]) -> Iterator[tuple[int, ...]]:
+def _cited(inside: str, chunks: Sequence[Citable]) -> Iterator[tuple[int, ...]]:
     # A title may hold commas, so the whole is tried before its parts.
     parts = _SEPARATOR.split(inside)
     for name in [inside] if len(parts) > 1 and _named(inside, chunks) else parts:
@@ -84,7 +95,7 @@ def _cited(inside: str, chunks: Sequence[Chunk]) -> Iterator[tuple[int, ...]]:
             yield ()
 
 
-def _named(name: str, chunks: Sequence[Chunk]) -> tuple[int, ...]:
+def _named(name: str, chunks: Sequence[Citable]) -> tuple[int, ...]:
     bare = _NAMED.sub(r"\1", name, count=1)
     names = {name} if bare.isdecimal() else {name, bare}
     return tuple(row for row, chunk in enumerate(chunks) if chunk.chunk_id in names) or tuple(
@@ -92,15 +103,13 @@ def _named(name: str, chunks: Sequence[Chunk]) -> tuple[int, ...]:
     )
 
 
-def _on_page(name: str, chunks: Sequence[Chunk]) -> tuple[int, ...]:
+def _on_page(name: str, chunks: Sequence[Citable]) -> tuple[int, ...]:
     """For `file.pdf#page=4`: the rows of that file, but for those known to be from another page."""
     cited = _PAGE.fullmatch(name)
     rows = _named(cited[1], chunks) if cited else ()
     return tuple(row for row in rows if cited and _page_of(chunks[row]) in (None, cited[2]))
 
 
-def _page_of(chunk: Chunk) -> str | None:
-    """Not from `metadata`, where some frameworks count pages from 0."""
-    page = (chunk.model_extra or {}).get("page")
+def _page_of(chunk: Citable) -> str | None:
     on_page = _PAGE.fullmatch(chunk.chunk_id)
-    return on_page[2] if on_page else None if page is None else str(page)
+    return on_page[2] if on_page else chunk.stated_page

@@ -2,7 +2,7 @@
 
 import re
 
-from annotator.model.numerals import HAN_DIGIT, Fact, Figure, chinese_value
+from annotator.text.numerals import HAN_DIGIT, Fact, Figure, chinese_value
 
 _ANY_YEAR = -1
 

@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from annotator.model.figures import unbacked_figures
-from annotator.model.numerals import chinese_value
+from annotator.text.figures import unbacked_figures
+from annotator.text.numerals import chinese_value
 
 SAME = [
     ["1,000", "1000", "１０００", "a thousand", "one thousand", "一千元", "1k"],

@@ -7,9 +7,10 @@ import re
 from collections.abc import Sequence
 from decimal import Decimal
 
-from annotator.model.dates import DATE, TO, read_date
-from annotator.model.memo import TextMemo
-from annotator.model.numerals import (
+from annotator.text.dates import DATE, TO, read_date
+from annotator.text.forms import FULL_WIDTH
+from annotator.text.memo import TextMemo
+from annotator.text.numerals import (
     HAN_DIGIT,
     HAN_DIGITS,
     HAN_SCALE,
@@ -23,7 +24,6 @@ from annotator.model.numerals import (
     chinese_value,
     english_value,
 )
-from annotator.model.text import FULL_WIDTH
 
 # One character for one, so that offsets hold.
 _NARROW = {wide: narrow for wide, narrow in FULL_WIDTH.items() if chr(wide) not in "，；"}

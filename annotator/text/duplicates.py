@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from rapidfuzz.fuzz import ratio
 
-from annotator.model.text import plain
+from annotator.text.forms import plain
 
 NEIGHBOURS = 6
 ALIKE = 88

@@ -1,0 +1,1 @@
+"""Rules on plain text, which know nothing of questions, runs or labels."""
