@@ -16,6 +16,7 @@ from pages import time_app
 
 from annotator import Project
 from annotator.model.runs import review_position
+from annotator.project.editing import questions
 
 sys.path.insert(0, str(Path(__file__).parents[1]))
 from tests.scripted_llm import ScriptedLLM
@@ -74,7 +75,7 @@ def time_python(project, draw, reads_text):
         "metrics, retrieval only": timed(project.metrics, "run-0", only=RETRIEVAL),
         "scores": timed(project.scores, "run-0"),
         "compare": timed(project.compare, "run-0", "run-1"),
-        "questions": timed(project.questions),
+        "questions": timed(questions, project._handle),
         "status": timed(project.status),
         "check": timed(project.check, "run-1", baseline="run-0"),
     }

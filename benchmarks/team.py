@@ -99,7 +99,7 @@ def main():
         write_runs(folder, options.reviewers * ITEMS_PER_REVIEWER, options.items)
         with Project(folder / "project") as project:
             project.import_files(folder / "base.jsonl")
-            project_id = project.id
+            project_id = project._handle.id
         with harness.served("--project", project.path, "--port", port) as (server, _):
             reviewers = [Reviewer(n, project, project_id) for n in range(options.reviewers)]
             stop = threading.Event()

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
-from annotator import Project
+from tests.driver import OpenDriver
 from tests.support import Server, read_lines, write_lines
 
 settings.register_profile(
@@ -22,7 +22,9 @@ settings.load_profile("seeded")
 
 @pytest.fixture
 def project(tmp_path):
-    return Project(tmp_path / "project")
+    project = OpenDriver(tmp_path / "project")
+    yield project
+    project.let_go()
 
 
 @pytest.fixture
@@ -50,8 +52,8 @@ def exported(project, tmp_path):
 @pytest.fixture
 def serve(project):
     with ExitStack() as servers:
-        yield lambda *more, folder=project.path: servers.enter_context(
-            Server("serve", "--project", folder, *more)
+        yield lambda *more, folder=None: servers.enter_context(
+            Server("serve", "--project", folder or project.path, *more)
         )
 
 

@@ -8,7 +8,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from annotator import Project
+from tests.driver import Driver
 
 ROOT = Path(__file__).parents[1]
 COMMAND = [sys.executable, "-m", "annotator"]
@@ -77,7 +77,7 @@ def copied(source, runs, folder):
     source.export("labels", folder / "labels.jsonl")
     for run in runs:
         source.export("run", folder / f"{run}.jsonl", run=run)
-    copy = Project(folder / "project")
+    copy = Driver(folder / "project")
     copy.import_files([folder / f"{name}.jsonl" for name in ("gold", "labels", *runs)])
     return copy
 

@@ -7,6 +7,7 @@ from typing import get_args
 import pytest
 import typer
 
+from annotator import Project
 from annotator.cli.main import app
 from annotator.formats.containers.registry import DATA
 from annotator.formats.dialects.registry import FLAT, SHAPED
@@ -61,6 +62,14 @@ def command_names(group, before=()):
 )
 def test_nothing_is_missing_from_the_manual(page, names):
     assert [name for name in names if name not in manual(page)] == []
+
+
+def test_the_public_methods_are_the_documented_ones():
+    table, python = manual("commands").split("## Python")
+    [further] = re.findall(r"further methods(.*?)\n\n", python, re.DOTALL)
+    last_cells = " ".join(re.findall(r"([^|]*)\|$", table, re.MULTILINE))
+    documented = {*re.findall(r"`([a-z_]+)`", last_cells + further), *re.findall(r"project\.(\w+)\(", python)}
+    assert {name for name in dir(Project) if not name.startswith("_")} == documented | {"path"}
 
 
 def outline(path):

@@ -3,15 +3,14 @@
 import subprocess
 import sys
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option, get_app_dir
 
-from annotator.cli.options import Folder, project_at
+from annotator.cli.options import Folder
 from annotator.cli.printing import say, warn
-
-if TYPE_CHECKING:
-    from annotator.project.api import Project
+lazy from annotator.project.demo import demo_project
+lazy from annotator.project.handle import ProjectHandle
 
 Port = Annotated[
     int | None, Option(metavar="N", min=1, max=65535, help="Default: the first free one from 8501.")
@@ -25,8 +24,6 @@ def demo(
     no_browser: NoBrowser = False,
 ) -> None:
     """Open the app on a demo, in a project of its own."""
-    from annotator.project.demo import demo_project
-
     _start(demo_project(lang, Path(get_app_dir("rag-annotator"))), no_browser, port=port)
 
 
@@ -49,7 +46,7 @@ def serve(
     if files:
         _import_meanwhile(files, folder)
     where = {"host": host, "port": port, "url": url, "certificate": certificate, "key": key, "oidc": oidc}
-    _start(project_at(folder), no_browser, **where)
+    _start(ProjectHandle.at(folder), no_browser, **where)
 
 
 def _import_meanwhile(files: list[Path], folder: Path | None) -> None:
@@ -64,7 +61,7 @@ def _import_meanwhile(files: list[Path], folder: Path | None) -> None:
         raise Exit(2)
 
 
-def _start(project: Project, no_browser: bool, **where: Any) -> None:
+def _start(project: ProjectHandle, no_browser: bool, **where: Any) -> None:
     from annotator.server.launch import launch
     from annotator.server.site import LOOPBACK, Site
 

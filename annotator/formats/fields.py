@@ -7,7 +7,7 @@ from collections.abc import Callable
 from typing import Any
 
 from annotator.formats import cells
-from annotator.formats.mapping import Reading
+from annotator.formats.mapping import ColumnMapping
 from annotator.formats.names import SINGLE_TEXTS
 from annotator.formats.paths import NUMBERED, pick
 from annotator.formats.records import RESPONSE_FIELDS
@@ -60,13 +60,13 @@ _UNANSWERABLE = re.compile(r"(不可|无法|不能)回答(类|型|题|问题)?|�
 
 
 class Converter:
-    def __init__(self, table: Table, reading: Reading, tool: str = "imported") -> None:
-        self._table, self._reading, self._tool = table, reading, tool
-        self._columns = dict(reading.columns)
+    def __init__(self, table: Table, mapping: ColumnMapping, tool: str = "imported") -> None:
+        self._table, self._mapping, self._tool = table, mapping, tool
+        self._columns = dict(mapping.columns)
         self._known = set(table.columns)
-        self._scores = reading.score_columns if reading.kind == "run" else []
+        self._scores = mapping.score_columns if mapping.kind == "run" else []
         self._grouping = cells.grouping_in(cell for row in table.head for cell in row.fields.values())
-        self._fields = set(reading.names.fields)
+        self._fields = set(mapping.names.fields)
         self._note_used()
 
     def _note_used(self) -> None:
@@ -95,7 +95,7 @@ class Converter:
                 )
                 raise problem.at(row.place) from error
         run = None
-        if self._reading.kind in ("questions", "run"):
+        if self._mapping.kind in ("questions", "run"):
             self._finish(fields, given, row.place)
             run = str(fields.pop("run")) if "run" in self._columns and "run" in fields else None
         return Row(row.place, fields, run=run)
@@ -104,13 +104,13 @@ class Converter:
         """A column may first appear far down the file."""
         new = [name for name in given if name not in self._known]
         self._known.update(new)
-        found = self._reading.names.assign(new)
-        self._columns = {n: c for n, c in found.items() if n not in self._reading.chosen} | self._columns
+        found = self._mapping.names.assign(new)
+        self._columns = {n: c for n, c in found.items() if n not in self._mapping.chosen} | self._columns
         self._note_used()
 
     def _parsed(self, name: str, column: str, value: Any) -> Any:
         if name in _STRUCTURED and isinstance(value, str):
-            found = cells.literal(value, lenient=name in self._reading.chosen)
+            found = cells.literal(value, lenient=name in self._mapping.chosen)
             if found is not None:
                 return found
             is_one_text = (
@@ -140,7 +140,7 @@ class Converter:
             fields.setdefault("answerable", False)
         if not _OF_A_GENERATOR.isdisjoint(fields):
             fields["generated"] = True
-        if self._reading.kind == "questions":
+        if self._mapping.kind == "questions":
             for name in [name for name in fields if name.partition(".")[0] in RESPONSE_FIELDS]:
                 del fields[name]
                 self._table.notes.left_out(

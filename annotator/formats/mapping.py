@@ -34,7 +34,7 @@ _PASSAGE_FIELDS = ("retrieved.rank",)
 
 
 @dataclass(frozen=True)
-class Wishes:
+class ImportOptions:
     """What the user said about the files. An empty column name leaves a field unread."""
 
     kind: Kind | None = None
@@ -45,7 +45,7 @@ class Wishes:
 
 
 @dataclass
-class Reading:
+class ColumnMapping:
     kind: Kind
     columns: dict[str, str]
     # The fields that the user named, whose cells are taken as they are.
@@ -78,8 +78,10 @@ def field_named(name: str) -> str:
     )
 
 
-def read_columns(table: Table, wishes: Wishes) -> Reading:
-    wanted = {field_named(name): column and resolve(table, column) for name, column in wishes.columns.items()}
+def read_columns(table: Table, options: ImportOptions) -> ColumnMapping:
+    wanted = {
+        field_named(name): column and resolve(table, column) for name, column in options.columns.items()
+    }
     chosen = {name: column for name, column in wanted.items() if column is not None}
 
     def assign(names: Names) -> dict[str, str]:
@@ -92,9 +94,9 @@ def read_columns(table: Table, wishes: Wishes) -> Reading:
         return {name: column for name, column in (_guess(table, names, free) | own).items() if column}
 
     items, corpus, labels = assign(ITEM_NAMES), assign(CORPUS_NAMES), assign(LABEL_NAMES)
-    kind = wishes.kind
+    kind = options.kind
     if kind == "labels" or (not kind and {"kind", "value"} <= labels.keys() and "question" not in items):
-        return Reading("labels", labels, set(chosen))
+        return ColumnMapping("labels", labels, set(chosen))
     if kind == "corpus" or (
         not kind and "text" in corpus and not items.keys() & {"question", "answer", "retrieved"}
     ):
@@ -105,13 +107,13 @@ def read_columns(table: Table, wishes: Wishes) -> Reading:
             and corpus["doc_id"] != "id"
         ):
             corpus["chunk_id"] = "id"
-        return Reading("corpus", corpus, set(chosen))
-    reading = Reading("questions", items, set(chosen), _score_columns(table, items))
+        return ColumnMapping("corpus", corpus, set(chosen))
+    mapping = ColumnMapping("questions", items, set(chosen), _score_columns(table, items))
     try:
-        _settle(table, reading, wishes)
+        _settle(table, mapping, options)
     except AnnotatorError as error:
-        reading.problem = error.at(table.name)
-    return reading
+        mapping.problem = error.at(table.name)
+    return mapping
 
 
 def _guess(table: Table, names: Names, free: list[str]) -> dict[str, str]:
@@ -161,8 +163,8 @@ def _score_columns(table: Table, columns: dict[str, str]) -> list[str]:
     return [column for column in named if _SCORE_NAME.search(plain(column)) and is_numeric(column)]
 
 
-def _settle(table: Table, reading: Reading, wishes: Wishes) -> None:
-    columns = reading.columns
+def _settle(table: Table, mapping: ColumnMapping, options: ImportOptions) -> None:
+    columns = mapping.columns
     if not columns.keys() & {"question", "id"} or columns.keys() == {"id"}:
         raise AnnotatorError(
             "no column was recognised as the question. Name it with --map question=COLUMN. The columns are: {columns}.",
@@ -170,13 +172,13 @@ def _settle(table: Table, reading: Reading, wishes: Wishes) -> None:
         )
 
     def is_unsure(name: str, headers: tuple[str, ...]) -> bool:
-        return name not in reading.chosen and plain(columns.get(name, "")) in headers
+        return name not in mapping.chosen and plain(columns.get(name, "")) in headers
 
-    is_run = wishes.kind == "run" or (
-        bool(wishes.run or wishes.logs or "feedback" in columns) and not wishes.kind
+    is_run = options.kind == "run" or (
+        bool(options.run or options.logs or "feedback" in columns) and not options.kind
     )
     is_test_set = "answer" not in columns or bool(
-        _TEST_SET_COLUMNS & set(table.columns) and not reading.score_columns
+        _TEST_SET_COLUMNS & set(table.columns) and not mapping.score_columns
     )
     if not is_run and is_test_set and is_unsure("retrieved", UNSURE_CONTEXTS) and "evidence" not in columns:
         columns["evidence"] = columns.pop("retrieved")
@@ -189,9 +191,9 @@ def _settle(table: Table, reading: Reading, wishes: Wishes) -> None:
         signs == {"answer"}
         and "question" in columns
         and is_unsure("answer", UNSURE_ANSWERS)
-        and not reading.score_columns
+        and not mapping.score_columns
     ):
-        if wishes.kind == "questions":
+        if options.kind == "questions":
             columns["ground_truth_answer"] = columns.pop("answer")
         elif not is_run:
             raise AnnotatorError(
@@ -200,8 +202,8 @@ def _settle(table: Table, reading: Reading, wishes: Wishes) -> None:
                 column=quoted(columns["answer"]),
             )
     has_responses = any(name.partition(".")[0] in RESPONSE_FIELDS for name in columns)
-    reading.kind = wishes.kind or ("run" if has_responses else "questions")
-    for name in columns.keys() - reading.chosen:
+    mapping.kind = options.kind or ("run" if has_responses else "questions")
+    for name in columns.keys() - mapping.chosen:
         _check_not_cut_off(table, columns[name])
 
 

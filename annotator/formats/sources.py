@@ -15,7 +15,7 @@ from annotator.formats.dialects.openinference import OPENINFERENCE
 from annotator.formats.dialects.registry import FLAT, SHAPED
 from annotator.formats.fields import Converter
 from annotator.formats.inputs import InputFile
-from annotator.formats.mapping import Reading, Wishes, field_named, read_columns
+from annotator.formats.mapping import ColumnMapping, ImportOptions, field_named, read_columns
 from annotator.formats.names import is_known
 from annotator.formats.paths import resolve
 from annotator.formats.records import RESPONSE_FIELDS
@@ -47,19 +47,19 @@ class Source:
     run_name: str | None = None
 
 
-def read_sources(files: list[InputFile], wishes: Wishes, notes: Notes) -> list[Source]:
+def read_sources(files: list[InputFile], options: ImportOptions, notes: Notes) -> list[Source]:
     """In the order in which to take them in. A source with a `problem` cannot be taken in as it is."""
-    sources = [source for file in files for source in _sources_in(file, wishes, notes)]
+    sources = [source for file in files for source in _sources_in(file, options, notes)]
     if any(source.table.file.suffix not in DOCUMENTS for source in sources):
         for source in list(sources):
             file = source.table.file
-            if source.kind == "corpus" and _ABOUT_THE_FILES.match(file.stem) and wishes.kind != "corpus":
+            if source.kind == "corpus" and _ABOUT_THE_FILES.match(file.stem) and options.kind != "corpus":
                 notes.left_out(place_of(file), Message("it is about the files beside it."))
                 sources.remove(source)
     if not sources:
         names = ", ".join(dict.fromkeys(str(file.folder or file.name) for file in files))
         raise AnnotatorError("{file} holds no records.", file=names or "–")
-    for name, column in wishes.columns.items():
+    for name, column in options.columns.items():
         field_named(name)
         if column and not any(resolve(s.table, column) for s in sources if s.columns or s.problem):
             raise AnnotatorError(
@@ -77,12 +77,12 @@ def read_sources(files: list[InputFile], wishes: Wishes, notes: Notes) -> list[S
             source.run_name = _labelled_run(sources)
         # Reviews were masked when their run came in, if that was wanted.
         if source.kind in ("questions", "run") and source.dialect != reviews.REVIEWS.name:
-            source.is_log = wishes.logs or (not wishes.kind and is_log(source.table, source.columns))
+            source.is_log = options.logs or (not options.kind and is_log(source.table, source.columns))
             is_trace = source.dialect == OPENINFERENCE.name
             source.is_traffic = (
                 source.is_log or is_trace or "feedback" in source.columns or has_feedback(source.table)
             )
-            if wishes.generated:
+            if options.generated:
                 source.rows = partial(_as_generated, source.rows)
     return sorted(sources, key=lambda source: (KINDS.index(source.kind), source.ids_suffice))
 
@@ -105,13 +105,13 @@ def _as_generated(rows: Callable[[], Iterator[Row]]) -> Iterator[Row]:
     return (replace(row, fields=row.fields | {"generated": True}) for row in rows())
 
 
-def _sources_in(file: InputFile, wishes: Wishes, notes: Notes) -> list[Source]:
-    wanted = {plain(column) for column in wishes.columns.values() if column}
-    wanted |= {plain(column.partition(".")[0]) + "." for column in wishes.columns.values() if "." in column}
+def _sources_in(file: InputFile, options: ImportOptions, notes: Notes) -> list[Source]:
+    wanted = {plain(column) for column in options.columns.values() if column}
+    wanted |= {plain(column.partition(".")[0]) + "." for column in options.columns.values() if "." in column}
     is_optional = bool(file.folder) and file.suffix not in (*DATA, *DOCUMENTS)
     try:
         tables = [table for table in tables_in(file, notes, wanted) if table.head]
-        sources = [_recognised(table, wishes, wanted) for table in tables]
+        sources = [_recognised(table, options, wanted) for table in tables]
     except AnnotatorError:
         if not is_optional:
             raise
@@ -129,10 +129,10 @@ def _sources_in(file: InputFile, wishes: Wishes, notes: Notes) -> list[Source]:
         ):
             notes.left_out(place, Message("no questions, responses, documents or labels were found in it."))
         sources = readable
-    return _with_sheet_names(sources, wishes) if len(sources) > 1 else sources
+    return _with_sheet_names(sources, options) if len(sources) > 1 else sources
 
 
-def _with_sheet_names(sources: list[Source], wishes: Wishes) -> list[Source]:
+def _with_sheet_names(sources: list[Source], options: ImportOptions) -> list[Source]:
     """With several sheets, a sheet's name says something about its rows."""
 
     def named(table: Table) -> Table:
@@ -142,34 +142,34 @@ def _with_sheet_names(sources: list[Source], wishes: Wishes) -> list[Source]:
         return replace(table, rows=rows, header=list(dict.fromkeys([*table.columns, "sheet"])))
 
     return [
-        _recognised(named(s.table), wishes, set()) if s.kind in ("questions", "run") else s for s in sources
+        _recognised(named(s.table), options, set()) if s.kind in ("questions", "run") else s for s in sources
     ]
 
 
-def _recognised(table: Table, wishes: Wishes, wanted: set[str]) -> Source:
+def _recognised(table: Table, options: ImportOptions, wanted: set[str]) -> Source:
     for unwrap in (False, True):
         table = unwrapped(table, wanted) if unwrap else table
         if not table.head:
             raise AnnotatorError("{file} holds no records.", file=table.file.name)
-        for shaped in () if wishes.kind == "corpus" else SHAPED:
+        for shaped in () if options.kind == "corpus" else SHAPED:
             if shaped.matches(table):
                 return Source(
                     table, shaped.name, shaped.kind, partial(shaped.read, table), {}, shaped.ids_suffice
                 )
-    if wishes.kind in (None, "run") and passages.passage_columns(table):
-        reading = passages.reading_of(table, wishes)
-        return Source(table, passages.NAME, "run", partial(passages.read, table, reading), reading.columns)
+    if options.kind in (None, "run") and passages.passage_columns(table):
+        mapping = passages.mapping_of(table, options)
+        return Source(table, passages.NAME, "run", partial(passages.read, table, mapping), mapping.columns)
     dialect = next(flat for flat in FLAT if flat.matches(table))
-    reading = read_columns(table, wishes)
+    mapping = read_columns(table, options)
     if dialect.arrange:
-        dialect.arrange(table, reading)
-    if reading.kind == "run" and not wishes.kind and not _has_responses(table, reading):
-        reading.kind = "questions"
-    rows = partial(_flat_rows, table, reading, dialect)
-    scores = reading.score_columns if reading.kind == "run" else []
-    others = [c for c in table.columns if not reading.reads(c) and c not in scores and c != "sheet"]
+        dialect.arrange(table, mapping)
+    if mapping.kind == "run" and not options.kind and not _has_responses(table, mapping):
+        mapping.kind = "questions"
+    rows = partial(_flat_rows, table, mapping, dialect)
+    scores = mapping.score_columns if mapping.kind == "run" else []
+    others = [c for c in table.columns if not mapping.reads(c) and c not in scores and c != "sheet"]
     return Source(
-        table, dialect.name, reading.kind, rows, reading.columns, False, reading.problem, scores, others
+        table, dialect.name, mapping.kind, rows, mapping.columns, False, mapping.problem, scores, others
     )
 
 
@@ -182,21 +182,21 @@ def _is_readable(source: Source) -> bool:
     return not explains and bool(source.columns.keys() - {"id"} or not source.problem)
 
 
-def _has_responses(table: Table, reading: Reading) -> bool:
+def _has_responses(table: Table, mapping: ColumnMapping) -> bool:
     """A template or a set of goldens has the columns of a run, with nothing in them."""
     columns = [
-        column for name, column in reading.columns.items() if name.partition(".")[0] in RESPONSE_FIELDS
+        column for name, column in mapping.columns.items() if name.partition(".")[0] in RESPONSE_FIELDS
     ]
-    if not set(columns) <= set(table.columns) or reading.columns.get("retrieved") == "retrieved":
+    if not set(columns) <= set(table.columns) or mapping.columns.get("retrieved") == "retrieved":
         return True
     return any(not is_blank(row.fields.get(column)) for row in table.rows() for column in columns)
 
 
-def _flat_rows(table: Table, reading: Reading, dialect: Flat) -> Iterator[Row]:
-    for row in map(Converter(table, reading, dialect.tool), table.rows()):
-        if dialect.adjust and reading.kind in ("questions", "run"):
+def _flat_rows(table: Table, mapping: ColumnMapping, dialect: Flat) -> Iterator[Row]:
+    for row in map(Converter(table, mapping, dialect.tool), table.rows()):
+        if dialect.adjust and mapping.kind in ("questions", "run"):
             try:
-                dialect.adjust(row.fields, reading)
+                dialect.adjust(row.fields, mapping)
             except AnnotatorError as error:
                 raise error.at(row.place) from error
         yield row

@@ -134,5 +134,10 @@ def review_position(question_id: str) -> int:
 
 
 def check_run_name(name: str, taken: Collection[str] = ()) -> None:
-    if not name.strip() or name.startswith((QUEUE, DISPUTES)) or name in taken:
-        raise AnnotatorError("A run needs a name of its own, and {name} is not one.", name=quoted(name))
+    if not name.strip():
+        raise AnnotatorError("A run's name cannot be empty.")
+    if name in taken:
+        raise AnnotatorError("A run named {name} already exists. Choose another name.", name=quoted(name))
+    for prefix in (QUEUE, DISPUTES):
+        if name.startswith(prefix):
+            raise AnnotatorError("A run's name cannot start with {prefix}.", prefix=quoted(prefix))

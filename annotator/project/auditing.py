@@ -8,8 +8,9 @@ from annotator.metrics.facts import health_of
 from annotator.metrics.refresh import Derivation, current
 from annotator.model.items import NO_RUN
 from annotator.model.messages import AnnotatorError, Message, quoted
-from annotator.project.base import operation
-from annotator.project.finding import Finding
+from annotator.project.finding import search_index
+from annotator.project.handle import ProjectHandle
+from annotator.project.operations import operation
 from annotator.review.health import CHECKS
 from annotator.review.reviews import Review
 from annotator.store import listing, scores
@@ -41,71 +42,74 @@ class Audit(TypedDict):
     findings: list[Problem]
 
 
-class Auditing(Finding):
-    @operation
-    def set_targets(self, field: str, shares: dict[str, float]) -> None:
-        """The share of the questions that each value of type, category, source or difficulty should have."""
-        if field not in MIX_FIELDS or min(shares.values(), default=0) < 0 or not sum(shares.values()) < 1.001:
-            raise AnnotatorError(
-                "Targets are shares of type, category, source or difficulty that add up to 1 at most."
-            )
-        put_setting(self.db, "targets", setting(self.db, "targets", {}) | {field: shares})
+@operation("writes")
+def set_targets(project: ProjectHandle, field: str, shares: dict[str, float]) -> None:
+    """The share of the questions that each value of type, category, source or difficulty should have."""
+    if field not in MIX_FIELDS or min(shares.values(), default=0) < 0 or not sum(shares.values()) < 1.001:
+        raise AnnotatorError(
+            "Targets are shares of type, category, source or difficulty that add up to 1 at most."
+        )
+    put_setting(project.db, "targets", setting(project.db, "targets", {}) | {field: shares})
 
-    @operation
-    def audit(self) -> Audit:
-        """The mix of the accepted questions, and what needs attention."""
-        with current(self.db, self._health()):
-            found, unanswerable = scores.health(self.db)
-        found["duplicates"] = self._duplicates()
-        count = count_questions(self.db)
-        mix = self._mix(count)
-        findings: list[Problem] = [
-            {"check": check, "message": Message(template, count=len(found[check])), "ids": found[check]}
-            for check, template in CHECKS.items()
-            if found.get(check)
-        ]
-        return {
-            "questions": count,
-            "mix": mix,
-            "findings": [*_of_the_whole(count, unanswerable, mix), *findings],
-        }
 
-    def _health(self) -> Derivation:
-        index = self.search_index.current() if corpus_version(self.db) else None
+@operation("reads")
+def audit(project: ProjectHandle) -> Audit:
+    """The mix of the accepted questions, and what needs attention."""
+    with current(project.db, health_derivation(project)):
+        found, unanswerable = scores.health(project.db)
+    found["duplicates"] = duplicate_ids(project)
+    count = count_questions(project.db)
+    mix = _mix(project, count)
+    findings: list[Problem] = [
+        {"check": check, "message": Message(template, count=len(found[check])), "ids": found[check]}
+        for check, template in CHECKS.items()
+        if found.get(check)
+    ]
+    return {
+        "questions": count,
+        "mix": mix,
+        "findings": [*_of_the_whole(count, unanswerable, mix), *findings],
+    }
 
-        def row_of(review: Review) -> dict[str, object]:
-            words = review.item.question.question
-            hits = self.search_index.search(words, 3, index, every_term=True) if index else []
-            return health_of(review, [hit.text for hit in hits])
 
-        return Derivation(NO_RUN, False, "health", row_of)
+def health_derivation(project: ProjectHandle) -> Derivation:
+    index = search_index(project).current() if corpus_version(project.db) else None
 
-    def _duplicates(self) -> list[str]:
-        from annotator.text.duplicates import near_duplicates
+    def row_of(review: Review) -> dict[str, object]:
+        words = review.item.question.question
+        hits = search_index(project).search(words, 3, index, every_term=True) if index else []
+        return health_of(review, [hit.text for hit in hits])
 
-        wording = listing.wording_hash(self.db)
-        known, ids = self.db.kept.get("duplicates", (None, []))
-        if known != wording:
-            ids = [id_ for group in near_duplicates(listing.texts_by_id(self.db)) for id_ in group]
-            self.db.kept["duplicates"] = wording, ids
-        return list(ids)
+    return Derivation(NO_RUN, False, "health", row_of)
 
-    def _mix(self, total: int) -> dict[str, dict[str, Share]]:
-        mix: dict[str, dict[str, Share]] = {}
-        for field in MIX_FIELDS:
-            counts, targets = (
-                listing.value_counts(self.db, field),
-                setting(self.db, "targets", {}).get(field, {}),
-            )
-            mix[field] = {
-                value: {
-                    "count": counts.get(value, 0),
-                    "share": counts.get(value, 0) / max(1, total),
-                    "target": targets.get(value),
-                }
-                for value in counts | targets
+
+def duplicate_ids(project: ProjectHandle) -> list[str]:
+    from annotator.text.duplicates import near_duplicates
+
+    wording = listing.wording_hash(project.db)
+    known, ids = project.db.caches.get("duplicates", (None, []))
+    if known != wording:
+        ids = [id_ for group in near_duplicates(listing.texts_by_id(project.db)) for id_ in group]
+        project.db.caches["duplicates"] = wording, ids
+    return list(ids)
+
+
+def _mix(project: ProjectHandle, total: int) -> dict[str, dict[str, Share]]:
+    mix: dict[str, dict[str, Share]] = {}
+    for field in MIX_FIELDS:
+        counts, targets = (
+            listing.value_counts(project.db, field),
+            setting(project.db, "targets", {}).get(field, {}),
+        )
+        mix[field] = {
+            value: {
+                "count": counts.get(value, 0),
+                "share": counts.get(value, 0) / max(1, total),
+                "target": targets.get(value),
             }
-        return mix
+            for value in counts | targets
+        }
+    return mix
 
 
 def _of_the_whole(total: int, unanswerable: int, mix: dict[str, dict[str, Share]]) -> Iterator[Problem]:

@@ -12,8 +12,10 @@ from annotator.metrics.reports import Change, Checked, Comparison
 from annotator.model.items import NO_RUN
 from annotator.model.messages import AnnotatorError, Message, quoted
 from annotator.model.runs import Run
-from annotator.project.base import operation
-from annotator.project.measuring import Measuring, check_precision
+from annotator.project import runs
+from annotator.project.handle import ProjectHandle
+from annotator.project.measuring import check_precision, question_counts, scoreboard_of, slicing
+from annotator.project.operations import operation
 from annotator.store.items import load_items
 from annotator.store.runs import find_run
 
@@ -30,148 +32,148 @@ _CONSULTED = (*_LISTING, *_OF_REFUSING)
 _LEFT_OUT = ("unanswered", "errors", "without_answer", "without_points", "stale")
 
 
-class Comparing(Measuring):
-    @operation
-    def compare(
-        self,
-        base: str,
-        new: str,
-        *,
-        k: Sequence[int] = DEFAULT_KS,
-        by: str | None = None,
-        split: str | None = None,
-        listed_by: str | None = None,
-        precision: float | None = None,
-        only: Sequence[str] | None = None,
-    ) -> Comparison:
-        """Both runs on the same questions and the same gold.
+@operation("reads", roles=["viewer"])
+def compare(
+    project: ProjectHandle,
+    base: str,
+    new: str,
+    *,
+    k: Sequence[int] = DEFAULT_KS,
+    by: str | None = None,
+    split: str | None = None,
+    listed_by: str | None = None,
+    precision: float | None = None,
+    only: Sequence[str] | None = None,
+) -> Comparison:
+    """Both runs on the same questions and the same gold.
 
-        `precision` and `only` are as in `metrics`.
-        """
-        from annotator.metrics.assisted import assist_changes, load_predictions
+    `precision` and `only` are as in `metrics`.
+    """
+    from annotator.metrics.assisted import assist_changes, load_predictions
 
-        check_precision(precision)
-        first, second = find_run(self.db, base), find_run(self.db, new)
-        shown = list(all_metrics(k) if only is None else named_metrics(only))
-        metrics = named_metrics({*shown, *_CONSULTED, *([listed_by] if listed_by else ())})
-        pairing = self._pairing(first, second, metrics, by, split)
-        changes = {name: pairing.change(metric) for name, metric in metrics.items()}
-        refuses_more = pairing.new.counts["refusals"] > pairing.base.counts["refusals"] and any(
-            changes[name]["verdict"] == "worse" for name in _OF_REFUSING
+    check_precision(precision)
+    first, second = find_run(project.db, base), find_run(project.db, new)
+    shown = list(all_metrics(k) if only is None else named_metrics(only))
+    metrics = named_metrics({*shown, *_CONSULTED, *([listed_by] if listed_by else ())})
+    pairing = _pairing(project, first, second, metrics, by, split)
+    changes = {name: pairing.change(metric) for name, metric in metrics.items()}
+    refuses_more = pairing.new.counts["refusals"] > pairing.base.counts["refusals"] and any(
+        changes[name]["verdict"] == "worse" for name in _OF_REFUSING
+    )
+    for name in _FLATTERED_BY_REFUSING if refuses_more else ():
+        if name in changes and changes[name]["verdict"] == "better":
+            changes[name]["verdict"] = "undecided"
+    counts = {name: changes[name]["n"] for name in _LISTING if changes[name]["n"]}
+    fit = [name for name, count in counts.items() if count >= min(20, max(counts.values()))]
+    listed_by = listed_by or max(fit, key=lambda name: changes[name]["ties"] < counts[name], default=None)
+    gains = pairing.gains(metrics[listed_by]) if listed_by else None
+    config = {
+        name: [first.config.get(name), second.config.get(name)]
+        for name in first.config | second.config
+        if str(first.config.get(name)) != str(second.config.get(name))
+    }
+    found: Comparison = {
+        "base": first.name,
+        "new": second.name,
+        "metrics": {name: changes[name] for name in shown},
+        "slices": pairing.changes_by_slice(by, shown) if by else {},
+        "listed_by": listed_by,
+        "fixed": [] if gains is None else pairing.ids(gains > 0),
+        "broke": [] if gains is None else pairing.ids(gains < 0),
+        "skipped": {"base": pairing.only_new(), "new": pairing.ids(pairing.skipped)},
+        "failed": {
+            "base": pairing.ids(pairing.base.column("failed", False)),
+            "new": pairing.ids(pairing.of_new("failed", False)),
+        },
+        "config": config,
+        "notes": [],
+    }
+    before, after = (load_predictions(project.db, run.id, pairing.base.ids) for run in (first, second))
+    assist_changes(found["metrics"], pairing, before, after, precision)
+    for name, rows in pairing.base.slices(by).items() if by else ():
+        assist_changes(found["slices"][name], pairing, before, after, precision, rows)
+    found["notes"] = [
+        *_notes(found, refuses_more),
+        *_gold_notes(pairing, found["metrics"], first, second),
+    ]
+    return found
+
+
+@operation("reads")
+def check(
+    project: ProjectHandle,
+    run: str,
+    *,
+    baseline: str | None = None,
+    at_least: dict[str, float] | None = None,
+    at_most: dict[str, float] | None = None,
+    max_drop: dict[str, float] | None = None,
+    min_n: int = 20,
+    split: str | None = None,
+    with_text: bool = False,
+) -> Checked:
+    """With a baseline and no `max_drop`, a significant worsening of a main metric fails."""
+    from annotator.metrics import gate
+
+    at_least, at_most, max_drop = at_least or {}, at_most or {}, max_drop or {}
+    if not all(math.isfinite(limit) for limits in (at_least, at_most, max_drop) for limit in limits.values()):
+        raise AnnotatorError("A limit must be a number.")
+    found, metrics = find_run(project.db, run), named_metrics([*HEADLINES, *at_least, *at_most, *max_drop])
+    baseline = baseline or (runs.baseline(project) if max_drop or not (at_least or at_most) else None)
+    if not baseline and (max_drop or not (at_least or at_most)):
+        raise AnnotatorError(
+            "There is no baseline to compare with. Give --baseline, or a limit with --min or --max."
         )
-        for name in _FLATTERED_BY_REFUSING if refuses_more else ():
-            if name in changes and changes[name]["verdict"] == "better":
-                changes[name]["verdict"] = "undecided"
-        counts = {name: changes[name]["n"] for name in _LISTING if changes[name]["n"]}
-        fit = [name for name, count in counts.items() if count >= min(20, max(counts.values()))]
-        listed_by = listed_by or max(fit, key=lambda name: changes[name]["ties"] < counts[name], default=None)
-        gains = pairing.gains(metrics[listed_by]) if listed_by else None
-        config = {
-            name: [first.config.get(name), second.config.get(name)]
-            for name in first.config | second.config
-            if str(first.config.get(name)) != str(second.config.get(name))
-        }
-        found: Comparison = {
-            "base": first.name,
-            "new": second.name,
-            "metrics": {name: changes[name] for name in shown},
-            "slices": pairing.changes_by_slice(by, shown) if by else {},
-            "listed_by": listed_by,
-            "fixed": [] if gains is None else pairing.ids(gains > 0),
-            "broke": [] if gains is None else pairing.ids(gains < 0),
-            "skipped": {"base": pairing.only_new(), "new": pairing.ids(pairing.skipped)},
-            "failed": {
-                "base": pairing.ids(pairing.base.column("failed", False)),
-                "new": pairing.ids(pairing.of_new("failed", False)),
-            },
-            "config": config,
-            "notes": [],
-        }
-        before, after = (load_predictions(self.db, run.id, pairing.base.ids) for run in (first, second))
-        assist_changes(found["metrics"], pairing, before, after, precision)
-        for name, rows in pairing.base.slices(by).items() if by else ():
-            assist_changes(found["slices"][name], pairing, before, after, precision, rows)
-        found["notes"] = [
-            *_notes(found, refuses_more),
-            *_gold_notes(pairing, found["metrics"], first, second),
-        ]
-        return found
+    pairing = (
+        _pairing(project, find_run(project.db, baseline), found, metrics, None, split) if baseline else None
+    )
+    with current_facts(project.db, found):
+        board = pairing.new if pairing else scoreboard_of(project, found, metrics, (), split)
+    checks = [
+        gate.check_limit(board, pairing, metrics[n], limit, True, min_n) for n, limit in at_least.items()
+    ]
+    checks += [
+        gate.check_limit(board, pairing, metrics[n], limit, False, min_n) for n, limit in at_most.items()
+    ]
+    if pairing:
+        drops = [gate.check_drop(pairing, metrics[name], limit, min_n) for name, limit in max_drop.items()]
+        checks += drops or gate.check_regressions(pairing, min_n)
+    failing = [metrics[c["metric"]] for c in checks if c["status"] in ("failed", "undecided")]
+    broke = (
+        list(dict.fromkeys(id_ for metric in failing for id_ in pairing.ids(pairing.gains(metric) < 0)))
+        if pairing
+        else []
+    )
+    texts = question_texts(project, broke) if with_text else {}
+    return {
+        "run": found.name,
+        "baseline": baseline,
+        "passed": not failing,
+        "checks": checks,
+        "broke": {id_: texts.get(id_, "") for id_ in broke},
+        "given_up": pairing.ids(pairing.of_new("failed", True)) if pairing else [],
+        "notes": [
+            note
+            for name, note in notes_on(question_counts(project, board, split)).items()
+            if name in _LEFT_OUT
+        ],
+    }
 
-    @operation
-    def check(
-        self,
-        run: str,
-        *,
-        baseline: str | None = None,
-        at_least: dict[str, float] | None = None,
-        at_most: dict[str, float] | None = None,
-        max_drop: dict[str, float] | None = None,
-        min_n: int = 20,
-        split: str | None = None,
-        with_text: bool = False,
-    ) -> Checked:
-        """With a baseline and no `max_drop`, a significant worsening of a main metric fails."""
-        from annotator.metrics import gate
 
-        at_least, at_most, max_drop = at_least or {}, at_most or {}, max_drop or {}
-        if not all(
-            math.isfinite(limit) for limits in (at_least, at_most, max_drop) for limit in limits.values()
-        ):
-            raise AnnotatorError("A limit must be a number.")
-        found, metrics = find_run(self.db, run), named_metrics([*HEADLINES, *at_least, *at_most, *max_drop])
-        baseline = baseline or (self.baseline() if max_drop or not (at_least or at_most) else None)
-        if not baseline and (max_drop or not (at_least or at_most)):
-            raise AnnotatorError(
-                "There is no baseline to compare with. Give --baseline, or a limit with --min or --max."
-            )
-        pairing = (
-            self._pairing(find_run(self.db, baseline), found, metrics, None, split) if baseline else None
+def _pairing(
+    project: ProjectHandle, base: Run, new: Run, metrics: dict[str, Metric], by: str | None, split: str | None
+) -> Pairing:
+    from annotator.metrics.comparison import Pairing
+
+    with current_facts(project.db, base, new):
+        return Pairing(
+            scoreboard_of(project, base, metrics, slicing(project, base, by), split),
+            scoreboard_of(project, new, metrics, (), split),
         )
-        with current_facts(self.db, found):
-            board = pairing.new if pairing else self._scoreboard(found, metrics, (), split)
-        checks = [
-            gate.check_limit(board, pairing, metrics[n], limit, True, min_n) for n, limit in at_least.items()
-        ]
-        checks += [
-            gate.check_limit(board, pairing, metrics[n], limit, False, min_n) for n, limit in at_most.items()
-        ]
-        if pairing:
-            drops = [
-                gate.check_drop(pairing, metrics[name], limit, min_n) for name, limit in max_drop.items()
-            ]
-            checks += drops or gate.check_regressions(pairing, min_n)
-        failing = [metrics[c["metric"]] for c in checks if c["status"] in ("failed", "undecided")]
-        broke = (
-            list(dict.fromkeys(id_ for metric in failing for id_ in pairing.ids(pairing.gains(metric) < 0)))
-            if pairing
-            else []
-        )
-        texts = self._question_texts(broke) if with_text else {}
-        return {
-            "run": found.name,
-            "baseline": baseline,
-            "passed": not failing,
-            "checks": checks,
-            "broke": {id_: texts.get(id_, "") for id_ in broke},
-            "given_up": pairing.ids(pairing.of_new("failed", True)) if pairing else [],
-            "notes": [
-                note for name, note in notes_on(self._counts(board, split)).items() if name in _LEFT_OUT
-            ],
-        }
 
-    def _pairing(
-        self, base: Run, new: Run, metrics: dict[str, Metric], by: str | None, split: str | None
-    ) -> Pairing:
-        from annotator.metrics.comparison import Pairing
 
-        with current_facts(self.db, base, new):
-            return Pairing(
-                self._scoreboard(base, metrics, self._slicing(base, by), split),
-                self._scoreboard(new, metrics, (), split),
-            )
-
-    def _question_texts(self, ids: Sequence[str]) -> dict[str, str]:
-        return {item.question.id: item.question.question for item in load_items(self.db, NO_RUN, ids)}
+def question_texts(project: ProjectHandle, ids: Sequence[str]) -> dict[str, str]:
+    return {item.question.id: item.question.question for item in load_items(project.db, NO_RUN, ids)}
 
 
 def _notes(found: Comparison, refuses_more: bool) -> Iterator[Message]:
@@ -208,10 +210,10 @@ def _notes(found: Comparison, refuses_more: bool) -> Iterator[Message]:
         )
 
 
-def _gold_notes(pairing: Pairing, changes: dict[str, Change], *runs: Run) -> Iterator[Message]:
-    for run in runs:
+def _gold_notes(pairing: Pairing, changes: dict[str, Change], *both: Run) -> Iterator[Message]:
+    for run in both:
         masks = [
-            pairing.unjudged(pairing.base.metrics[name], run is runs[1]) for name in ("mrr", "chunk_mrr")
+            pairing.unjudged(pairing.base.metrics[name], run is both[1]) for name in ("mrr", "chunk_mrr")
         ]
         if count := int((masks[0] | masks[1]).sum()):
             yield Message(

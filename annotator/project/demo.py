@@ -3,21 +3,24 @@
 from pathlib import Path
 
 from annotator.bundle import DEMO_FOLDER
-from annotator.project.api import Project
+from annotator.project.handle import ProjectHandle
+from annotator.project.importing import import_files
+from annotator.project.runs import baseline, set_baseline
+from annotator.project.suggesting import suggest
+from annotator.project.versions import freeze
 from annotator.text.hashes import digest
 
 RUNS = ("small-chunks", "large-chunks")
 
 
-def demo_project(language: str, home: Path) -> Project:
+def demo_project(language: str, home: Path) -> ProjectHandle:
     """Made once under `home` and kept, so that labels made on it survive. New demo data gets a new folder."""
     source = DEMO_FOLDER / language
     version = digest(*(file.read_text(encoding="utf-8") for file in sorted(source.glob("*.jsonl"))))[:6]
-    project = Project(home / f"demo-{language}-{version}")
-    with project:
-        if not project.baseline():  # It is set last.
-            project.import_files([source / "corpus.jsonl", source / "questions.jsonl"])
-            project.freeze("v1")
+    with ProjectHandle.at(home / f"demo-{language}-{version}") as project:
+        if not baseline(project):  # It is set last.
+            import_files(project, [source / "corpus.jsonl", source / "questions.jsonl"])
+            freeze(project, "v1")
             for run in RUNS:
                 config = {
                     "retriever": "BM25",
@@ -25,12 +28,13 @@ def demo_project(language: str, home: Path) -> Project:
                     "k": 5,
                     "git_commit": None,
                 }
-                project.import_files(source / f"{run}.jsonl", config=config)
-            project.import_files(
+                import_files(project, source / f"{run}.jsonl", config=config)
+            import_files(
+                project,
                 [source / f"{name}.jsonl" for name in ("labels", "second-labels", "logs")],
                 config={"git_commit": None},
             )
             for run in RUNS:
-                project.suggest(run)
-            project.set_baseline(RUNS[0])
+                suggest(project, run)
+            set_baseline(project, RUNS[0])
     return project

@@ -18,11 +18,13 @@ from annotator.model.labels import OWNER, now
 from annotator.model.messages import AnnotatorError
 from annotator.model.questions import Point
 from annotator.model.suggestions import Judge
-from annotator.project.base import operation
-from annotator.project.editing import Editing
-from annotator.project.importing import Importing
+from annotator.project.editing import question_item
+from annotator.project.handle import ProjectHandle
+from annotator.project.importing import import_files
+from annotator.project.judges import named_judges
+from annotator.project.operations import operation
 from annotator.project.spending import DraftSummary
-from annotator.project.suggesting import Progress, Suggesting
+from annotator.project.suggesting import Progress, sendable
 from annotator.review.loading import load_reviews
 from annotator.review.reviews import Review
 from annotator.store import corpus, labels, listing, people
@@ -47,136 +49,151 @@ class Drafted(TypedDict):
     waiting: int
 
 
-class Drafting(Suggesting, Editing, Importing):
-    def draft_points(
-        self,
-        *,
-        model: str | None = None,
-        split: str | None = None,
-        dry_run: bool = False,
-        progress: Progress | None = None,
-    ) -> DraftSummary:
-        """For each question that has a reference answer or gold text, and no points. The first judge writes them."""
-        from annotator.assist.llm.drafting import draft_points, point_messages
+def draft_points(
+    project: ProjectHandle,
+    *,
+    model: str | None = None,
+    split: str | None = None,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> DraftSummary:
+    """For each question that has a reference answer or gold text, and no points. The first judge writes them."""
+    from annotator.assist.llm.drafting import draft_points, point_messages
 
-        judge, (wanting, restricted) = self._named_judges(model)[0], self.wanting_points(split, dry_run)
+    judge, (wanting, restricted) = named_judges(project, model)[0], wanting_points(project, split, dry_run)
 
-        def draft(endpoint: Endpoint, line: Line) -> Line | None:
-            points = draft_points(endpoint, line["question"], line["sources"])
-            return {"id": line["id"], "points": points} if points else None
+    def draft(endpoint: Endpoint, line: Line) -> Line | None:
+        points = draft_points(endpoint, line["question"], line["sources"])
+        return {"id": line["id"], "points": points} if points else None
 
-        prompts = [point_messages(line["question"], line["sources"]) for line in wanting]
-        keep = partial(self.keep_drafted_points, judge.source)
-        return _drafted(judge, wanting, prompts, draft, keep, restricted, dry_run, progress)
+    prompts = [point_messages(line["question"], line["sources"]) for line in wanting]
+    keep = partial(keep_drafted_points, project, judge.source)
+    return _drafted(judge, wanting, prompts, draft, keep, restricted, dry_run, progress)
 
-    def draft_questions(
-        self,
-        count: int = 20,
-        *,
-        model: str | None = None,
-        dry_run: bool = False,
-        progress: Progress | None = None,
-    ) -> DraftSummary:
-        """From a seeded sample of the passages not yet asked about. They wait in the inbox."""
-        from annotator.assist.llm.drafting import draft_question, question_messages
 
-        judge, (passages, restricted) = self._named_judges(model)[0], self.unasked_passages(count, dry_run)
+def draft_questions(
+    project: ProjectHandle,
+    count: int = 20,
+    *,
+    model: str | None = None,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> DraftSummary:
+    """From a seeded sample of the passages not yet asked about. They wait in the inbox."""
+    from annotator.assist.llm.drafting import draft_question, question_messages
 
-        def draft(endpoint: Endpoint, passage: Line) -> Line | None:
-            found = draft_question(endpoint, passage["text"])
-            if not found:
-                return None
-            return {
-                "id": passage["id"],
-                "question": found.question,
-                "ground_truth_answer": found.answer,
-                "answer_points": [{"text": text, "generated": True} for text in found.points],
-                "evidence": [{**passage["place"], "quote": passage["text"][found.start : found.end]}],
-                "source": judge.source,
-            }
+    judge, (passages, restricted) = named_judges(project, model)[0], unasked_passages(project, count, dry_run)
 
-        prompts = [question_messages(passage["text"]) for passage in passages]
-        return _drafted(
-            judge, passages, prompts, draft, self.keep_drafted_questions, restricted, dry_run, progress
-        )
-
-    @operation
-    def wanting_points(self, split: str | None, dry_run: bool) -> tuple[list[Line], int]:
-        """With how many more are restricted."""
-        wanting = {
-            review.item.question.id: {"question": review.item.question.question, "sources": sources}
-            for review in load_reviews(self.db, NO_RUN, question_ids(self.db, split))
-            if not review.item.question.answer_points and review.item.drafts is None
-            if review.answerable != "no" and (sources := _sources(review))
+    def draft(endpoint: Endpoint, passage: Line) -> Line | None:
+        found = draft_question(endpoint, passage["text"])
+        if not found:
+            return None
+        return {
+            "id": passage["id"],
+            "question": found.question,
+            "ground_truth_answer": found.answer,
+            "answer_points": [{"text": text, "generated": True} for text in found.points],
+            "evidence": [{**passage["place"], "quote": passage["text"][found.start : found.end]}],
+            "source": judge.source,
         }
-        with self._sendable():
-            lines = [{"id": id_, **wanting[id_]} for id_ in question_ids(self.db) if id_ in wanting]
-        if lines and not dry_run:
-            people.record(self.db, self.actor_name, "sending", "points")
-        return lines, len(wanting) - len(lines)
 
-    @operation
-    def unasked_passages(self, count: int, dry_run: bool) -> tuple[list[Line], int]:
-        """With how many documents are restricted."""
-        from annotator.assist.search import pieces
+    prompts = [question_messages(passage["text"]) for passage in passages]
+    return _drafted(
+        judge,
+        passages,
+        prompts,
+        draft,
+        partial(keep_drafted_questions, project),
+        restricted,
+        dry_run,
+        progress,
+    )
 
-        if not corpus.corpus_version(self.db):
-            raise AnnotatorError("Questions are drafted from the corpus. Import one first.")
-        asked, left_out = {question.id for question in imported_questions(self.db)}, set()
-        with self._sendable() as hidden:
 
-            def candidates() -> Any:
-                for doc_id, chunk_id, _, whole, is_document in corpus.searchable(self.db):
-                    if doc_id in hidden.names or chunk_id in hidden.names:
-                        left_out.add(doc_id)
-                        continue
-                    place = {"doc_id": doc_id} | ({} if is_document else {"chunk_id": chunk_id})
-                    for _, text in pieces(whole, LONGEST_PASSAGE):
-                        id_ = f"gen-{digest(text)[:10]}"
-                        if len(text.strip()) >= SHORTEST_PASSAGE and id_ not in asked:
-                            asked.add(id_)
-                            yield {"id": id_, "place": place, "text": text}
+@operation("writes")
+def wanting_points(project: ProjectHandle, split: str | None, dry_run: bool) -> tuple[list[Line], int]:
+    """With how many more are restricted."""
+    wanting = {
+        review.item.question.id: {"question": review.item.question.question, "sources": sources}
+        for review in load_reviews(project.db, NO_RUN, question_ids(project.db, split))
+        if not review.item.question.answer_points and review.item.drafts is None
+        if review.answerable != "no" and (sources := _sources(review))
+    }
+    with sendable(project):
+        lines = [{"id": id_, **wanting[id_]} for id_ in question_ids(project.db) if id_ in wanting]
+    if lines and not dry_run:
+        people.record(project.db, project.actor_name, "sending", "points")
+    return lines, len(wanting) - len(lines)
 
-            passages = heapq.nsmallest(count, candidates(), key=lambda passage: passage["id"])
-        if passages and not dry_run:
-            people.record(self.db, self.actor_name, "sending", "questions")
-        return passages, len(left_out)
 
-    @operation
-    def keep_drafted_points(self, author: str, lines: Sequence[Line]) -> None:
-        labels.append(
-            self.db, [Edit(line["id"], DRAFTS, None, line["points"], author, now()) for line in lines]
-        )
+@operation("writes")
+def unasked_passages(project: ProjectHandle, count: int, dry_run: bool) -> tuple[list[Line], int]:
+    """With how many documents are restricted."""
+    from annotator.assist.search import pieces
 
-    @operation
-    def keep_drafted_questions(self, lines: Sequence[Line]) -> None:
-        file = InputFile(Path("generated.jsonl"), b"\n".join(map(to_json, lines)))
-        self.import_files(
-            [file], run=f"generated-{now():%Y-%m-%d}", kind="questions", candidates=True, generated=True
-        )
+    if not corpus.corpus_version(project.db):
+        raise AnnotatorError("Questions are drafted from the corpus. Import one first.")
+    asked, left_out = {question.id for question in imported_questions(project.db)}, set()
+    with sendable(project) as hidden:
 
-    @operation
-    def next_drafted_points(self, skipped: Sequence[str] = ()) -> Drafted | None:
-        """The first question whose drafted points wait for a person."""
-        waiting = listing.with_drafts(self.db)
-        for review in load_reviews(self.db, NO_RUN, sorted(waiting, key=set(skipped).__contains__)[:1]):
-            question = review.item.question
-            return {
-                "id": question.id,
-                "question": question.question,
-                "sources": _sources(review),
-                "points": review.item.drafts or [],
-                "waiting": len(waiting),
-            }
-        return None
+        def candidates() -> Any:
+            for doc_id, chunk_id, _, whole, is_document in corpus.searchable(project.db):
+                if doc_id in hidden.names or chunk_id in hidden.names:
+                    left_out.add(doc_id)
+                    continue
+                place = {"doc_id": doc_id} | ({} if is_document else {"chunk_id": chunk_id})
+                for _, text in pieces(whole, LONGEST_PASSAGE):
+                    id_ = f"gen-{digest(text)[:10]}"
+                    if len(text.strip()) >= SHORTEST_PASSAGE and id_ not in asked:
+                        asked.add(id_)
+                        yield {"id": id_, "place": place, "text": text}
 
-    @operation
-    def decide_points(self, question_id: str, accepted: Sequence[str], *, reviewer: str = OWNER) -> None:
-        """Adds these texts as model-written points, and drops the question's other drafts."""
-        self._question_item(question_id)
-        points = [Point(text=text.strip(), generated=True).given() for text in accepted if text.strip()]
-        edits = [Edit(question_id, "answer_points", None, point, reviewer, now()) for point in points]
-        labels.append(self.db, [*edits, Edit(question_id, DRAFTS, None, [], reviewer, now())])
+        passages = heapq.nsmallest(count, candidates(), key=lambda passage: passage["id"])
+    if passages and not dry_run:
+        people.record(project.db, project.actor_name, "sending", "questions")
+    return passages, len(left_out)
+
+
+@operation("writes")
+def keep_drafted_points(project: ProjectHandle, author: str, lines: Sequence[Line]) -> None:
+    labels.append(
+        project.db, [Edit(line["id"], DRAFTS, None, line["points"], author, now()) for line in lines]
+    )
+
+
+@operation("writes")
+def keep_drafted_questions(project: ProjectHandle, lines: Sequence[Line]) -> None:
+    file = InputFile(Path("generated.jsonl"), b"\n".join(map(to_json, lines)))
+    import_files(
+        project, [file], run=f"generated-{now():%Y-%m-%d}", kind="questions", candidates=True, generated=True
+    )
+
+
+@operation("reads")
+def next_drafted_points(project: ProjectHandle, skipped: Sequence[str] = ()) -> Drafted | None:
+    """The first question whose drafted points wait for a person."""
+    waiting = listing.with_drafts(project.db)
+    for review in load_reviews(project.db, NO_RUN, sorted(waiting, key=set(skipped).__contains__)[:1]):
+        question = review.item.question
+        return {
+            "id": question.id,
+            "question": question.question,
+            "sources": _sources(review),
+            "points": review.item.drafts or [],
+            "waiting": len(waiting),
+        }
+    return None
+
+
+@operation("writes")
+def decide_points(
+    project: ProjectHandle, question_id: str, accepted: Sequence[str], *, reviewer: str = OWNER
+) -> None:
+    """Adds these texts as model-written points, and drops the question's other drafts."""
+    question_item(project, question_id)
+    points = [Point(text=text.strip(), generated=True).given() for text in accepted if text.strip()]
+    edits = [Edit(question_id, "answer_points", None, point, reviewer, now()) for point in points]
+    labels.append(project.db, [*edits, Edit(question_id, DRAFTS, None, [], reviewer, now())])
 
 
 def _sources(review: Review) -> list[str]:

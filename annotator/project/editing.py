@@ -11,9 +11,10 @@ from annotator.model.keys import question_key
 from annotator.model.labels import OWNER, Mark, now
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.questions import TAGS, Evidence, Point, Question, sliceable
-from annotator.project.base import operation
+from annotator.project.handle import ProjectHandle
 from annotator.project.intake.questions import QuestionIntake
-from annotator.project.splitting import Splitting
+from annotator.project.operations import operation
+from annotator.project.splitting import extend_split
 from annotator.review.loading import load_reviews
 from annotator.review.marking import label_for
 from annotator.store import labels, listing
@@ -31,135 +32,145 @@ class QuestionList(TypedDict):
     total: int
 
 
-class Editing(Splitting):
-    @operation
-    def questions(
-        self, choice: Selection = EVERY_QUESTION, *, offset: int = 0, count: int = 50
-    ) -> QuestionList:
-        """One page of questions, each as `export gold` writes it."""
-        ids, total = listing.select_questions(self.db, choice, offset, count)
-        return {
-            "questions": [gold_line(review) for review in load_reviews(self.db, NO_RUN, ids)],
-            "total": total,
-        }
+@operation("reads")
+def questions(
+    project: ProjectHandle, choice: Selection = EVERY_QUESTION, *, offset: int = 0, count: int = 50
+) -> QuestionList:
+    """One page of questions, each as `export gold` writes it."""
+    ids, total = listing.select_questions(project.db, choice, offset, count)
+    return {
+        "questions": [gold_line(review) for review in load_reviews(project.db, NO_RUN, ids)],
+        "total": total,
+    }
 
-    @operation
-    def question(self, question_id: str) -> dict[str, Any]:
-        """With its `status`, and its `edits`, oldest first."""
-        self._question_item(question_id)
-        [review] = load_reviews(self.db, NO_RUN, [question_id])
-        was, edits = imported_fields(self.db, question_id), []
-        for edit in edits_of(self.db, [question_id])[question_id]:
-            if edit.field == DRAFTS:
-                continue
-            old = (
-                edit.target
-                if edit.field == "answer_points"
-                else None
-                if edit.field == "evidence"
-                else was.get(edit.field)
+
+@operation("reads")
+def question(project: ProjectHandle, question_id: str) -> dict[str, Any]:
+    """With its `status`, and its `edits`, oldest first."""
+    question_item(project, question_id)
+    [review] = load_reviews(project.db, NO_RUN, [question_id])
+    was, edits = imported_fields(project.db, question_id), []
+    for edit in edits_of(project.db, [question_id])[question_id]:
+        if edit.field == DRAFTS:
+            continue
+        old = (
+            edit.target
+            if edit.field == "answer_points"
+            else None
+            if edit.field == "evidence"
+            else was.get(edit.field)
+        )
+        edits.append({**edit._asdict(), "was": old, "time": f"{edit.time:%Y-%m-%d %H:%M}Z"})
+        was[edit.field] = edit.value
+    return {"line": gold_line(review), "status": review.item.status, "edits": edits}
+
+
+@operation("reads")
+def tags(project: ProjectHandle) -> list[str]:
+    """The fields that questions can be filtered by."""
+    return sliceable(listing.question_fields(project.db))
+
+
+@operation("reads")
+def tag_values(project: ProjectHandle, field: str) -> dict[str, int]:
+    return listing.value_counts(project.db, field)
+
+
+@operation("creates")
+def add_question(project: ProjectHandle, fields: dict[str, Any]) -> str:
+    """Takes the fields of a question file's line, and returns the new question's id."""
+    question = question_of(fields)
+    with importing(project.db, [], dry_run=False) as current:
+        intake = QuestionIntake(project.db)
+        joined = intake.join(question, {}, any_id=False)
+        if intake.knows(joined.id):
+            raise AnnotatorError("That question is already there, as {id}.", id=quoted(joined.id))
+        intake.merge(joined, "written in the app", override=True)
+        current.changed = intake.store(current.revision)
+    extend_split(project)
+    return joined.id
+
+
+@operation("writes")
+def edit_question(
+    project: ProjectHandle,
+    question_id: str,
+    fields: dict[str, Any] | None = None,
+    *,
+    points: Sequence[tuple[str | None, dict[str, Any] | None]] = (),
+    same_meaning: bool = False,
+    reviewer: str = OWNER,
+) -> None:
+    """`points` pairs a point's old text (None adds) with the new point (None removes).
+
+    Labels on changed text reopen, unless `same_meaning` says that only a typo was fixed.
+    """
+    fields, time = dict(fields or {}), now()
+    with project.db.label_lock:
+        item, events = question_item(project, question_id), list[labels.Event]()
+        answerable = [fields.pop("answerable")] if "answerable" in fields else []
+        _check_editable(fields, _CONTENT)
+        before, after = item.question.given(), question_of(item.question.given() | fields)
+        changes = {name: value for name in fields if (value := after.given().get(name)) != before.get(name)}
+        is_reworded = question_key(after) != question_key(item.question) and not same_meaning
+        key = question_key(after) if is_reworded else None
+        edits = [
+            Edit(question_id, n, None, value, reviewer, time, same_meaning, key)
+            for n, value in changes.items()
+        ]
+        for old, new in points:
+            point = new and validated(Point, new).given()
+            edits.append(Edit(question_id, "answer_points", old, point, reviewer, time, same_meaning))
+        for value in answerable:
+            mark = Mark(
+                id=question_id,
+                kind="answerable",
+                value=None if value is None else "yes" if value else "no",
             )
-            edits.append({**edit._asdict(), "was": old, "time": f"{edit.time:%Y-%m-%d %H:%M}Z"})
-            was[edit.field] = edit.value
-        return {"line": gold_line(review), "status": review.item.status, "edits": edits}
+            events.append(label_for(edited(item, edits), mark, reviewer, time))
+        labels.append(project.db, [*edits, *events])
 
-    @operation
-    def tags(self) -> list[str]:
-        """The fields that questions can be filtered by."""
-        return sliceable(listing.question_fields(self.db))
 
-    @operation
-    def tag_values(self, field: str) -> dict[str, int]:
-        return listing.value_counts(self.db, field)
+@operation("writes")
+def add_gold(
+    project: ProjectHandle, question_id: str, evidence: dict[str, Any], *, reviewer: str = OWNER
+) -> None:
+    """Takes an entry of `evidence`. One with the same document and quote is replaced."""
+    question_item(project, question_id)
+    labels.append(
+        project.db,
+        [Edit(question_id, "evidence", None, validated(Evidence, evidence).given(), reviewer, now())],
+    )
 
-    @operation
-    def add_question(self, fields: dict[str, Any]) -> str:
-        """Takes the fields of a question file's line, and returns the new question's id."""
-        question = question_of(fields)
-        with importing(self.db, [], dry_run=False) as current:
-            intake = QuestionIntake(self.db)
-            joined = intake.join(question, {}, any_id=False)
-            if intake.knows(joined.id):
-                raise AnnotatorError("That question is already there, as {id}.", id=quoted(joined.id))
-            intake.merge(joined, "written in the app", override=True)
-            current.changed = intake.store(current.revision)
-        self._extend_split()
-        return joined.id
 
-    @operation
-    def edit_question(
-        self,
-        question_id: str,
-        fields: dict[str, Any] | None = None,
-        *,
-        points: Sequence[tuple[str | None, dict[str, Any] | None]] = (),
-        same_meaning: bool = False,
-        reviewer: str = OWNER,
-    ) -> None:
-        """`points` pairs a point's old text (None adds) with the new point (None removes).
+@operation("writes")
+def remove_gold(
+    project: ProjectHandle, question_id: str, evidence: dict[str, Any], *, reviewer: str = OWNER
+) -> None:
+    question_item(project, question_id)
+    labels.append(
+        project.db,
+        [Edit(question_id, "evidence", validated(Evidence, evidence).identity, False, reviewer, now())],
+    )
 
-        Labels on changed text reopen, unless `same_meaning` says that only a typo was fixed.
-        """
-        fields, time = dict(fields or {}), now()
-        with self.db.label_lock:
-            item, events = self._question_item(question_id), list[labels.Event]()
-            answerable = [fields.pop("answerable")] if "answerable" in fields else []
-            _check_editable(fields, _CONTENT)
-            before, after = item.question.given(), question_of(item.question.given() | fields)
-            changes = {
-                name: value for name in fields if (value := after.given().get(name)) != before.get(name)
-            }
-            is_reworded = question_key(after) != question_key(item.question) and not same_meaning
-            key = question_key(after) if is_reworded else None
-            edits = [
-                Edit(question_id, n, None, value, reviewer, time, same_meaning, key)
-                for n, value in changes.items()
-            ]
-            for old, new in points:
-                point = new and validated(Point, new).given()
-                edits.append(Edit(question_id, "answer_points", old, point, reviewer, time, same_meaning))
-            for value in answerable:
-                mark = Mark(
-                    id=question_id,
-                    kind="answerable",
-                    value=None if value is None else "yes" if value else "no",
-                )
-                events.append(label_for(edited(item, edits), mark, reviewer, time))
-            labels.append(self.db, [*edits, *events])
 
-    @operation
-    def add_gold(self, question_id: str, evidence: dict[str, Any], *, reviewer: str = OWNER) -> None:
-        """Takes an entry of `evidence`. One with the same document and quote is replaced."""
-        self._question_item(question_id)
-        labels.append(
-            self.db,
-            [Edit(question_id, "evidence", None, validated(Evidence, evidence).given(), reviewer, now())],
-        )
+@operation("writes")
+def tag(
+    project: ProjectHandle, choice: Selection, field: str, value: str | None, *, reviewer: str = OWNER
+) -> int:
+    """Sets one slice field on every question selected, and returns how many there are."""
+    _check_editable({field: value}, ())
+    stored = validated(Question, {"question": "?", **({field: value} if value else {})}).given().get(field)
+    ids, _ = listing.select_questions(project.db, choice)
+    time = now()
+    labels.append(project.db, [Edit(id_, field, None, stored, reviewer, time) for id_ in ids])
+    return len(ids)
 
-    @operation
-    def remove_gold(self, question_id: str, evidence: dict[str, Any], *, reviewer: str = OWNER) -> None:
-        self._question_item(question_id)
-        labels.append(
-            self.db,
-            [Edit(question_id, "evidence", validated(Evidence, evidence).identity, False, reviewer, now())],
-        )
 
-    @operation
-    def tag(self, choice: Selection, field: str, value: str | None, *, reviewer: str = OWNER) -> int:
-        """Sets one slice field on every question selected, and returns how many there are."""
-        _check_editable({field: value}, ())
-        stored = (
-            validated(Question, {"question": "?", **({field: value} if value else {})}).given().get(field)
-        )
-        ids, _ = listing.select_questions(self.db, choice)
-        time = now()
-        labels.append(self.db, [Edit(id_, field, None, stored, reviewer, time) for id_ in ids])
-        return len(ids)
-
-    def _question_item(self, question_id: str) -> Item:
-        for item in load_items(self.db, NO_RUN, [question_id]):
-            return item
-        raise unknown_question(question_id)
+def question_item(project: ProjectHandle, question_id: str) -> Item:
+    for item in load_items(project.db, NO_RUN, [question_id]):
+        return item
+    raise unknown_question(question_id)
 
 
 def _check_editable(fields: dict[str, Any], also: Sequence[str]) -> None:

@@ -2,7 +2,8 @@
 
 from typing import TypedDict
 
-from annotator.project.base import ProjectBase, operation
+from annotator.project.handle import ProjectHandle
+from annotator.project.operations import operation
 from annotator.store.settings import put_setting, setting
 
 
@@ -11,18 +12,18 @@ class Guidelines(TypedDict):
     text: str
 
 
-class Guiding(ProjectBase):
-    @operation
-    def guidelines(self) -> Guidelines:
-        found: Guidelines = setting(self.db, "guidelines", [{"version": 0, "text": ""}])[-1]
-        return found
+@operation("reads", roles=["reviewer", "viewer"])
+def guidelines(project: ProjectHandle) -> Guidelines:
+    found: Guidelines = setting(project.db, "guidelines", [{"version": 0, "text": ""}])[-1]
+    return found
 
-    @operation
-    def set_guidelines(self, text: str) -> int:
-        """Returns the new version. Labels record the one that they were made under."""
-        current = self.guidelines()
-        if text.strip() == current["text"]:
-            return current["version"]
-        new = {"version": current["version"] + 1, "text": text.strip()}
-        put_setting(self.db, "guidelines", [*setting(self.db, "guidelines", []), new])
-        return current["version"] + 1
+
+@operation("writes")
+def set_guidelines(project: ProjectHandle, text: str) -> int:
+    """Returns the new version. Labels record the one that they were made under."""
+    current = guidelines(project)
+    if text.strip() == current["text"]:
+        return current["version"]
+    new = {"version": current["version"] + 1, "text": text.strip()}
+    put_setting(project.db, "guidelines", [*setting(project.db, "guidelines", []), new])
+    return current["version"] + 1

@@ -8,16 +8,17 @@ from pathlib import Path
 from typing import Any, Literal
 
 from annotator.formats.inputs import InputFile, expand
-from annotator.formats.mapping import Wishes
+from annotator.formats.mapping import ImportOptions
 from annotator.formats.rows import Kind, Notes
 from annotator.formats.sources import read_sources, sampled, with_masking
 from annotator.formats.traffic import masking_notes
 from annotator.metrics.notes import id_warning
 from annotator.metrics.refresh import current_facts, id_overlap
 from annotator.model.messages import AnnotatorError, Message, quoted
-from annotator.project.base import operation
+from annotator.project.handle import ProjectHandle
 from annotator.project.intake.sources import Intake
-from annotator.project.splitting import Splitting
+from annotator.project.operations import AuditEntry, operation
+from annotator.project.splitting import extend_split
 from annotator.project.summaries import ImportSummary, file_summaries
 from annotator.store.imports import importing
 from annotator.store.runs import find_run, list_runs
@@ -26,88 +27,87 @@ from annotator.store.runs import find_run, list_runs
 LARGE = 25_000
 
 
-class Importing(Splitting):
-    @operation
-    def import_files(
-        self,
-        files: str | Path | Sequence[str | Path | InputFile],
-        *,
-        run: str | None = None,
-        kind: Kind | Literal["logs"] | None = None,
-        columns: dict[str, str] | None = None,
-        config: dict[str, Any] | None = None,
-        sample: int | None = None,
-        candidates: bool = False,
-        generated: bool = False,
-        mask: bool = True,
-        random_sample: bool = False,
-        dry_run: bool = False,
-        score: bool = True,
-        progress: Callable[[int], None] | None = None,
-    ) -> ImportSummary:
-        """Imports files, folders and globs: all of them or none.
+@operation("creates", audit=AuditEntry("import", ["files"]))
+def import_files(
+    project: ProjectHandle,
+    files: str | Path | Sequence[str | Path | InputFile],
+    *,
+    run: str | None = None,
+    kind: Kind | Literal["logs"] | None = None,
+    columns: dict[str, str] | None = None,
+    config: dict[str, Any] | None = None,
+    sample: int | None = None,
+    candidates: bool = False,
+    generated: bool = False,
+    mask: bool = True,
+    random_sample: bool = False,
+    dry_run: bool = False,
+    score: bool = True,
+    progress: Callable[[int], None] | None = None,
+) -> ImportSummary:
+    """Imports files, folders and globs: all of them or none.
 
-        `columns` maps fields to columns or dotted paths. `progress` is told the number of records read so far.
-        A large import also derives its scores, so that no later page or command waits for them, unless `score` is off.
-        """
-        if run is not None and not run.strip():
-            raise AnnotatorError("A run's name cannot be empty.")
-        inputs, notes = expand([files] if isinstance(files, str | Path) else files), Notes()
-        sources = read_sources(
-            inputs,
-            Wishes(None if kind == "logs" else kind, columns or {}, run, kind == "logs", generated),
-            notes,
-        )
+    `columns` maps fields to columns or dotted paths. `progress` is told the number of records read so far.
+    A large import also derives its scores, so that no later page or command waits for them, unless `score` is off.
+    """
+    if run is not None and not run.strip():
+        raise AnnotatorError("A run's name cannot be empty.")
+    inputs, notes = expand([files] if isinstance(files, str | Path) else files), Notes()
+    sources = read_sources(
+        inputs,
+        ImportOptions(None if kind == "logs" else kind, columns or {}, run, kind == "logs", generated),
+        notes,
+    )
+    for source in sources:
+        if source.problem:
+            raise source.problem
+    if sample is not None:
+        sources = sampled(sources, sample, notes)
+    config = dict(config or {})
+    on_disk = [s.table.file.path for s in sources if s.kind == "run" and s.table.file.data is None]
+    if on_disk and "git_commit" not in config:
+        config["git_commit"] = git_commit_of(on_disk[0].parent)
+    masked: Counter[str] = Counter()
+    sources = with_masking(sources, masked) if mask else sources
+    with (
+        importing(project.db, [file.name for file in inputs], dry_run) as current,
+        closing(Intake(project.db, current, run, config, random_sample, candidates)) as intake,
+    ):
+        counts, total = [], 0
         for source in sources:
-            if source.problem:
-                raise source.problem
-        if sample is not None:
-            sources = sampled(sources, sample, notes)
-        config = dict(config or {})
-        on_disk = [s.table.file.path for s in sources if s.kind == "run" and s.table.file.data is None]
-        if on_disk and "git_commit" not in config:
-            config["git_commit"] = git_commit_of(on_disk[0].parent)
-        masked: Counter[str] = Counter()
-        sources = with_masking(sources, masked) if mask else sources
-        with (
-            importing(self.db, [file.name for file in inputs], dry_run) as current,
-            closing(Intake(self.db, current, run, config, random_sample, candidates)) as intake,
-        ):
-            counts, total = [], 0
-            for source in sources:
-                before = total
-                for total, _ in enumerate(intake.take_all(source), before + 1):
-                    if progress and total % 200 == 0:
-                        progress(total)
-                counts.append(total - before)
-            if not total:
-                raise AnnotatorError("{file} holds no records.", file=", ".join(file.name for file in inputs))
-            intake.store()
-            self._extend_split()  # Inside, or a kill would leave the holdout's new questions among dev's.
-            new_runs = [name for name, is_new in intake.runs.items() if is_new]
-            warnings = [id_warning(id_overlap(self.db, find_run(self.db, name))) for name in new_runs]
-        if total > LARGE and score and not dry_run:
-            with current_facts(self.db, *list_runs(self.db)):
-                pass
-        is_masked = mask and any(source.is_traffic for source in sources)
-        return {
-            "files": file_summaries(sources, counts),
-            "new_runs": new_runs,
-            "unchanged_runs": [name for name in intake.runs if name not in new_runs],
-            "new_questions": intake.questions.counts["new"],
-            "updated_questions": intake.questions.counts["updated"],
-            "new_candidates": intake.questions.counts["candidates"],
-            "masked": dict(masked),
-            "passages": intake.counts["passages"],
-            "new_labels": intake.labels.counts["new"],
-            "notes": [
-                *dict.fromkeys(filter(None, warnings)),
-                *notes,
-                *_left_out(intake),
-                *(masking_notes(masked) if is_masked else ()),
-            ],
-            "dry_run": dry_run,
-        }
+            before = total
+            for total, _ in enumerate(intake.take_all(source), before + 1):
+                if progress and total % 200 == 0:
+                    progress(total)
+            counts.append(total - before)
+        if not total:
+            raise AnnotatorError("{file} holds no records.", file=", ".join(file.name for file in inputs))
+        intake.store()
+        extend_split(project)  # Inside, or a kill would leave the holdout's new questions among dev's.
+        new_runs = [name for name, is_new in intake.runs.items() if is_new]
+        warnings = [id_warning(id_overlap(project.db, find_run(project.db, name))) for name in new_runs]
+    if total > LARGE and score and not dry_run:
+        with current_facts(project.db, *list_runs(project.db)):
+            pass
+    is_masked = mask and any(source.is_traffic for source in sources)
+    return {
+        "files": file_summaries(sources, counts),
+        "new_runs": new_runs,
+        "unchanged_runs": [name for name in intake.runs if name not in new_runs],
+        "new_questions": intake.questions.counts["new"],
+        "updated_questions": intake.questions.counts["updated"],
+        "new_candidates": intake.questions.counts["candidates"],
+        "masked": dict(masked),
+        "passages": intake.counts["passages"],
+        "new_labels": intake.labels.counts["new"],
+        "notes": [
+            *dict.fromkeys(filter(None, warnings)),
+            *notes,
+            *_left_out(intake),
+            *(masking_notes(masked) if is_masked else ()),
+        ],
+        "dry_run": dry_run,
+    }
 
 
 def git_commit_of(folder: Path) -> str | None:

@@ -9,8 +9,9 @@ from annotator.model.edits import STATUS, Edit
 from annotator.model.items import NO_RUN
 from annotator.model.labels import OWNER, now
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.project.base import operation
-from annotator.project.splitting import Splitting
+from annotator.project.handle import ProjectHandle
+from annotator.project.operations import operation
+from annotator.project.splitting import extend_split
 from annotator.review.cards import Card, card_of
 from annotator.review.loading import load_reviews
 from annotator.store import labels, listing
@@ -40,70 +41,72 @@ class SpotCheck(TypedDict):
     error_rate: Estimate
 
 
-class Inbox(Splitting):
-    @operation
-    def inbox(self) -> list[Batch]:
-        """The imported files that still have candidates."""
-        return [
-            {"name": n, "is_log": log, "size": size, "waiting": left}
-            for n, log, size, left in listing.batches(self.db)
-        ]
+@operation("reads")
+def inbox(project: ProjectHandle) -> list[Batch]:
+    """The imported files that still have candidates."""
+    return [
+        {"name": n, "is_log": log, "size": size, "waiting": left}
+        for n, log, size, left in listing.batches(project.db)
+    ]
 
-    @operation
-    def next_candidate(
-        self, batch: str, *, skipped: Sequence[str] = (), among: list[str] | None = None
-    ) -> Candidate | None:
-        """With the logged answer and chunks, where there are any."""
-        ids = listing.next_group(self.db, batch, list(skipped), among)
-        if not ids:
-            return None
-        runs = [*reversed(list_runs(self.db)), NO_RUN]
-        review = next(review for run in runs for review in load_reviews(self.db, run, ids[:1]))
-        twins = {item.question.id: item.question.question for item in load_items(self.db, NO_RUN, ids[1:])}
-        return {"card": card_of(review, "", flagged=False), "twins": twins}
 
-    @operation
-    def decide(self, decisions: dict[str, Decision], *, reviewer: str = OWNER) -> None:
-        """Accepts or rejects questions by id, or puts them back among the candidates."""
-        known = {item.question.id for item in load_items(self.db, NO_RUN, list(decisions))}
-        for id_, decision in decisions.items():
-            if id_ not in known:
-                raise unknown_question(id_)
-            if decision not in ("accepted", "rejected", "candidate"):
-                raise AnnotatorError("A question is accepted, rejected or a candidate.")
-        time = now()
-        labels.append(
-            self.db,
-            [Edit(id_, STATUS, None, decision, reviewer, time) for id_, decision in decisions.items()],
-        )
-        self._extend_split()
+@operation("reads")
+def next_candidate(
+    project: ProjectHandle, batch: str, *, skipped: Sequence[str] = (), among: list[str] | None = None
+) -> Candidate | None:
+    """With the logged answer and chunks, where there are any."""
+    ids = listing.next_group(project.db, batch, list(skipped), among)
+    if not ids:
+        return None
+    runs = [*reversed(list_runs(project.db)), NO_RUN]
+    review = next(review for run in runs for review in load_reviews(project.db, run, ids[:1]))
+    twins = {item.question.id: item.question.question for item in load_items(project.db, NO_RUN, ids[1:])}
+    return {"card": card_of(review, "", flagged=False), "twins": twins}
 
-    @operation
-    def decide_batch(self, batch: str, decision: Decision, *, reviewer: str = OWNER) -> int:
-        """Decides the candidates that still wait, and returns how many there were."""
-        waiting = [id_ for id_, status, _ in self._members(batch) if status == "candidate"]
-        self.decide(dict.fromkeys(waiting, decision), reviewer=reviewer)
-        return len(waiting)
 
-    @operation
-    def spot_check(self, batch: str, *, share: float = 0.2) -> SpotCheck:
-        """A seeded sample of a batch. A question that was rejected or had to be corrected is an error."""
-        from annotator.metrics.scoreboard import summarise_scores
+@operation("writes")
+def decide(project: ProjectHandle, decisions: dict[str, Decision], *, reviewer: str = OWNER) -> None:
+    """Accepts or rejects questions by id, or puts them back among the candidates."""
+    known = {item.question.id for item in load_items(project.db, NO_RUN, list(decisions))}
+    for id_, decision in decisions.items():
+        if id_ not in known:
+            raise unknown_question(id_)
+        if decision not in ("accepted", "rejected", "candidate"):
+            raise AnnotatorError("A question is accepted, rejected or a candidate.")
+    time = now()
+    labels.append(
+        project.db,
+        [Edit(id_, STATUS, None, decision, reviewer, time) for id_, decision in decisions.items()],
+    )
+    extend_split(project)
 
-        members = sorted(self._members(batch), key=lambda member: number_of(f"spot:{member[0]}"))
-        drawn = members[: max(1, math.ceil(round(share * len(members), 6)))]
-        errors = [
-            float(status == "rejected" or corrected)
-            for _, status, corrected in drawn
-            if status != "candidate"
-        ]
-        return {
-            "ids": [id_ for id_, _, _ in drawn],
-            "checked": len(errors),
-            "error_rate": summarise_scores(errors),
-        }
 
-    def _members(self, batch: str) -> list[Any]:
-        if members := listing.batch_members(self.db, batch):
-            return members
-        raise AnnotatorError("There is no batch named {name}.", name=quoted(batch))
+@operation("writes")
+def decide_batch(project: ProjectHandle, batch: str, decision: Decision, *, reviewer: str = OWNER) -> int:
+    """Decides the candidates that still wait, and returns how many there were."""
+    waiting = [id_ for id_, status, _ in _members(project, batch) if status == "candidate"]
+    decide(project, dict.fromkeys(waiting, decision), reviewer=reviewer)
+    return len(waiting)
+
+
+@operation("reads")
+def spot_check(project: ProjectHandle, batch: str, *, share: float = 0.2) -> SpotCheck:
+    """A seeded sample of a batch. A question that was rejected or had to be corrected is an error."""
+    from annotator.metrics.scoreboard import summarise_scores
+
+    members = sorted(_members(project, batch), key=lambda member: number_of(f"spot:{member[0]}"))
+    drawn = members[: max(1, math.ceil(round(share * len(members), 6)))]
+    errors = [
+        float(status == "rejected" or corrected) for _, status, corrected in drawn if status != "candidate"
+    ]
+    return {
+        "ids": [id_ for id_, _, _ in drawn],
+        "checked": len(errors),
+        "error_rate": summarise_scores(errors),
+    }
+
+
+def _members(project: ProjectHandle, batch: str) -> list[Any]:
+    if members := listing.batch_members(project.db, batch):
+        return members
+    raise AnnotatorError("There is no batch named {name}.", name=quoted(batch))

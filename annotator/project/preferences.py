@@ -7,7 +7,8 @@ from typing import Literal, TypedDict
 from annotator.metrics.reports import Estimate
 from annotator.model.items import Item
 from annotator.model.labels import OWNER, Mark, now
-from annotator.project.base import ProjectBase, operation
+from annotator.project.handle import ProjectHandle
+from annotator.project.operations import operation
 from annotator.review.loading import load_reviews
 from annotator.review.marking import label_for
 from annotator.review.reviews import Review
@@ -38,78 +39,82 @@ class Preference(TypedDict):
     counts: dict[str, int]
 
 
-class Preferences(ProjectBase):
-    @operation
-    def side_by_side(self, base: str, new: str, ids: Sequence[str]) -> list[Pair]:
-        runs = [
-            {i.question.id: i for i in load_items(self.db, find_run(self.db, n), ids)} for n in (base, new)
-        ]
-        return [_pair(items) for id_ in ids if any(items := [run.get(id_) for run in runs])]
+@operation("reads", roles=["viewer"])
+def side_by_side(project: ProjectHandle, base: str, new: str, ids: Sequence[str]) -> list[Pair]:
+    runs = [
+        {i.question.id: i for i in load_items(project.db, find_run(project.db, n), ids)} for n in (base, new)
+    ]
+    return [_pair(items) for id_ in ids if any(items := [run.get(id_) for run in runs])]
 
-    @operation
-    def blind_pair(
-        self, base: str, new: str, *, reviewer: str = OWNER, split: str | None = None
-    ) -> Pair | None:
-        """The next question, in the seeded order, whose answers differ. Nothing says which side is which run."""
-        judged = labels.with_preference(self.db, reviewer, [base, new])
-        ids = [
-            id_
-            for id_ in queue.differing(self.db, find_run(self.db, base), find_run(self.db, new), split)
-            if id_ not in judged
-        ]
-        for id_ in ids:
-            [pair] = self.side_by_side(base, new, [id_])
-            if len({fold(side["answer"]) for side in pair["sides"]}) > 1:
-                return {
-                    **pair,
-                    "sides": pair["sides"][:: -1 if self._is_new_on_the_left(new, id_, reviewer) else 1],
-                }
-        return None
 
-    @operation
-    def prefer(
-        self,
-        base: str,
-        new: str,
-        question_id: str,
-        side: Literal["left", "tie", "right"] | None,
-        *,
-        reviewer: str = OWNER,
-    ) -> None:
-        """Records the choice on a blind pair. None takes it back."""
-        won = (side == "left") == self._is_new_on_the_left(new, question_id, reviewer)
-        mark = Mark(
-            id=question_id,
-            kind="preference",
-            target=base,
-            value=side and ("tie" if side == "tie" else "better" if won else "worse"),
-        )
-        items = load_items(self.db, find_run(self.db, new), [question_id])
-        labels.append(self.db, [label_for(item, mark, reviewer, now()) for item in items])
+@operation("reads")
+def blind_pair(
+    project: ProjectHandle, base: str, new: str, *, reviewer: str = OWNER, split: str | None = None
+) -> Pair | None:
+    """The next question, in the seeded order, whose answers differ. Nothing says which side is which run."""
+    judged = labels.with_preference(project.db, reviewer, [base, new])
+    ids = [
+        id_
+        for id_ in queue.differing(project.db, find_run(project.db, base), find_run(project.db, new), split)
+        if id_ not in judged
+    ]
+    for id_ in ids:
+        [pair] = side_by_side(project, base, new, [id_])
+        if len({fold(side["answer"]) for side in pair["sides"]}) > 1:
+            return {
+                **pair,
+                "sides": pair["sides"][:: -1 if _is_new_on_the_left(project, new, id_, reviewer) else 1],
+            }
+    return None
 
-    @operation
-    def preference(self, base: str, new: str) -> Preference:
-        from annotator.metrics.scoreboard import summarise_scores
 
-        ids = sorted(labels.with_preference(self.db, None, [base, new]))
-        choices = {id_: _OPPOSITE[value] for id_, value in self._choices(base, new, ids)} | dict(
-            self._choices(new, base, ids)
-        )
-        counts = Counter(choices.values())
-        scores = [{"better": 1.0, "tie": 0.5, "worse": 0.0}[value] for value in choices.values()]
-        return {
-            "share": summarise_scores(scores),
-            "counts": {value: counts[value] for value in ("better", "tie", "worse")},
-        }
+@operation("writes")
+def prefer(
+    project: ProjectHandle,
+    base: str,
+    new: str,
+    question_id: str,
+    side: Literal["left", "tie", "right"] | None,
+    *,
+    reviewer: str = OWNER,
+) -> None:
+    """Records the choice on a blind pair. None takes it back."""
+    won = (side == "left") == _is_new_on_the_left(project, new, question_id, reviewer)
+    mark = Mark(
+        id=question_id,
+        kind="preference",
+        target=base,
+        value=side and ("tie" if side == "tie" else "better" if won else "worse"),
+    )
+    items = load_items(project.db, find_run(project.db, new), [question_id])
+    labels.append(project.db, [label_for(item, mark, reviewer, now()) for item in items])
 
-    def _choices(self, run: str, other: str, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
-        reviews: Iterator[Review] = load_reviews(self.db, find_run(self.db, run), ids)
-        for review in reviews:
-            if (verdict := review.named("preference").get(other)) and verdict.value:
-                yield review.item.question.id, verdict.value
 
-    def _is_new_on_the_left(self, new: str, question_id: str, reviewer: str) -> bool:
-        return number_of(f"side:{find_run(self.db, new).fingerprint}:{reviewer}:{question_id}") % 2 == 1
+@operation("reads", roles=["viewer"])
+def preference(project: ProjectHandle, base: str, new: str) -> Preference:
+    from annotator.metrics.scoreboard import summarise_scores
+
+    ids = sorted(labels.with_preference(project.db, None, [base, new]))
+    choices = {id_: _OPPOSITE[value] for id_, value in _choices(project, base, new, ids)} | dict(
+        _choices(project, new, base, ids)
+    )
+    counts = Counter(choices.values())
+    scores = [{"better": 1.0, "tie": 0.5, "worse": 0.0}[value] for value in choices.values()]
+    return {
+        "share": summarise_scores(scores),
+        "counts": {value: counts[value] for value in ("better", "tie", "worse")},
+    }
+
+
+def _choices(project: ProjectHandle, run: str, other: str, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
+    reviews: Iterator[Review] = load_reviews(project.db, find_run(project.db, run), ids)
+    for review in reviews:
+        if (verdict := review.named("preference").get(other)) and verdict.value:
+            yield review.item.question.id, verdict.value
+
+
+def _is_new_on_the_left(project: ProjectHandle, new: str, question_id: str, reviewer: str) -> bool:
+    return number_of(f"side:{find_run(project.db, new).fingerprint}:{reviewer}:{question_id}") % 2 == 1
 
 
 def _pair(items: list[Item | None]) -> Pair:

@@ -15,9 +15,11 @@ from annotator.formats.records import RESPONSE_FIELDS, response_in, response_of
 from annotator.formats.rows import Fields
 from annotator.model.messages import AnnotatorError
 from annotator.model.runs import check_run_name
-from annotator.project.exporting import Exporting
+from annotator.project.exporting import export
 from annotator.project.folder import write_private
-from annotator.project.importing import Importing, git_commit_of
+from annotator.project.handle import ProjectHandle
+from annotator.project.importing import git_commit_of, import_files
+from annotator.project.runs import runs
 from annotator.project.summaries import ImportSummary
 from annotator.text.forms import encodable
 from annotator.text.hashes import digest
@@ -25,57 +27,61 @@ from annotator.text.hashes import digest
 Ask = Callable[..., Any]
 
 
-class Recording(Importing, Exporting):
-    def record(
-        self,
-        name: str,
-        ask: Ask,
-        *,
-        config: dict[str, Any] | None = None,
-        split: str | None = None,
-        progress: bool = True,
-    ) -> ImportSummary:
-        """Calls `ask(question)` on each accepted question, with `history=` too if it takes that.
+def record(
+    project: ProjectHandle,
+    name: str,
+    ask: Ask,
+    *,
+    config: dict[str, Any] | None = None,
+    split: str | None = None,
+    progress: bool = True,
+) -> ImportSummary:
+    """Calls `ask(question)` on each accepted question, with `history=` too if it takes that.
 
-        It returns the answer, `(answer, chunks)`, or a dict shaped like a run's line. An exception is kept as that
-        question's result. After an interruption, the same call goes on where it stopped.
-        """
-        from rich.console import Console
-        from rich.progress import track
+    It returns the answer, `(answer, chunks)`, or a dict shaped like a run's line. An exception is kept as that
+    question's result. After an interruption, the same call goes on where it stopped.
+    """
+    from rich.console import Console
+    from rich.progress import track
 
-        check_run_name(name, [run["name"] for run in self.runs()])
-        questions, config = self._questions_to_ask(split), to_jsonable_python(config or {})
-        # Another configuration is another recording, so it never resumes this one.
-        journal = self.path / f"recording-{digest(name, json.dumps(config, sort_keys=True))}.jsonl"
-        done = _resume(journal)
-        waiting = [question for question in questions if question["id"] not in done]
-        with journal.open("a", encoding="utf-8") as file:
-            for question in track(
-                waiting,
-                "Recording",
-                len(questions),
-                len(questions) - len(waiting),
-                console=Console(stderr=True),
-                disable=not progress,
-            ):
-                file.write(json.dumps(_result(ask, question), ensure_ascii=False) + "\n")
-                file.flush()
-        commit = git_commit_of(Path.cwd())
-        summary = self.import_files(
-            journal, run=name, kind="run", config={**({"git_commit": commit} if commit else {}), **config}
-        )
-        journal.unlink()
-        return summary
+    check_run_name(name, [run["name"] for run in runs(project)])
+    questions, config = _questions_to_ask(project, split), to_jsonable_python(config or {})
+    # Another configuration is another recording, so it never resumes this one.
+    journal = project.path / f"recording-{digest(name, json.dumps(config, sort_keys=True))}.jsonl"
+    done = _resume(journal)
+    waiting = [question for question in questions if question["id"] not in done]
+    with journal.open("a", encoding="utf-8") as file:
+        for question in track(
+            waiting,
+            "Recording",
+            len(questions),
+            len(questions) - len(waiting),
+            console=Console(stderr=True),
+            disable=not progress,
+        ):
+            file.write(json.dumps(_result(ask, question), ensure_ascii=False) + "\n")
+            file.flush()
+    commit = git_commit_of(Path.cwd())
+    summary = import_files(
+        project,
+        journal,
+        run=name,
+        kind="run",
+        config={**({"git_commit": commit} if commit else {}), **config},
+    )
+    journal.unlink()
+    return summary
 
-    def _questions_to_ask(self, split: str | None) -> list[Fields]:
-        with tempfile.TemporaryDirectory(dir=self.path) as folder:
-            if not self.export("gold", path := Path(folder, "gold"), split=split):
-                raise AnnotatorError("This project has no questions yet.")
-            with path.open(encoding="utf-8") as file:
-                return [
-                    {name: line.get(name, []) for name in ("id", "question", "history")}
-                    for line in map(json.loads, file)
-                ]
+
+def _questions_to_ask(project: ProjectHandle, split: str | None) -> list[Fields]:
+    with tempfile.TemporaryDirectory(dir=project.path) as folder:
+        if not export(project, "gold", path := Path(folder, "gold"), split=split):
+            raise AnnotatorError("This project has no questions yet.")
+        with path.open(encoding="utf-8") as file:
+            return [
+                {name: line.get(name, []) for name in ("id", "question", "history")}
+                for line in map(json.loads, file)
+            ]
 
 
 def _resume(journal: Path) -> set[str]:

@@ -9,7 +9,8 @@ from annotator.metrics.reports import Differing, Scorecard
 from annotator.model.labels import VALUES
 from annotator.model.runs import Run
 from annotator.model.suggestions import SUGGESTED_KINDS, distinct
-from annotator.project.base import ProjectBase, operation
+from annotator.project.handle import ProjectHandle
+from annotator.project.operations import operation
 from annotator.review.cases import subjects_of
 from annotator.review.loading import load_reviews
 from annotator.review.outcomes import correctness, if_settled
@@ -24,49 +25,51 @@ from annotator.store.suggestions import current_suggestions, has_suggestions
 MOST_ITEMS = 1000
 
 
-class Scorecards(ProjectBase):
-    @operation
-    def scorecards(self, run: str | None = None, *, split: str | None = None) -> list[Scorecard]:
-        """A label made while a suggestion was shown gives way to its reviewer's earlier, blind one."""
-        from annotator.metrics.scorecard import Pair, counterpart, scorecard, tool_pairs
+@operation("reads")
+def scorecards(
+    project: ProjectHandle, run: str | None = None, *, split: str | None = None
+) -> list[Scorecard]:
+    """A label made while a suggestion was shown gives way to its reviewer's earlier, blind one."""
+    from annotator.metrics.scorecard import Pair, counterpart, scorecard, tool_pairs
 
-        found, metrics = find_run(self.db, run), all_metrics()
-        with current_facts(self.db, found):
-            of_tools = scores.tool_scores(self.db, found.id, split)
-        if not (of_tools or has_suggestions(self.db)):
-            return []
-        labelled: dict[str, dict[str, float]] = {counterpart(name): {} for name in of_tools}
-        pairs: dict[tuple[str, str], dict[str, Pair]] = defaultdict(dict)
-        reviews = self._blind_reviews(found, split)
-        suggested = current_suggestions(self.db, (review.item.question_key for review in reviews))
-        for review in reviews:
-            id_ = review.item.question.id
-            for name, values in labelled.items():
-                with suppress(Unsettled):
-                    if (score := metrics[name].score) and (value := score(review)) is not None:
-                        values[id_] = value
-            for (kind, place), key in subjects_of(review.item, SUGGESTED_KINDS) if suggested else ():
-                own = if_settled(correctness, review) if kind == "correctness" else review.value(kind, place)
-                if own and own != "no_claim":
-                    targets = review.item.targets(kind)
-                    for each in distinct(suggested.get(key, {})):
-                        case: Differing = {
-                            "id": id_,
-                            "target": targets[place] if targets else None,
-                            "label": own,
-                            "suggested": each.value,
-                        }
-                        is_best = own == VALUES[kind][0]
-                        pairs[each.source, kind][key] = Pair(each.score, is_best, each.value == own, case)
-        return [
-            *(scorecard(*names, [*pairs[names].values()]) for names in sorted(pairs)),
-            *(
-                scorecard(name, counterpart(name), tool_pairs(name, given, labelled[counterpart(name)]))
-                for name, given in of_tools.items()
-            ),
-        ]
+    found, metrics = find_run(project.db, run), all_metrics()
+    with current_facts(project.db, found):
+        of_tools = scores.tool_scores(project.db, found.id, split)
+    if not (of_tools or has_suggestions(project.db)):
+        return []
+    labelled: dict[str, dict[str, float]] = {counterpart(name): {} for name in of_tools}
+    pairs: dict[tuple[str, str], dict[str, Pair]] = defaultdict(dict)
+    reviews = _blind_reviews(project, found, split)
+    suggested = current_suggestions(project.db, (review.item.question_key for review in reviews))
+    for review in reviews:
+        id_ = review.item.question.id
+        for name, values in labelled.items():
+            with suppress(Unsettled):
+                if (score := metrics[name].score) and (value := score(review)) is not None:
+                    values[id_] = value
+        for (kind, place), key in subjects_of(review.item, SUGGESTED_KINDS) if suggested else ():
+            own = if_settled(correctness, review) if kind == "correctness" else review.value(kind, place)
+            if own and own != "no_claim":
+                targets = review.item.targets(kind)
+                for each in distinct(suggested.get(key, {})):
+                    case: Differing = {
+                        "id": id_,
+                        "target": targets[place] if targets else None,
+                        "label": own,
+                        "suggested": each.value,
+                    }
+                    is_best = own == VALUES[kind][0]
+                    pairs[each.source, kind][key] = Pair(each.score, is_best, each.value == own, case)
+    return [
+        *(scorecard(*names, [*pairs[names].values()]) for names in sorted(pairs)),
+        *(
+            scorecard(name, counterpart(name), tool_pairs(name, given, labelled[counterpart(name)]))
+            for name, given in of_tools.items()
+        ),
+    ]
 
-    def _blind_reviews(self, run: Run, split: str | None) -> list[Review]:
-        labelled = labelled_question_ids(self.db)
-        ids = [id_ for id_ in matching_ids(self.db, run, Filter(split=split)) if id_ in labelled][:MOST_ITEMS]
-        return list(load_reviews(self.db, run, ids, only_blind=True))
+
+def _blind_reviews(project: ProjectHandle, run: Run, split: str | None) -> list[Review]:
+    labelled = labelled_question_ids(project.db)
+    ids = [id_ for id_ in matching_ids(project.db, run, Filter(split=split)) if id_ in labelled][:MOST_ITEMS]
+    return list(load_reviews(project.db, run, ids, only_blind=True))

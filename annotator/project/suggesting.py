@@ -18,8 +18,9 @@ from annotator.assist.suggesters import suggester
 from annotator.metrics.predictions import predicted_scores
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.suggestions import OFFERED, Prediction, Suggestion
-from annotator.project.base import operation
-from annotator.project.judges import Judges
+from annotator.project.handle import ProjectHandle
+from annotator.project.judges import named_judges, rubric
+from annotator.project.operations import operation
 from annotator.project.spending import SuggestSummary
 from annotator.review.cases import Work, work_on
 from annotator.store import people, suggestions
@@ -39,134 +40,140 @@ def _pages() -> TypeAdapter[tuple[list[Work], list[Suggestion]]]:
     return TypeAdapter(tuple[list[Work], list[Suggestion]])
 
 
-class Suggesting(Judges):
-    def suggest(
-        self,
-        run: str | None = None,
-        *,
-        using: str = "lexical",
-        model: str | None = None,
-        split: str | None = None,
-        dry_run: bool = False,
-        progress: Progress | None = None,
-    ) -> SuggestSummary:
-        """Suggests what is not cached yet. Whatever stops it, what is finished is kept.
+def suggest(
+    project: ProjectHandle,
+    run: str | None = None,
+    *,
+    using: str = "lexical",
+    model: str | None = None,
+    split: str | None = None,
+    dry_run: bool = False,
+    progress: Progress | None = None,
+) -> SuggestSummary:
+    """Suggests what is not cached yet. Whatever stops it, what is finished is kept.
 
-        `model` is a name or folder for `nli`, and one of the judges for `llm`. `progress` is told how many
-        items are done, and of how many.
-        """
-        if using not in OFFERED:
-            raise AnnotatorError(
-                "There is no suggester {name}. Use one of {names}.",
-                name=quoted(using),
-                names=", ".join(OFFERED),
-            )
-        if model and using == "lexical":
-            raise AnnotatorError("The lexical suggester takes no model.")
-        judges, rubric = (self._named_judges(model), self.rubric()) if using == "llm" else ([], {})
-        name, ids, restricted = self.suggestion_scope(run, using, split)
-        counts: Counter[str] = Counter()
-        with suggester(using, model, judges, rubric) as chosen:
-            for start in range(0, len(ids), PAGE):
-                own = ids[start : start + PAGE]
-                page = Page(chosen, *_pages().validate_python(self.suggestion_work(name, using, own)))
-                if not dry_run:
-                    if not start:
-                        self.begin_suggesting(name, using, ids)
-                    done = {id_: place for place, id_ in enumerate(own, start)}
-                    self._work_through(page, name, using, chosen.workers, _telling(progress, done, len(ids)))
-                counts.update(
-                    page.counts, calls=len(page.jobs), tokens=sum(job.tokens for *_, job in page.jobs)
-                )
-            usage = chosen.usage()
-        if progress and not dry_run:
-            progress(len(ids), len(ids))
-        return {
-            "run": name,
-            "source": using,
-            "items": len(ids),
-            "restricted": restricted,
-            "cached": counts["cached"],
-            "asked": counts["asked"],
-            "new": counts["new"],
-            "disagreements": counts["disagreements"],
-            "planned": {"calls": counts["calls"], "prompt_tokens": counts["tokens"]} if judges else {},
-            "usage": usage,
-            "dry_run": dry_run,
-        }
-
-    def _work_through(
-        self, page: Page, run: str, source: str, workers: int, tell: Callable[[str], None]
-    ) -> None:
-        saved_at, is_whole = time.monotonic(), False
-
-        def tick(place: int) -> None:
-            nonlocal saved_at
-            if time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
-                self.keep_suggestions(run, page.unsaved(), [])
-                saved_at = time.monotonic()
-            tell(page.jobs[place][0].id)
-
-        try:
-            run_all([job.run for *_, job in page.jobs], workers, page.take, tick)
-            is_whole = True
-        finally:
-            predictions, differing = [], dict[str, int]()
-            for work, guesses in page.conclusions():
-                differing.setdefault(work.id, sum(guess.value is None for guess in guesses.values()))
-                if work.predicts and is_whole:
-                    scores = predicted_scores(guesses, work.vital, work.answerable)
-                    predictions.append(Prediction(source, work.id, scores, differing[work.id]))
-            page.counts["disagreements"] = sum(differing.values())
-            self.keep_suggestions(run, page.unsaved(), predictions)
-
-    @contextmanager
-    def _sendable(self, leaves: bool = True) -> Iterator[Hidden]:
-        """Inside, queries find only what someone in no access group may see."""
-        hidden = hidden_from(self.db, ()) if leaves else Hidden()
-        with hiding(self.db, hidden):
-            yield hidden
-
-    @operation
-    def suggestion_scope(self, run: str | None, source: str, split: str | None) -> tuple[str, list[str], int]:
-        """The run's name, its items in the seeded order, and how many are left out as restricted."""
-        found, choice = find_run(self.db, run), Filter(split=split)
-        check_split(self.db, split)
-        ids = every = matching_ids(self.db, found, choice)
-        if source == "llm":
-            with self._sendable():
-                ids = matching_ids(self.db, found, choice)
-        return found.name, ids, len(every) - len(ids)
-
-    @operation
-    def begin_suggesting(self, run: str, source: str, ids: Sequence[str]) -> None:
-        """Predictions of two versions must not mix: the random sample would have the new ones alone."""
-        suggestions.forget_predictions(self.db, find_run(self.db, run).id, source, ids)
-        if source == "llm":
-            people.record(self.db, self.actor_name, "sending", run)
-
-    @operation
-    def suggestion_work(
-        self, run: str, source: str, ids: Sequence[str]
-    ) -> tuple[list[Work], list[Suggestion]]:
-        with self._sendable(source == "llm"):
-            items = load_items(self.db, find_run(self.db, run), ids)
-        stored = suggestions.current_suggestions(self.db, (item.question_key for item in items))
-        return (
-            [work for item in items for work in work_on(item, OFFERED[source])],
-            [each for found in stored.values() for each in found.values() if each.source.startswith(source)],
+    `model` is a name or folder for `nli`, and one of the judges for `llm`. `progress` is told how many
+    items are done, and of how many.
+    """
+    if using not in OFFERED:
+        raise AnnotatorError(
+            "There is no suggester {name}. Use one of {names}.",
+            name=quoted(using),
+            names=", ".join(OFFERED),
         )
+    if model and using == "lexical":
+        raise AnnotatorError("The lexical suggester takes no model.")
+    judges, wording = (named_judges(project, model), rubric(project)) if using == "llm" else ([], {})
+    name, ids, restricted = suggestion_scope(project, run, using, split)
+    counts: Counter[str] = Counter()
+    with suggester(using, model, judges, wording) as chosen:
+        for start in range(0, len(ids), PAGE):
+            own = ids[start : start + PAGE]
+            page = Page(chosen, *_pages().validate_python(suggestion_work(project, name, using, own)))
+            if not dry_run:
+                if not start:
+                    begin_suggesting(project, name, using, ids)
+                done = {id_: place for place, id_ in enumerate(own, start)}
+                _work_through(project, page, name, using, chosen.workers, _telling(progress, done, len(ids)))
+            counts.update(page.counts, calls=len(page.jobs), tokens=sum(job.tokens for *_, job in page.jobs))
+        usage = chosen.usage()
+    if progress and not dry_run:
+        progress(len(ids), len(ids))
+    return {
+        "run": name,
+        "source": using,
+        "items": len(ids),
+        "restricted": restricted,
+        "cached": counts["cached"],
+        "asked": counts["asked"],
+        "new": counts["new"],
+        "disagreements": counts["disagreements"],
+        "planned": {"calls": counts["calls"], "prompt_tokens": counts["tokens"]} if judges else {},
+        "usage": usage,
+        "dry_run": dry_run,
+    }
 
-    @operation
-    def keep_suggestions(
-        self, run: str, made: Sequence[Suggestion], predictions: Sequence[Prediction]
-    ) -> None:
-        suggestions.add_suggestions(self.db, find_run(self.db, run).id, made, predictions)
 
-    @operation
-    def suggested(self, run: str) -> dict[str, int]:
-        """How many of the run's items each suggester has been through."""
-        return suggestions.suggested_counts(self.db, find_run(self.db, run).id)
+def _work_through(
+    project: ProjectHandle, page: Page, run: str, source: str, workers: int, tell: Callable[[str], None]
+) -> None:
+    saved_at, is_whole = time.monotonic(), False
+
+    def tick(place: int) -> None:
+        nonlocal saved_at
+        if time.monotonic() - saved_at > SAVE_EVERY_SECONDS:
+            keep_suggestions(project, run, page.unsaved(), [])
+            saved_at = time.monotonic()
+        tell(page.jobs[place][0].id)
+
+    try:
+        run_all([job.run for *_, job in page.jobs], workers, page.take, tick)
+        is_whole = True
+    finally:
+        predictions, differing = [], dict[str, int]()
+        for work, guesses in page.conclusions():
+            differing.setdefault(work.id, sum(guess.value is None for guess in guesses.values()))
+            if work.predicts and is_whole:
+                scores = predicted_scores(guesses, work.vital, work.answerable)
+                predictions.append(Prediction(source, work.id, scores, differing[work.id]))
+        page.counts["disagreements"] = sum(differing.values())
+        keep_suggestions(project, run, page.unsaved(), predictions)
+
+
+@contextmanager
+def sendable(project: ProjectHandle, leaves: bool = True) -> Iterator[Hidden]:
+    """Inside, queries find only what someone in no access group may see."""
+    hidden = hidden_from(project.db, ()) if leaves else Hidden()
+    with hiding(project.db, hidden):
+        yield hidden
+
+
+@operation("reads")
+def suggestion_scope(
+    project: ProjectHandle, run: str | None, source: str, split: str | None
+) -> tuple[str, list[str], int]:
+    """The run's name, its items in the seeded order, and how many are left out as restricted."""
+    found, choice = find_run(project.db, run), Filter(split=split)
+    check_split(project.db, split)
+    ids = every = matching_ids(project.db, found, choice)
+    if source == "llm":
+        with sendable(project):
+            ids = matching_ids(project.db, found, choice)
+    return found.name, ids, len(every) - len(ids)
+
+
+@operation("writes")
+def begin_suggesting(project: ProjectHandle, run: str, source: str, ids: Sequence[str]) -> None:
+    """Predictions of two versions must not mix: the random sample would have the new ones alone."""
+    suggestions.forget_predictions(project.db, find_run(project.db, run).id, source, ids)
+    if source == "llm":
+        people.record(project.db, project.actor_name, "sending", run)
+
+
+@operation("reads")
+def suggestion_work(
+    project: ProjectHandle, run: str, source: str, ids: Sequence[str]
+) -> tuple[list[Work], list[Suggestion]]:
+    with sendable(project, source == "llm"):
+        items = load_items(project.db, find_run(project.db, run), ids)
+    stored = suggestions.current_suggestions(project.db, (item.question_key for item in items))
+    return (
+        [work for item in items for work in work_on(item, OFFERED[source])],
+        [each for found in stored.values() for each in found.values() if each.source.startswith(source)],
+    )
+
+
+@operation("writes")
+def keep_suggestions(
+    project: ProjectHandle, run: str, made: Sequence[Suggestion], predictions: Sequence[Prediction]
+) -> None:
+    suggestions.add_suggestions(project.db, find_run(project.db, run).id, made, predictions)
+
+
+@operation("reads")
+def suggested(project: ProjectHandle, run: str) -> dict[str, int]:
+    """How many of the run's items each suggester has been through."""
+    return suggestions.suggested_counts(project.db, find_run(project.db, run).id)
 
 
 def _telling(progress: Progress | None, places: dict[str, int], total: int) -> Callable[[str], None]:

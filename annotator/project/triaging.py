@@ -8,7 +8,8 @@ from annotator.metrics.refresh import current_facts
 from annotator.model.causes import CUSTOM, CauseBook
 from annotator.model.labels import OWNER, Mark, now
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.project.base import ProjectBase, operation
+from annotator.project.handle import ProjectHandle
+from annotator.project.operations import operation
 from annotator.review.loading import load_reviews
 from annotator.review.marking import label_for
 from annotator.review.triage import diagnose
@@ -36,107 +37,117 @@ class Failure(TypedDict):
     notes: list[str]
 
 
-class Triaging(ProjectBase):
-    @operation
-    def triage(self, run: str | None = None, *, split: str | None = None) -> list[CauseCount]:
-        """The causes of a run's failures, the commonest first, each with the ids of its cases."""
-        found, book = find_run(self.db, run), cause_book(self.db)
-        with current_facts(self.db, found, only_labelled=True):
-            confirmed = scores.ids_by(self.db, found.id, "unnest(causes)", split)
-            derived = scores.ids_by(
-                self.db, found.id, "CASE WHEN len(causes) = 0 THEN derived_cause END", split
-            )
-        counts: list[CauseCount] = [
-            {
-                "id": c.id,
-                "stage": c.stage,
-                "name": c.name,
-                "remedy": c.remedy,
-                "confirmed": confirmed.get(c.id, []),
-                "derived": derived.get(c.id, []),
-            }
-            for c in map(book.cause, confirmed | derived)
-        ]
-        return sorted(
-            counts, key=lambda count: (-len(count["confirmed"]) - len(count["derived"]), count["id"])
+@operation("reads", roles=["viewer"])
+def triage(project: ProjectHandle, run: str | None = None, *, split: str | None = None) -> list[CauseCount]:
+    """The causes of a run's failures, the commonest first, each with the ids of its cases."""
+    found, book = find_run(project.db, run), cause_book(project.db)
+    with current_facts(project.db, found, only_labelled=True):
+        confirmed = scores.ids_by(project.db, found.id, "unnest(causes)", split)
+        derived = scores.ids_by(
+            project.db, found.id, "CASE WHEN len(causes) = 0 THEN derived_cause END", split
         )
+    counts: list[CauseCount] = [
+        {
+            "id": c.id,
+            "stage": c.stage,
+            "name": c.name,
+            "remedy": c.remedy,
+            "confirmed": confirmed.get(c.id, []),
+            "derived": derived.get(c.id, []),
+        }
+        for c in map(book.cause, confirmed | derived)
+    ]
+    return sorted(counts, key=lambda count: (-len(count["confirmed"]) - len(count["derived"]), count["id"]))
 
-    @operation
-    def model_labels(self, run: str) -> int:
-        found = find_run(self.db, run)
-        with current_facts(self.db, found, only_labelled=True):
-            return scores.total(self.db, found.id, {"count": "by_model"})["count"]
 
-    @operation
-    def failures(self, run: str, ids: Sequence[str]) -> list[Failure]:
-        found: list[Failure] = []
-        for review in load_reviews(self.db, find_run(self.db, run), ids):
-            question, diagnosis = review.item.question, diagnose(review)
-            found.append(
-                {
-                    "id": question.id,
-                    "question": question.question,
-                    "derived": diagnosis.cause if diagnosis else None,
-                    "reason": diagnosis.reason if diagnosis else "",
-                    "confirmed": review.causes,
-                    "notes": [label.value or "" for label, _, _ in review.applying() if label.kind == "note"],
-                }
+@operation("reads", roles=["viewer"])
+def model_labels(project: ProjectHandle, run: str) -> int:
+    found = find_run(project.db, run)
+    with current_facts(project.db, found, only_labelled=True):
+        return scores.total(project.db, found.id, {"count": "by_model"})["count"]
+
+
+@operation("reads", roles=["viewer"])
+def failures(project: ProjectHandle, run: str, ids: Sequence[str]) -> list[Failure]:
+    found: list[Failure] = []
+    for review in load_reviews(project.db, find_run(project.db, run), ids):
+        question, diagnosis = review.item.question, diagnose(review)
+        found.append(
+            {
+                "id": question.id,
+                "question": question.question,
+                "derived": diagnosis.cause if diagnosis else None,
+                "reason": diagnosis.reason if diagnosis else "",
+                "confirmed": review.causes,
+                "notes": [label.value or "" for label, _, _ in review.applying() if label.kind == "note"],
+            }
+        )
+    return found
+
+
+@operation("writes")
+def relabel(
+    project: ProjectHandle, run: str, ids: Sequence[str], old: str, new: str, *, reviewer: str = OWNER
+) -> None:
+    """Moves cases from one cause to another. With the same cause twice, it confirms them."""
+    changes = [(id_, "no") for id_ in cause_book(project.db).with_merged(old) if old != new] + [(new, "yes")]
+    made, time = [], now()
+    for review in load_reviews(project.db, find_run(project.db, run), ids):
+        for cause, value in changes:
+            mark = Mark(id=review.item.question.id, kind="cause", target=cause, value=value, bulk=True)
+            # The decision stands over whoever chose the old cause, and their labels stay.
+            others = review.named("cause").get(cause)
+            overrules = bool(
+                others and any(label.reviewer != reviewer or label.adjudication for label in others.labels)
             )
-        return found
+            made.append(label_for(review.item, mark, reviewer, time)._replace(adjudication=overrules))
+    labels.append(project.db, made)
 
-    @operation
-    def relabel(self, run: str, ids: Sequence[str], old: str, new: str, *, reviewer: str = OWNER) -> None:
-        """Moves cases from one cause to another. With the same cause twice, it confirms them."""
-        changes = [(id_, "no") for id_ in cause_book(self.db).with_merged(old) if old != new] + [(new, "yes")]
-        made, time = [], now()
-        for review in load_reviews(self.db, find_run(self.db, run), ids):
-            for cause, value in changes:
-                mark = Mark(id=review.item.question.id, kind="cause", target=cause, value=value, bulk=True)
-                # The decision stands over whoever chose the old cause, and their labels stay.
-                others = review.named("cause").get(cause)
-                overrules = bool(
-                    others
-                    and any(label.reviewer != reviewer or label.adjudication for label in others.labels)
-                )
-                made.append(label_for(review.item, mark, reviewer, time)._replace(adjudication=overrules))
-        labels.append(self.db, made)
 
-    @operation
-    def causes(self) -> list[dict[str, str]]:
-        return [cause._asdict() for cause in cause_book(self.db).listed()]
+@operation("reads", roles=["reviewer", "viewer"])
+def causes(project: ProjectHandle) -> list[dict[str, str]]:
+    return [cause._asdict() for cause in cause_book(project.db).listed()]
 
-    @operation
-    def add_cause(self, name: str, stage: str = "generation") -> str:
-        book, id_ = self._book_for(name), CUSTOM + name.strip()
-        if stage not in {cause.stage for cause in CauseBook().listed()}:
-            raise AnnotatorError("A stage is knowledge, retrieval, generation or test set.")
-        while id_ in book.stages:  # A cause that was renamed or merged keeps its id.
-            id_ += "+"
-        book.stages[id_], book.names[id_] = stage, name.strip()
-        put_setting(self.db, "causes", asdict(book))
-        return id_
 
-    @operation
-    def rename_cause(self, cause: str, name: str) -> None:
-        book = self._book_for(name, cause)
-        book.names[cause] = name.strip()
-        put_setting(self.db, "causes", asdict(book))
+@operation("writes")
+def add_cause(project: ProjectHandle, name: str, stage: str = "generation") -> str:
+    book, id_ = _book_for(project, name), CUSTOM + name.strip()
+    if stage not in {cause.stage for cause in CauseBook().listed()}:
+        raise AnnotatorError("A stage is knowledge, retrieval, generation or test set.")
+    while id_ in book.stages:  # A cause that was renamed or merged keeps its id.
+        id_ += "+"
+    book.stages[id_], book.names[id_] = stage, name.strip()
+    put_setting(project.db, "causes", asdict(book))
+    return id_
 
-    @operation
-    def merge_causes(self, cause: str, into: str) -> None:
-        book = self._book_for(None, cause, into)
-        if cause != into:
-            book.merged[cause] = into
-            with self.db.score_lock:
-                put_setting(self.db, "causes", asdict(book))
-                scores.forget_scores(self.db)
 
-    def _book_for(self, new_name: str | None, *ids: str) -> CauseBook:
-        book = cause_book(self.db)
-        listed = {cause.id: cause.name for cause in book.listed()}
-        for id_ in ids:
-            if id_ not in listed:
-                raise AnnotatorError("There is no cause {id}.", id=quoted(id_))
-        if new_name is not None and (not new_name.strip() or new_name.strip() in listed.values()):
-            raise AnnotatorError("A cause needs a name of its own.")
-        return book
+@operation("writes")
+def rename_cause(project: ProjectHandle, cause: str, name: str) -> None:
+    book = _book_for(project, name, cause)
+    book.names[cause] = name.strip()
+    put_setting(project.db, "causes", asdict(book))
+
+
+@operation("writes")
+def merge_causes(project: ProjectHandle, cause: str, into: str) -> None:
+    book = _book_for(project, None, cause, into)
+    if cause != into:
+        book.merged[cause] = into
+        with project.db.score_lock:
+            put_setting(project.db, "causes", asdict(book))
+            scores.forget_scores(project.db)
+
+
+def _book_for(project: ProjectHandle, new_name: str | None, *ids: str) -> CauseBook:
+    book = cause_book(project.db)
+    listed = {cause.id: cause.name for cause in book.listed()}
+    for id_ in ids:
+        if id_ not in listed:
+            raise AnnotatorError("There is no cause {id}.", id=quoted(id_))
+    if new_name is not None and not new_name.strip():
+        raise AnnotatorError("A cause's name cannot be empty.")
+    if new_name and new_name.strip() in listed.values():
+        raise AnnotatorError(
+            "A cause named {name} already exists. Choose another name.", name=quoted(new_name)
+        )
+    return book

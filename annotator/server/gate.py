@@ -26,8 +26,9 @@ from starlette.websockets import WebSocketClose
 from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
 from annotator.model.messages import AnnotatorError
+from annotator.project import access
 from annotator.project.access import link_credential
-from annotator.project.api import Project
+from annotator.project.handle import ProjectHandle
 from annotator.server.rules import ROLES, rule_for
 from annotator.server.signing_in import cookie_name, credential_of
 from annotator.server.site import Site
@@ -58,7 +59,7 @@ HOST_CONFIG = {"allowedOrigins": [], "useExternalAuthToken": False, "blockErrorD
 
 
 class Gate:
-    def __init__(self, app: ASGIApp, project: Project, site: Site, call_secret: str) -> None:
+    def __init__(self, app: ASGIApp, project: ProjectHandle, site: Site, call_secret: str) -> None:
         self._app, self._project, self._site, self._call_secret = app, project, site, call_secret
         self._seen: set[str] = set()
 
@@ -86,7 +87,7 @@ class Gate:
         """Until its person's access changes. The page then reconnects as who they are now, or cannot."""
         serving = asyncio.ensure_future(self._app(request.scope, receive, send))
         while not (await asyncio.wait([serving], timeout=0.5))[0]:
-            person, before = self._project.identify(request.state.credential), request.state.person
+            person, before = access.identify(self._project, request.state.credential), request.state.person
             if (person and (person.role, person.groups)) != (before and (before.role, before.groups)):
                 await send({"type": "websocket.close", "code": 1008})
                 break
@@ -105,7 +106,7 @@ class Gate:
         if rule == "entry" and (token := request.query_params.get("token")):
             return await self._sign_in(request, token)
         credential = request.state.credential = credential_of(request, self._project, bool(self._site.oidc))
-        person = request.state.person = self._project.identify(credential)
+        person = request.state.person = access.identify(self._project, credential)
         # The pages learn who it is from this header, whatever the browser put in it.
         MutableHeaders(scope=request.scope)[CREDENTIAL_HEADER] = credential or ""
         if not person and not (self._site.oidc and rule == "entry"):
@@ -124,7 +125,7 @@ class Gate:
         # Each sign-in gets a cookie of its own.
         if (mark := f"{name} {hash(request.cookies.get(USER_COOKIE_NAME))}") not in self._seen:
             self._seen.add(mark)
-            await run_in_threadpool(self._project.note_sign_in, name, "OpenID Connect")
+            await run_in_threadpool(access.note_sign_in, self._project, name, "OpenID Connect")
 
     def _is_foreign(self, request: HTTPConnection) -> bool:
         """Also keeps Streamlit from looking up this machine's public address for an unknown origin."""
@@ -140,10 +141,10 @@ class Gate:
         return sender != host
 
     async def _sign_in(self, request: HTTPConnection, token: str) -> Response:
-        person = self._project.identify(link_credential(token))
+        person = access.identify(self._project, link_credential(token))
         if not person:
             return _sign_in_first(request)
-        await run_in_threadpool(self._project.note_sign_in, person.name, "link")
+        await run_in_threadpool(access.note_sign_in, self._project, person.name, "link")
         rest = request.url.remove_query_params("token")
         response = RedirectResponse(
             "/" + rest.path.lstrip("/\\") + (f"?{rest.query}" if rest.query else ""), 303

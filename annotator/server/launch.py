@@ -16,8 +16,9 @@ from starlette.middleware import Middleware
 from annotator.bundle import SETTINGS_FILE
 from annotator.formats.limits import UPLOAD_MEGABYTES
 from annotator.model.messages import AnnotatorError
-from annotator.project.api import Project
+from annotator.project import access
 from annotator.project.folder import ServerAddress
+from annotator.project.handle import ProjectHandle
 from annotator.server.gate import Gate
 from annotator.server.routes import routes
 from annotator.server.site import WILDCARDS, Site
@@ -28,12 +29,12 @@ from annotator.ui.app import show_app
 DEFAULT_PORTS = range(8501, 8601)
 
 
-def launch(project: Project, site: Site, ready: Callable[[str], None]) -> None:
+def launch(project: ProjectHandle, site: Site, ready: Callable[[str], None]) -> None:
     """Serves until stopped. `ready` gets the owner's sign-in link."""
     with project:
         if not project.is_open_here:
             raise AnnotatorError(
-                "This project is already being served. Open it at {link}", link=project.new_link()
+                "This project is already being served. Open it at {link}", link=access.new_link(project)
             )
         port = _free_port(site.host, site.port)
         address = ServerAddress(
@@ -43,8 +44,8 @@ def launch(project: Project, site: Site, ready: Callable[[str], None]) -> None:
             site.base,
             bool(site.certificate),
         )
-        project.set_address(site.address(port))
-        link = project.new_link()
+        access.set_address(project, site.address(port))
+        link = access.new_link(project)
 
         @asynccontextmanager
         async def lifespan(_: object) -> AsyncIterator[None]:

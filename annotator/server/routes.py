@@ -6,7 +6,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from pydantic import ValidationError, validate_call
+from pydantic import ConfigDict, ValidationError, validate_call
 from pydantic_core import to_json
 from starlette.background import BackgroundTask
 from starlette.concurrency import run_in_threadpool
@@ -14,14 +14,32 @@ from starlette.requests import Request
 from starlette.responses import FileResponse, JSONResponse, Response
 from starlette.routing import BaseRoute, Route
 
+import annotator.project.api  # noqa: F401 (loads every operation that another process may call)
 from annotator.formats.writers.files import file_name
 from annotator.model.messages import AnnotatorError
-from annotator.project.api import Project
-from annotator.project.base import OPERATIONS
+from annotator.project import exporting, finding, reviewing, saving
 from annotator.project.forwarding import CALL_ROUTE
-from annotator.project.permissions import OF_THE_CARD
+from annotator.project.handle import ProjectHandle
+from annotator.project.operations import OPERATIONS
 from annotator.ui.card_component import CARD_FOLDER, card_modules
 from annotator.ui.language import language_of, translate
+
+CARD_CALLS = [
+    call.__name__
+    for call in (
+        saving.save,
+        reviewing.cards,
+        reviewing.upcoming,
+        reviewing.hold,
+        reviewing.pointers,
+        reviewing.position,
+        reviewing.find_responses,
+        reviewing.slice_values,
+        finding.search,
+        finding.likely_evidence,
+        finding.read_around,
+    )
+]
 
 
 @cache
@@ -39,12 +57,13 @@ async def _card_file(request: Request) -> Response:
 
 @cache
 def _checked(name: str) -> Callable[..., Any]:
-    method: Callable[..., Any] = getattr(Project, name)
-    return validate_call(method)
+    return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(OPERATIONS[name].call)
 
 
-def routes(project: Project, base: str = "") -> list[BaseRoute]:
-    async def answer(request: Request, acting: Project, name: str, arguments: dict[str, Any]) -> Response:
+def routes(project: ProjectHandle, base: str = "") -> list[BaseRoute]:
+    async def answer(
+        request: Request, acting: ProjectHandle, name: str, arguments: dict[str, Any]
+    ) -> Response:
         try:
             result = await run_in_threadpool(lambda: _checked(name)(acting, **arguments))
         except ValidationError as error:
@@ -68,13 +87,13 @@ def routes(project: Project, base: str = "") -> list[BaseRoute]:
             request.state.person.name,
             await _json_object(request),
         )
-        if name not in OF_THE_CARD:
+        if name not in CARD_CALLS:
             return JSONResponse({"error": "There is no such call."}, 404)
         # A tab left open may now face another project on the same port, or another person's sign-in.
         if arguments.pop("scope", None) != f"{project.id}/{reviewer}":
             return JSONResponse({"error": "This tab belongs to another project or person."}, 409)
         # Who it is comes from the sign-in, whatever the browser sends.
-        if "reviewer" in OPERATIONS[name].__annotations__:
+        if "reviewer" in OPERATIONS[name].call.__annotations__:
             arguments["reviewer"] = reviewer
         return await answer(request, project.acting_as(request.state.person), name, arguments)
 
@@ -83,7 +102,8 @@ def routes(project: Project, base: str = "") -> list[BaseRoute]:
         folder = tempfile.TemporaryDirectory(dir=project.db.scratch)
         output = Path(folder.name, file_name(what, format_))
         try:
-            project.acting_as(request.state.person).export(
+            exporting.export(
+                project.acting_as(request.state.person),
                 what,
                 output,
                 run=request.query_params.get("run"),

@@ -8,18 +8,19 @@ from streamlit.web.server.server_util import get_cookie_secret
 from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
 from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
+from annotator.project import access
 from annotator.project.access import email_credential, link_credential
-from annotator.project.api import Project
+from annotator.project.handle import ProjectHandle
 
 
-def cookie_name(project: Project) -> str:
+def cookie_name(project: ProjectHandle) -> str:
     # Cookies ignore the port, so each project needs a name of its own.
     return f"annotator-{project.id[:12]}"
 
 
-def credential_of(request: HTTPConnection, project: Project, has_oidc: bool) -> str | None:
+def credential_of(request: HTTPConnection, project: ProjectHandle, has_oidc: bool) -> str | None:
     link = link_credential(request.cookies.get(cookie_name(project), ""))
-    if project.identify(link):
+    if access.identify(project, link):
         return link
     return _company_credential(request) if has_oidc else None
 

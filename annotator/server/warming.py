@@ -4,20 +4,21 @@ import threading
 from contextlib import suppress
 
 from annotator.model.messages import AnnotatorError
-from annotator.project.api import Project
+from annotator.project import upkeep
+from annotator.project.handle import ProjectHandle
 
 # The first item gets the machine to itself.
 PAUSE_SECONDS = 3
 
 
-def keep_warm(project: Project, stopped: threading.Event) -> None:
+def keep_warm(project: ProjectHandle, stopped: threading.Event) -> None:
     warmed = None
     while not stopped.wait(PAUSE_SECONDS):
         generation = project.db.generation
         # A page that needs the scores meets the same fault, and shows it.
         with suppress(AnnotatorError):
-            while generation != warmed and not project.catch_up():
+            while generation != warmed and not upkeep.catch_up(project):
                 if stopped.wait(0.01):
                     return
-            project.shed_cache()
+            upkeep.shed_cache(project)
         warmed = generation

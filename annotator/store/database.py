@@ -58,9 +58,9 @@ class Database:
         self.import_lock = threading.RLock()
         self.score_lock = threading.RLock()
         self.right_of_way = RightOfWay()
-        # Grows whenever questions, runs or settings change, which outdates what is `kept` in memory.
+        # Grows whenever questions, runs or settings change, which outdates what `caches` holds.
         self.generation = 0
-        self.kept: dict[object, Any] = {}
+        self.caches: dict[object, Any] = {}
         self.settings: dict[str, str] | None = None
         self._writer: duckdb.DuckDBPyConnection | None = None
         self._prepared: set[str] = set()
@@ -78,7 +78,7 @@ class Database:
         self.project_id: str = self.value("SELECT id FROM data.project")
 
     def close(self) -> None:
-        self.kept.clear()  # Lets go of the search index, whose files Windows cannot delete while they are mapped.
+        self.caches.clear()  # Lets go of the search index, whose files Windows cannot delete while they are mapped.
         self._connection.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
 

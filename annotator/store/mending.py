@@ -26,6 +26,6 @@ def reopen_files(db: Database) -> None:
         db.execute(f"DETACH DATABASE IF EXISTS {name}")
         attach(db.cursor, db.folder / f"{name}.duckdb", name)
     # A commit may have reached the log and still have been reported as failed.
-    db.kept.clear()
+    db.caches.clear()
     db.settings = None
     db.generation += 1

@@ -38,11 +38,11 @@ _FINDING = threading.Lock()
 
 def hidden_from(db: Database, groups: tuple[str, ...]) -> Hidden:
     with _FINDING:
-        generation, found = db.kept.get(("hidden", groups), (None, Hidden()))
+        generation, found = db.caches.get(("hidden", groups), (None, Hidden()))
         if generation != db.generation:
             with db.transaction():  # on a fresh cursor, from which nothing is hidden yet
                 generation, found = db.generation, _find_hidden(db, list(groups))
-            db.kept["hidden", groups] = generation, found
+            db.caches["hidden", groups] = generation, found
     return found  # type: ignore[no-any-return]
 
 

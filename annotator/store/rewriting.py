@@ -42,7 +42,7 @@ def finish_rewrite(db: Database) -> None:
             fresh.replace(path) if name in ORIGINALS else path.unlink()
         finally:
             attach_or_create(db.cursor, path, name)
-    db.kept.clear()
+    db.caches.clear()
     db.generation += 1
     if (index := db.folder / "search").exists():
         shutil.rmtree(index)  # It holds text, so a failure must not pass for a finished purge.

@@ -41,7 +41,7 @@ def prepare_scores(
 
 
 def forget_scores(db: Database) -> None:
-    db.kept.pop(_WHOLE, None)
+    db.caches.pop(_WHOLE, None)
     db.execute(
         """DELETE FROM scores.facts; DELETE FROM scores.health; DELETE FROM scores.run_metrics;
         UPDATE scores.state SET revision = 0, seq = 0"""
@@ -61,12 +61,12 @@ def drop_outdated(db: Database) -> set[tuple[int, bool]]:
     if new_revision < revision or new_seq < seq:  # An older copy of a file was put back.
         forget_scores(db)
     if (revision, seq) != (new_revision, new_seq):
-        db.kept.pop(_WHOLE, None)
+        db.caches.pop(_WHOLE, None)
         with db.transaction():
             _drop_changed(db, revision, seq, new_revision > revision)
             db.execute("DELETE FROM scores.run_metrics")
             db.execute("UPDATE scores.state SET revision = ?, seq = ?", [new_revision, new_seq])
-    whole: set[tuple[int, bool]] = db.kept.setdefault(_WHOLE, set())
+    whole: set[tuple[int, bool]] = db.caches.setdefault(_WHOLE, set())
     return whole if sees_all else set(whole)
 
 

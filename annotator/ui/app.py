@@ -6,7 +6,8 @@ from pathlib import Path
 import streamlit as st
 
 from annotator.model.messages import AnnotatorError
-from annotator.project.api import Project
+from annotator.project import access
+from annotator.project.handle import ProjectHandle
 from annotator.ui.app_pages import (
     agreement,
     assist,
@@ -34,9 +35,9 @@ CREDENTIAL_HEADER = "x-annotator-credential"
 PAGES_OF = {"reviewer": ("review", "progress"), "viewer": ("results", "triage", "compare", "runs", "cases")}
 
 
-def show_app(project: Project, has_oidc: bool) -> None:
+def show_app(project: ProjectHandle, has_oidc: bool) -> None:
     st.set_page_config(page_title="rag-annotator", layout="wide")
-    person = project.identify(st.context.headers.get(CREDENTIAL_HEADER))
+    person = access.identify(project, st.context.headers.get(CREDENTIAL_HEADER))
     if person is None:
         return _show_sign_in(has_oidc)
     visit = Visit(project.acting_as(person), person.name)

@@ -5,6 +5,7 @@ from typing import Literal
 import streamlit as st
 
 from annotator.metrics.wording import interval_text, value_text
+from annotator.project import preferences
 from annotator.project.preferences import Pair
 from annotator.ui.markup import literal
 from annotator.ui.visit import Visit, captioned, t
@@ -20,11 +21,11 @@ def show_blind(visit: Visit, base: str, new: str, split: str | None) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(t("Which answer is better?"), width="stretch")
         st.button(t("Done"), on_click=st.session_state.pop, args=["blind"], icon=":material/arrow_back:")
-    pair = visit.project.blind_pair(base, new, reviewer=visit.reviewer, split=split)
+    pair = preferences.blind_pair(visit.project, base, new, reviewer=visit.reviewer, split=split)
     chosen: list[str] = st.session_state.setdefault(f"preferred {base} {new}", [])
 
     def choose(id_: str, side: Literal["left", "tie", "right"] | None) -> None:
-        visit.project.prefer(base, new, id_, side, reviewer=visit.reviewer)
+        preferences.prefer(visit.project, base, new, id_, side, reviewer=visit.reviewer)
         chosen[:] = [*chosen, id_] if side else chosen[:-1]
 
     with st.container(horizontal=True):
@@ -53,7 +54,7 @@ def show_blind(visit: Visit, base: str, new: str, split: str | None) -> None:
 
 
 def show_preference(visit: Visit, base: str, new: str) -> None:
-    found = visit.project.preference(base, new)
+    found = preferences.preference(visit.project, base, new)
     if found["share"]["n"]:
         text = t(
             "Compared blind, {run} is preferred {share} of the time (95% interval {interval}): "

@@ -9,6 +9,7 @@ from pydantic_core import to_json
 
 from annotator.model.people import DISPUTES, QUEUE
 from annotator.model.questions import TAGS
+from annotator.project import guidelines, queues, reviewing, splitting, suggesting, triaging
 from annotator.review.cards import Card
 from annotator.review.expectations import expectation_table
 from annotator.ui.cause_guides import CAUSE_GUIDES
@@ -57,13 +58,16 @@ def show_card(
         {
             "run": run,
             "runs": [
-                [task, task_name(task)] for task in dict.fromkeys([*visit.project.work(visit.reviewer), run])
+                [task, task_name(task)]
+                for task in dict.fromkeys([*queues.work(visit.project, visit.reviewer), run])
             ],
             "isQueue": is_queue,
             "isBlind": is_queue or not visit.project.is_owner,
             "isAdjudication": run.startswith(DISPUTES),
-            "splits": list(visit.project.splits()) if is_run else [],
-            "hasSuggestions": is_run and visit.project.is_owner and bool(visit.project.suggested(run)),
+            "splits": list(splitting.splits(visit.project)) if is_run else [],
+            "hasSuggestions": is_run
+            and visit.project.is_owner
+            and bool(suggesting.suggested(visit.project, run)),
             "sawSuggestions": saw_suggestions,
             "startAt": question_id,
             "asked": asked,
@@ -78,7 +82,7 @@ def show_preview(visit: Visit, card: Card) -> None:
 
 def show_finder(visit: Visit, question_id: str) -> None:
     """The card's evidence finder, for a question with no run."""
-    [card] = visit.project.cards("", [question_id], visit.reviewer)
+    [card] = reviewing.cards(visit.project, "", [question_id], visit.reviewer)
     _mount(visit, "editor", {"run": "", "card": card})
 
 
@@ -96,7 +100,7 @@ def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
     }
     settings = {
         "base": "/" + "".join(f"{part}/" for part in st.get_option("server.baseUrlPath").split("/") if part),
-        "guidelines": visit.project.guidelines(),
+        "guidelines": guidelines.guidelines(visit.project),
         "scope": f"{visit.project.id}/{visit.reviewer}",
         "module": module,
         "splits": [],
@@ -106,7 +110,7 @@ def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
         "causes": [
             {"id": cause["id"], "name": t(cause["name"]), "stage": t(STAGES[cause["stage"]])}
             | dict(zip(("guide", "example"), map(t, CAUSE_GUIDES.get(cause["id"], ())), strict=False))
-            for cause in visit.project.causes()
+            for cause in triaging.causes(visit.project)
         ],
         "orders": {order: t(name) for order, name in ORDERS.items()},
         "tags": {name: field_title(name) for name in TAGS},

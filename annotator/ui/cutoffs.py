@@ -2,17 +2,18 @@
 
 import streamlit as st
 
+from annotator.project import exploring
 from annotator.ui import charts
 from annotator.ui.markup import show_table
 from annotator.ui.visit import Visit, t
 
 
 def show_cutoffs(visit: Visit, run: str, split: str | None) -> None:
-    found = visit.project.score_cutoffs(run, split=split)
+    found = exploring.score_cutoffs(visit.project, run, split=split)
     if kind := found["types"] and st.selectbox(
         t("Type"), ["", *found["types"]], format_func=lambda k: k or t("Every question"), width=220
     ):
-        found = visit.project.score_cutoffs(run, type=kind, split=split)
+        found = exploring.score_cutoffs(visit.project, run, type=kind, split=split)
     if not found["cuts"]:
         st.info(t("This needs chunks that have scores and are marked relevant."))
         return

@@ -2,6 +2,7 @@
 
 import streamlit as st
 
+from annotator.project import drafting
 from annotator.project.drafting import Drafted
 from annotator.ui.markup import literal
 from annotator.ui.visit import Visit, t
@@ -32,7 +33,7 @@ def show_drafted_points(visit: Visit, drafted: Drafted) -> None:
             reject = st.form_submit_button(t("Reject"), shortcut="X")
             skip = st.form_submit_button(t("Skip"), shortcut="S")
     if accept or reject:
-        visit.project.decide_points(id_, texts if accept else [], reviewer=visit.reviewer)
+        drafting.decide_points(visit.project, id_, texts if accept else [], reviewer=visit.reviewer)
     elif skip:
         skipped = st.session_state["skipped drafts"]
         skipped[:] = [id_] if id_ in skipped else [*skipped, id_]

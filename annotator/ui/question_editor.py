@@ -8,6 +8,7 @@ import streamlit as st
 
 from annotator.model.edits import STATUS, WITHDRAWN
 from annotator.model.questions import SLICE_FIELDS, Question
+from annotator.project import editing, inbox
 from annotator.ui.card_component import show_finder
 from annotator.ui.markup import literal, show_table
 from annotator.ui.titles import field_title
@@ -23,13 +24,13 @@ def show_new(visit: Visit) -> None:
     _show_heading(t("Write a question"))
     if entered := _form(_BLANK, "new"):
         fields, points, _ = entered
-        id_ = visit.project.add_question(fields | {"answer_points": [new for _, new in points]})
+        id_ = editing.add_question(visit.project, fields | {"answer_points": [new for _, new in points]})
         st.query_params.from_dict({"id": id_})
         st.rerun()
 
 
 def show_editor(visit: Visit, question_id: str) -> None:
-    found = visit.project.question(question_id)
+    found = editing.question(visit.project, question_id)
     _show_heading(t("Question {id}", id=question_id))
     # A form that is being filled in must survive gold being marked below it.
     key = f"{question_id} {st.session_state.get('saves', 0)}"
@@ -39,8 +40,13 @@ def show_editor(visit: Visit, question_id: str) -> None:
     )
     if entered := _form(opened[1], key):
         fields, points, same_meaning = entered
-        visit.project.edit_question(
-            question_id, fields, points=points, same_meaning=same_meaning, reviewer=visit.reviewer
+        editing.edit_question(
+            visit.project,
+            question_id,
+            fields,
+            points=points,
+            same_meaning=same_meaning,
+            reviewer=visit.reviewer,
         )
         st.session_state["saves"] = st.session_state.get("saves", 0) + 1
         st.toast(t("Saved"))
@@ -52,8 +58,8 @@ def show_editor(visit: Visit, question_id: str) -> None:
             if found["status"] != decision:
                 st.button(
                     title,
-                    on_click=visit.project.decide,
-                    args=[{question_id: decision}],
+                    on_click=inbox.decide,
+                    args=[visit.project, {question_id: decision}],
                     kwargs={"reviewer": visit.reviewer},
                 )
     if found["edits"]:

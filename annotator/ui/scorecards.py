@@ -5,6 +5,7 @@ import streamlit as st
 from annotator.metrics.notes import model_labelled
 from annotator.metrics.reports import Scorecard
 from annotator.metrics.wording import estimate_text
+from annotator.project import scorecards, triaging
 from annotator.ui.links import open_on_card
 from annotator.ui.markup import literal, show_table
 from annotator.ui.next_steps import offer_review
@@ -20,7 +21,7 @@ def _subject(card: Scorecard) -> str:
 
 
 def show_scorecards(visit: Visit, run: str, split: str | None) -> None:
-    cards = visit.project.scorecards(run, split=split)
+    cards = scorecards.scorecards(visit.project, run, split=split)
     if not cards:
         st.info(
             t(
@@ -48,7 +49,7 @@ def show_scorecards(visit: Visit, run: str, split: str | None) -> None:
             "0.5 is chance. In brackets: the 95% interval."
         )
     )
-    if by_model := visit.project.model_labels(run):
+    if by_model := triaging.model_labels(visit.project, run):
         st.caption(t(model_labelled(by_model)))
     named = {
         f"{suggester_title(card['source'])} · {_subject(card)}": card for card in cards if card["differing"]

@@ -7,13 +7,14 @@ import streamlit as st
 from annotator.model.messages import Message
 from annotator.model.people import DISPUTES, QUEUE
 from annotator.model.splits import DEV
-from annotator.project.api import Project
+from annotator.project import reviewing, runs, splitting
+from annotator.project.handle import ProjectHandle
 from annotator.ui.language import language_of, translate
 
 
 @dataclass(frozen=True)
 class Visit:
-    project: Project
+    project: ProjectHandle
     reviewer: str
 
 
@@ -33,17 +34,17 @@ def captioned(title: str, text: object) -> str:
 
 def choose_run(visit: Visit) -> str | None:
     """A select box that starts at the run in the address, else at the one last reviewed."""
-    names = [run["name"] for run in visit.project.runs()]
+    names = [run["name"] for run in runs.runs(visit.project)]
     if not names:
         return None
     wanted = st.query_params.get("run")
-    start = wanted if wanted in names else visit.project.last_run(visit.reviewer)
+    start = wanted if wanted in names else reviewing.last_run(visit.project, visit.reviewer)
     return st.selectbox(t("Run"), names, index=names.index(start or names[-1]), width=260)
 
 
 def choose_split(visit: Visit) -> str | None:
     """Dev, where there is one. The holdout is shown only on request."""
-    names = ["", *visit.project.splits()]
+    names = ["", *splitting.splits(visit.project)]
     if len(names) == 1:
         return None
     start = names.index(DEV) if DEV in names else 0

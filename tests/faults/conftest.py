@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 
-from annotator import Project
+from tests.driver import Driver
 from tests.faults.disks import mounted
 from tests.support import full_labels, response
 
@@ -24,4 +24,4 @@ def disk(tmp_path):
 
 @pytest.fixture
 def on_disk(labelled, disk):
-    return Project(shutil.copytree(labelled.path, disk.path / "project"))
+    return Driver(shutil.copytree(labelled.path, disk.path / "project"))

@@ -3,7 +3,7 @@
 import shutil
 from hashlib import sha256
 
-from annotator import Project
+from tests.driver import Driver
 from tests.support import full_labels, response, write_lines
 
 
@@ -35,7 +35,7 @@ def notes(project):
 def copy_of(project, name):
     folder = project.path.with_name(name)
     shutil.rmtree(folder, ignore_errors=True)
-    return Project(shutil.copytree(project.path, folder))
+    return Driver(shutil.copytree(project.path, folder))
 
 
 def run_with_labels(folder, size=40):

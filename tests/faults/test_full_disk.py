@@ -8,7 +8,7 @@ from annotator import AnnotatorError, Project
 from annotator.store import database
 from tests.faults.processes import App, refusal, scope_of
 from tests.faults.states import contents, copy_of, notes, run_with_labels
-from tests.project.custody import note
+from tests.project.stored_text import note
 
 FULL = "The disk is full"
 KB = 1024

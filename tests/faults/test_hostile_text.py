@@ -16,9 +16,9 @@ import typer
 from markdown_it import MarkdownIt
 from python_calamine import CalamineWorkbook
 
-from annotator import Project
 from annotator.cli.main import app
 from annotator.formats.writers.files import FORMATS
+from tests.driver import Driver
 from tests.faults.hostile import ESCAPES, MARKUP, SQL
 from tests.faults.hostile import hostile as h
 from tests.faults.processes import App, run
@@ -34,13 +34,13 @@ SHEET = "{http://schemas.openxmlformats.org/spreadsheetml/2006/main}"
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
     folder = tmp_path_factory.mktemp("hostile")
-    fill(project := Project(folder / "project"), folder, h)
+    fill(project := Driver(folder / "project"), folder, h)
     return project
 
 
 @pytest.fixture
 def project(original, tmp_path):
-    return Project(shutil.copytree(original.path, tmp_path / f"project {ESCAPES}'"))
+    return Driver(shutil.copytree(original.path, tmp_path / f"project {ESCAPES}'"))
 
 
 # With --json too.
@@ -114,7 +114,7 @@ def test_other_commands_send_the_terminal_no_escape(project, tmp_path):
         assert not ACTIVE.search(shown), arguments
     with App(project) as server:
         server.read_until("Ctrl")
-    restored = Project(tmp_path / f"restored {ESCAPES}")
+    restored = Driver(tmp_path / f"restored {ESCAPES}")
     assert not ACTIVE.search(server.shown + shown_by(("restore", tmp_path / ESCAPES), restored))
 
 
@@ -224,7 +224,7 @@ def test_a_sheet_holds_every_text_and_no_formula(project, tmp_path, exported, fo
     ],
 )
 def test_less_plain_ways_into_a_cell(tmp_path, format_, text):
-    (project := Project(tmp_path / "own")).add_question({"question": "Q?", "remark": text})
+    (project := Driver(tmp_path / "own")).add_question({"question": "Q?", "remark": text})
     project.export("gold", path := tmp_path / f"gold.{format_}")
     assert text.strip() in [str(cell).strip() for cell in cells_of(path, format_)[1]]
 
@@ -232,7 +232,7 @@ def test_less_plain_ways_into_a_cell(tmp_path, format_, text):
 @pytest.mark.parametrize("format_", ["jsonl", "csv", "xlsx", "parquet"])
 def test_it_comes_back_unchanged(project, tmp_path, exported, format_):
     project.export("run", path := tmp_path / f"again.{format_}", run=OLD)
-    (copy := Project(tmp_path / "copy")).import_files(path, run=OLD)
+    (copy := Driver(tmp_path / "copy")).import_files(path, run=OLD)
     assert exported("run", copy) == exported("run", run=OLD)
 
 

@@ -11,17 +11,18 @@ import duckdb
 import pytest
 import requests
 
-from annotator import AnnotatorError, Project
+from annotator import AnnotatorError
 from annotator.store import migrate
 from annotator.store.database import Database
+from tests.driver import Driver
 from tests.faults.kills import Fuse
 from tests.faults.processes import App, scope_of
 from tests.faults.states import contents, copy_of, notes, run_with_labels
-from tests.project.custody import note
+from tests.project.stored_text import note
 from tests.support import response
 
-SAVE = "annotator.project.saving.Saving.save", ("annotator.store.labels.append",)
-IMPORT = "annotator.project.importing.Importing.import_files", ("annotator.store.imports.importing",)
+SAVE = "annotator.project.saving.save", ("annotator.store.labels.append",)
+IMPORT = "annotator.project.importing.import_files", ("annotator.store.imports.importing",)
 OPENING = "annotator.store.database.Database.__init__", ("annotator.store.migrate.",)
 
 
@@ -170,11 +171,11 @@ def test_a_project_opens_whole_after_a_kill_in_a_migration(
 
 
 def test_a_project_can_be_used_after_a_kill_in_its_creation(tmp_path, load, record_property):
-    with App(Project(tmp_path / "rehearsed"), rehearsal := Fuse(tmp_path / "log", *OPENING)):
+    with App(Driver(tmp_path / "rehearsed"), rehearsal := Fuse(tmp_path / "log", *OPENING)):
         pass
     outcomes = Counter()
     for number, fuse in enumerate(rehearsal.planned(12, seed=0)):
-        project = Project(tmp_path / f"new{number}")
+        project = Driver(tmp_path / f"new{number}")
         assert fuse.went_off_in(App(project, fuse))
         outcomes[sum((project.path / f"{name}.duckdb").exists() for name in ("data", "labels"))] += 1
         assert load([response()], into=project)["new_runs"] == ["base"]

@@ -14,11 +14,11 @@ import duckdb
 import pytest
 
 from annotator import AnnotatorError, Project
-from annotator.project import base
+from annotator.project import files
 from annotator.project.folder import ServerAddress
 from tests.faults.processes import App, refusal, run, scope_of
 from tests.faults.states import contents, copy_of, file_hashes, notes, run_with_labels
-from tests.project.custody import note
+from tests.project.stored_text import note
 
 
 @pytest.fixture
@@ -119,7 +119,7 @@ def test_a_copy_of_a_served_project_is_a_project_of_its_own(labelled):
 
 
 def impatient():
-    base.WAIT_SECONDS = 0.1
+    files.WAIT_SECONDS = 0.1
 
 
 @pytest.mark.parametrize("left", ["", "\0\0\0", "[]", '{"pid": 1}'])

@@ -2,7 +2,7 @@ import itertools
 
 import pytest
 
-from annotator import Project
+from tests.driver import Driver
 
 
 @pytest.fixture
@@ -14,7 +14,7 @@ def read(tmp_path, exported):
         folder = tmp_path / f"read-{next(numbers)}"
         folder.mkdir()
         (folder / name).write_bytes(content.encode() if isinstance(content, str) else content)
-        with Project(folder / "project") as project:
+        with Driver(folder / "project") as project:
             summary = project.import_files(folder / name, **options)
             runs = {run["name"]: exported("run", project, run=run["name"]) for run in project.runs()}
             return {

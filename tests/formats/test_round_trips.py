@@ -6,8 +6,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from python_calamine import CalamineWorkbook
 
-from annotator import Project
 from annotator.text.forms import fold
+from tests.driver import Driver
 from tests.formats.test_dialects import TABLE
 from tests.support import full_labels, response
 
@@ -101,7 +101,7 @@ def test_what_we_write_we_read_back(tmp_path, load, exported, format_, lines):
     """Field fault 12 too: a Markdown table stays one chunk."""
     folder = tmp_path / str(next(NUMBERS))
     files, held = CASES[format_]
-    with Project(folder / "first") as first, Project(folder / "second") as second:
+    with Driver(folder / "first") as first, Driver(folder / "second") as second:
         load(lines, into=first)
         for what, name in files.items():
             first.export(what, folder / name, format=format_)
@@ -118,7 +118,7 @@ def test_labels_round_trip_and_reviews_export(project, load, exported, tmp_path,
     load([*full_labels(), {**full_labels()[4], "reviewer": "007", "links": ["a#1"], "bulk": True}], "labels")
     project.export("labels", tmp_path / f"labels.{format_}")
     assert project.export("reviews", tmp_path / f"reviews.{format_}") == 1
-    copy = Project(tmp_path / "copy")
+    copy = Driver(tmp_path / "copy")
     copy.import_files([tmp_path / "base.jsonl", tmp_path / f"labels.{format_}"])
     assert exported("labels", copy) == exported("labels")
 

@@ -1,7 +1,7 @@
 import pytest
 
-from annotator import Project
-from tests.project.custody import note
+from tests.driver import Driver
+from tests.project.stored_text import note
 from tests.support import full_labels, response
 
 
@@ -9,7 +9,7 @@ from tests.support import full_labels, response
 def restored(project, tmp_path):
     def restored(name="restored"):
         project.backup(tmp_path / "backup.zip")
-        copy = Project(tmp_path / name)
+        copy = Driver(tmp_path / name)
         copy.restore(tmp_path / "backup.zip")
         return copy
 

@@ -7,9 +7,9 @@ from concurrent.futures import ThreadPoolExecutor
 import duckdb
 import pytest
 
-from annotator import Project
 from annotator.model.messages import AnnotatorError
-from tests.project.custody import SECRET, holders, note, originals, tables
+from tests.driver import Driver
+from tests.project.stored_text import SECRET, holders, note, originals, tables
 from tests.support import command, response
 
 
@@ -17,8 +17,8 @@ def test_restore_brings_back_everything(project, team, restored, exported):
     before = originals(project)
     copy = restored()
     assert originals(copy) == before
-    for read in (Project.users, Project.guidelines, Project.progress, Project.versions, Project.runs):
-        assert read(copy) == read(project)
+    for read in ("users", "guidelines", "progress", "versions", "runs"):
+        assert getattr(copy, read)() == getattr(project, read)()
     assert copy.work("r2") == project.work("r2")
     assert exported("labels", copy) == exported("labels")
     assert copy.search("text") == project.search("text")
@@ -43,7 +43,7 @@ def test_a_backup_is_consistent_while_people_save(project, load, serve, restored
     def work(reviewer):
         while not stop.is_set():
             events = [note(n, f"q{n % 20}", str(n)) for n in (acknowledged[reviewer] + k for k in (1, 2, 3))]
-            acknowledged[reviewer] = Project(project.path).save(reviewer, "tab", events)["acknowledged"]
+            acknowledged[reviewer] = Driver(project.path).save(reviewer, "tab", events)["acknowledged"]
 
     with ThreadPoolExecutor() as pool:
         sessions = [pool.submit(work, reviewer) for reviewer in acknowledged]
@@ -118,7 +118,7 @@ def test_a_broken_backup_leaves_no_project(project, load, tmp_path, spoil, error
     load([response()])
     project.backup(file := tmp_path / "broken.zip")
     spoil(file)
-    target = Project(tmp_path / "new")
+    target = Driver(tmp_path / "new")
     with pytest.raises(AnnotatorError, match=error):
         target.restore(file)
     with pytest.raises(AnnotatorError, match="There is no project"):
@@ -140,7 +140,7 @@ def test_restore_overwrites_nothing(project, load, tmp_path, lost):
 def test_backup_and_restore_from_the_command_line(project, team, tmp_path):
     assert command("backup", "b.zip", project=project, cwd=tmp_path).returncode == 0
     assert stat.S_IMODE((tmp_path / "b.zip").stat().st_mode) == 0o600
-    copy = Project(tmp_path / "new")
+    copy = Driver(tmp_path / "new")
     assert command("restore", tmp_path / "b.zip", project=copy).returncode == 0
     assert copy.users() == project.users()
     again = command("restore", tmp_path / "b.zip", project=copy)

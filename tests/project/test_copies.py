@@ -4,8 +4,9 @@ from unittest.mock import ANY
 
 import pytest
 
-from annotator import AnnotatorError, Project
+from annotator import AnnotatorError
 from annotator.model.people import Person
+from tests.driver import Driver
 from tests.project.mixes import RUNS, Mix
 from tests.support import chunk, copied, full_labels, label, numbers, response
 
@@ -55,7 +56,7 @@ def test_gold_without_its_labels_keeps_what_they_decided(project, load, exported
     load([response(), response("q2")])
     load([*full_labels(), label("answerable", "no", id_="q2")], "labels")
     marked, denied = exported("gold")
-    other = Project(tmp_path / "other")
+    other = Driver(tmp_path / "other")
     load([marked | {"evidence": []}, denied], "gold", into=other)
     load([response(), response("q2")], into=other)
     load([label("evidence", "irrelevant", "a#1", "q2")], "labels", into=other)
@@ -80,7 +81,7 @@ def test_the_files_go_back_in_under_the_names_that_they_were_downloaded_with(
     project, tmp_path, exports, format_
 ):
     files = [tmp_path / f"{what}.{format_}" for what in exports]
-    with project, Project(tmp_path / "copy") as copy:
+    with project, Driver(tmp_path / "copy") as copy:
         Mix(3, project, tmp_path).build()
         project.delete_run("two")
         for what, file in zip(exports, files, strict=True):
@@ -147,7 +148,7 @@ def test_reviews_bring_a_questions_groups_and_replace_nothing(project, load, tmp
     )
     load([response()])
     project.export("reviews", file := tmp_path / "reviews.csv")
-    (copy := Project(tmp_path / "copy")).import_files(file)
+    (copy := Driver(tmp_path / "copy")).import_files(file)
     seen = [
         copy.acting_as(Person("r1", "reviewer", (g,))).cards("base", ["q1"], "r1") for g in ("staff", "hr")
     ]

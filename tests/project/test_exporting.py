@@ -3,12 +3,13 @@ import pytest
 
 from annotator.bundle import DEMO_FOLDER
 from annotator.project.demo import RUNS, demo_project
+from tests.driver import Driver
 from tests.support import copied, full_labels, label, numbers, response
 
 
 @pytest.mark.parametrize("language", ["en", "zh"])
 def test_the_demo_gives_the_same_metrics_after_a_round_trip(tmp_path, language):
-    with demo_project(language, tmp_path) as demo:
+    with Driver.of(demo_project(language, tmp_path)) as demo:
         demo.import_files(DEMO_FOLDER / "source" / f"all-labels-{language}.jsonl")
         with copied(demo, RUNS, tmp_path / "copy") as copy:
             for run in RUNS:

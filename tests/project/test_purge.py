@@ -9,8 +9,8 @@ import requests
 from annotator import Project
 from annotator.model.messages import AnnotatorError
 from annotator.model.people import Person
-from annotator.project import custody
-from tests.project.custody import PASSAGE, SECRET, holders, note, originals, tables
+from annotator.project import purge
+from tests.project.stored_text import PASSAGE, SECRET, holders, note, originals, tables
 from tests.support import chunk, command, full_labels, label, response
 
 
@@ -204,7 +204,7 @@ def test_saves_during_a_purge_are_kept(project, load, serve):
 
 def test_the_next_program_finishes_an_interrupted_purge(project, load, monkeypatch):
     what, _ = a_question(project, load)
-    monkeypatch.setattr(custody, "finish_rewrite", lambda _: None)
+    monkeypatch.setattr(purge, "finish_rewrite", lambda _: None)
     project.search(SECRET)
     project.purge(**what, confirm=True)
     assert holders(project)

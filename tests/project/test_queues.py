@@ -104,7 +104,7 @@ def test_labels_under_older_guidelines_can_be_queued_again(project, team, export
 
 def test_a_queue_names_its_fault(project, team):
     project.add_queue("first", "base", ["r1"])
-    with pytest.raises(AnnotatorError, match="name of its own"):
+    with pytest.raises(AnnotatorError, match="already exists"):
         project.add_queue("first", "base", ["r1"])
     with pytest.raises(AnnotatorError, match="no reviewer named"):
         project.add_queue("second", "base", ["r9"])

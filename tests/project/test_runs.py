@@ -64,7 +64,7 @@ def test_recording_times_keeps_errors_and_resumes(project, load, exported):
         True,
         True,
     )
-    with pytest.raises(AnnotatorError, match="name of its own"):
+    with pytest.raises(AnnotatorError, match="already exists"):
         project.record("mine", ask)
 
 
@@ -157,10 +157,12 @@ def test_a_conversations_task(project, load):
     assert project.metrics()["metrics"]["task_completion"]["n"] == 1
 
 
-@pytest.mark.parametrize("name", ["base", " ", "queue:first"])
-def test_recording_refuses_a_bad_name_before_it_asks(project, load, name):
+@pytest.mark.parametrize(
+    ("name", "cause"), [("base", "already exists"), (" ", "empty"), ("queue:first", "cannot start with")]
+)
+def test_recording_refuses_a_bad_name_before_it_asks(project, load, name, cause):
     load([response()])
     asked = []
-    with pytest.raises(AnnotatorError, match="a name of its own"):
+    with pytest.raises(AnnotatorError, match=cause):
         project.record(name, asked.append)
     assert asked == []

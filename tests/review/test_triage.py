@@ -2,6 +2,7 @@ import pytest
 
 from annotator.bundle import DEMO_FOLDER
 from annotator.project.demo import RUNS, demo_project
+from tests.driver import Driver
 from tests.support import chunk, full_labels, label, read_lines, response
 
 # These leave no trace in the labels: only someone who knows the pipeline can name them.
@@ -14,7 +15,7 @@ def test_the_demos_planted_causes_are_found(tmp_path, language):
         (x["run"], x["id"]): x["cause"]
         for x in read_lines(DEMO_FOLDER / "source" / f"planted-{language}.jsonl")
     }
-    with demo_project(language, tmp_path) as demo:
+    with Driver.of(demo_project(language, tmp_path)) as demo:
         demo.import_files(DEMO_FOLDER / "source" / f"all-labels-{language}.jsonl")
         derived = {
             (run, f["id"]): f["derived"]

@@ -4,7 +4,7 @@ import inspect
 from functools import cache
 
 from annotator.model.people import Person
-from annotator.project.base import OPERATIONS
+from annotator.project.operations import OPERATIONS
 from annotator.store.queue import Filter
 from tests.support import chunk, full_labels, label, response, write_lines
 
@@ -101,7 +101,7 @@ def calls(name):
         "side_by_side": [{**both, "ids": [id_]} for id_ in IDS],
         "preference": [both],
     }
-    return own.get(name, [run if "run" in inspect.signature(OPERATIONS[name]).parameters else {}])
+    return own.get(name, [run if "run" in inspect.signature(OPERATIONS[name].call).parameters else {}])
 
 
 TELLING = {

@@ -6,7 +6,7 @@ import requests
 from websockets.exceptions import InvalidStatus
 from websockets.sync.client import connect
 
-from annotator import Project
+from tests.driver import Driver
 from tests.support import Server, response, write_lines
 
 PATHS = [
@@ -30,7 +30,7 @@ def server(tmp_path_factory):
     with Server(
         "serve", write_lines(folder / "base.jsonl", [response()]), "--project", folder / "p"
     ) as server:
-        server.project = Project(folder / "p")
+        server.project = Driver(folder / "p")
         yield server
 
 
@@ -88,7 +88,7 @@ def test_eight_sessions_save_while_metrics_run(project, load, serve, exported):
     serve()
 
     def work(reviewer):
-        client = Project(project.path)
+        client = Driver(project.path)
         for start in range(0, 200, 5):
             events = [
                 {

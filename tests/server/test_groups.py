@@ -4,18 +4,24 @@ from dataclasses import replace
 
 import pytest
 
-from annotator import Project
 from annotator.model.messages import AnnotatorError
 from annotator.model.people import QUEUE
-from annotator.project.base import OPERATIONS
-from annotator.project.permissions import ALLOWED
+from annotator.project.operations import OPERATIONS
 from annotator.store.queue import Filter
+from tests.driver import Driver
 from tests.server.restricted import IDS, MARKER, PEOPLE, TELLING, calls, fill
 from tests.support import chunk, response
 
+ALLOWED = {
+    role: {name for name, operation in OPERATIONS.items() if role in operation.roles}
+    for role in ("reviewer", "viewer")
+}
+
 
 def answers(project, person, name):
-    named = {"reviewer": person.name} if "reviewer" in inspect.signature(OPERATIONS[name]).parameters else {}
+    named = (
+        {"reviewer": person.name} if "reviewer" in inspect.signature(OPERATIONS[name].call).parameters else {}
+    )
     found = []
     for arguments in calls(name):
         try:
@@ -30,7 +36,7 @@ def answers(project, person, name):
 @pytest.fixture(scope="module", params=[True, False], ids=["corpus", "no corpus"])
 def filled(request, tmp_path_factory):
     folder = tmp_path_factory.mktemp("groups")
-    project = Project(folder / "p")
+    project = Driver(folder / "p")
     fill(project, folder, request.param)
     with project:
         yield project
@@ -104,7 +110,6 @@ def test_a_queue_hands_a_groups_questions_only_to_its_people(filled):
 
 @pytest.mark.parametrize("role", ALLOWED)
 def test_every_other_operation_is_refused(filled, role):
-    assert ALLOWED[role] <= OPERATIONS.keys()
     for name in OPERATIONS.keys() - ALLOWED[role]:
         with pytest.raises(AnnotatorError, match="role does not allow"):
             getattr(filled.acting_as(PEOPLE[role]), name)()

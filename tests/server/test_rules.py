@@ -13,14 +13,14 @@ from streamlit.proto.ForwardMsg_pb2 import ForwardMsg
 from websockets.exceptions import ConnectionClosed, InvalidStatus
 from websockets.sync.client import connect
 
-from annotator import Project
 from annotator.formats.writers.files import FORMATS
 from annotator.project.access import link_credential
-from annotator.project.permissions import OF_THE_CARD
 from annotator.server.launch import launch
+from annotator.server.routes import CARD_CALLS
 from annotator.server.rules import rule_for
 from annotator.server.site import Site
 from annotator.ui.app import CREDENTIAL_HEADER
+from tests.driver import Driver
 from tests.server.restricted import MARKER, TELLING, calls, fill
 from tests.support import Server, free_port, response
 
@@ -61,7 +61,7 @@ DOWNLOADS = [
 ]
 REQUESTS = [
     *ROUTES.values(),
-    *((f"POST /api/card/{name}", LABELLERS) for name in OF_THE_CARD),
+    *((f"POST /api/card/{name}", LABELLERS) for name in CARD_CALLS),
     *((f"GET {path}", OWNER) for path in DOWNLOADS),
     ("GET /a/route/with/no/rule", NOBODY),
 ]
@@ -132,7 +132,7 @@ class App(Server):
 @pytest.fixture(scope="module")
 def app(tmp_path_factory):
     folder = tmp_path_factory.mktemp("rules")
-    project = Project(folder / "p")
+    project = Driver(folder / "p")
     fill(project, folder)
     with project:
         project_id = project.id
@@ -150,7 +150,7 @@ def test_every_route_has_a_rule_and_a_row_in_the_table(project, monkeypatch):
     monkeypatch.setattr("sys.setswitchinterval", Mock())
     monkeypatch.setattr(st.App, "_create_runtime", Mock())
     monkeypatch.setattr(st.App, "run", lambda app, config: found.extend(app._build_starlette_app().routes))
-    launch(project, Site(port=free_port()), print)
+    launch(project.handle, Site(port=free_port()), print)
     assert {route.path for route in found} == set(ROUTES)
     assert [request for request, _ in ROUTES.values() if not rule_for(request.split()[1])] == []
 
@@ -208,7 +208,7 @@ def test_pages_show_a_groups_text_only_inside_it(app, address):
     assert (MARKER.encode() in outside.sent, outside.faults) == (False, [])
 
 
-@pytest.mark.parametrize("name", OF_THE_CARD)
+@pytest.mark.parametrize("name", CARD_CALLS)
 def test_no_card_route_gives_a_groups_text_to_someone_outside_it(app, name):
     def sent_to(who):
         bodies = json.loads(json.dumps(calls(name), default=vars))
@@ -242,7 +242,7 @@ def test_the_browser_cannot_say_who_it_is(app, exported):
     assert (saved["reviewer"], saved.get("adjudication", False)) == ("reviewer", False)
 
 
-@pytest.mark.parametrize("name", ["self", "actor", "args", "name"])
+@pytest.mark.parametrize("name", ["project", "actor", "args", "name"])
 def test_an_unknown_argument_is_refused(app, name):
     assert app.ask("reviewer", "POST /api/card/search", {"words": "text", name: "owner"}).status_code == 400
 

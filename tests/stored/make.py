@@ -8,8 +8,8 @@ import tarfile
 import tempfile
 from pathlib import Path
 
-from annotator import Project
 from annotator.store.migrate import MIGRATIONS
+from tests.driver import Driver
 from tests.stored.filling import fill
 from tests.support import read_lines
 
@@ -48,7 +48,7 @@ def readings(project, folder):
 def make():
     with tempfile.TemporaryDirectory() as scratch, tarfile.open(CURRENT, "w:xz") as archive:
         folder = Path(scratch)
-        fill(project := Project(folder / "project"), folder)
+        fill(project := Driver(folder / "project"), folder)
         expected = folder / "expected.json"
         expected.write_text(
             json.dumps(readings(project, folder), ensure_ascii=False, indent=1), encoding="utf-8"

@@ -4,9 +4,9 @@ import tarfile
 
 import pytest
 
-from annotator import Project
 from annotator.model.labels import VALUES
-from tests.project.custody import note, originals
+from tests.driver import Driver
+from tests.project.stored_text import note, originals
 from tests.stored.make import CURRENT, HERE, VERSIONS, readings
 from tests.support import ROOT
 
@@ -17,7 +17,7 @@ REMEDY = "Run: python -m tests.stored.make"
 def unpacked(archive, folder):
     with tarfile.open(archive) as files:
         files.extractall(folder, filter="data")
-    return Project(folder / "project")
+    return Driver(folder / "project")
 
 
 def as_then(found, expected):
@@ -55,7 +55,7 @@ def test_no_migration_was_changed_after_its_project_was_stored(tmp_path):
                 WHERE database_name IN ('data', 'labels') ORDER BY ALL"""
             )
 
-    assert schema(unpacked(CURRENT, tmp_path)) == schema(Project(tmp_path / "fresh")), REMEDY
+    assert schema(unpacked(CURRENT, tmp_path)) == schema(Driver(tmp_path / "fresh")), REMEDY
 
 
 def test_the_latest_has_every_table_setting_and_kind_of_label(tmp_path):

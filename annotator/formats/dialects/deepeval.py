@@ -5,7 +5,7 @@ from typing import Any
 
 from annotator.formats.dialects.dialect import Flat, whole_passages
 from annotator.formats.fields import add_scores
-from annotator.formats.mapping import Reading
+from annotator.formats.mapping import ColumnMapping
 from annotator.formats.rows import Fields, Table
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.review.reviews import Review
@@ -20,19 +20,19 @@ def matches(table: Table) -> bool:
     return "input" in names and bool(names & {"actualoutput", "expectedoutput", "retrievalcontext"})
 
 
-def arrange(table: Table, reading: Reading) -> None:
+def arrange(table: Table, mapping: ColumnMapping) -> None:
     """`context` is the reference, never what was retrieved, and goldens leave the run's columns empty."""
-    columns = reading.columns
-    if columns.get("retrieved") == "context" and "retrieved" not in reading.chosen:
+    columns = mapping.columns
+    if columns.get("retrieved") == "context" and "retrieved" not in mapping.chosen:
         del columns["retrieved"]
     if table.has("context") and "context" not in columns.values():
         columns.setdefault("evidence", "context")
 
 
-def adjust(fields: Fields, reading: Reading) -> None:
+def adjust(fields: Fields, mapping: ColumnMapping) -> None:
     for name in ("retrieved", "evidence"):
         if isinstance(joined := fields.get(name), str):
-            fields[name] = [joined] if name in reading.chosen else _split(joined, name, reading.columns[name])
+            fields[name] = [joined] if name in mapping.chosen else _split(joined, name, mapping.columns[name])
     if isinstance(fields.get("retrieved"), list):
         fields["retrieved"] = list(map(_chunk, fields["retrieved"]))
     if "evidence" in fields:

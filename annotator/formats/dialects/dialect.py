@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
-from annotator.formats.mapping import Reading
+from annotator.formats.mapping import ColumnMapping
 from annotator.formats.rows import Fields, Kind, Row, Table
 from annotator.model.messages import AnnotatorError
 
@@ -16,8 +16,8 @@ class Flat:
     name: str
     matches: Callable[[Table], bool]
     tool: str = "imported"
-    adjust: Callable[[Fields, Reading], None] | None = None
-    arrange: Callable[[Table, Reading], None] | None = None
+    adjust: Callable[[Fields, ColumnMapping], None] | None = None
+    arrange: Callable[[Table, ColumnMapping], None] | None = None
 
 
 @dataclass(frozen=True)

@@ -4,11 +4,11 @@ from collections.abc import Iterator
 
 from annotator.formats.containers.json_shapes import rows_of
 from annotator.formats.dialects.dialect import Flat, Shaped, member, whole_passages
-from annotator.formats.mapping import Reading
+from annotator.formats.mapping import ColumnMapping
 from annotator.formats.rows import Fields, Row, Table, at_record
 
 
-def adjust(fields: Fields, _: Reading) -> None:
+def adjust(fields: Fields, _: ColumnMapping) -> None:
     if "evidence" in fields:
         fields["evidence"] = whole_passages(fields["evidence"])
     if isinstance(author := fields.get("query_by"), dict) and author.get("type") == "ai":

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from annotator.formats.fields import Converter
-from annotator.formats.mapping import Reading, Wishes, read_columns
+from annotator.formats.mapping import ColumnMapping, ImportOptions, read_columns
 from annotator.formats.names import CHUNK_NAMES, ITEM_NAMES
 from annotator.formats.rows import Fields, Row, Table, grouped, is_blank
 from annotator.model.messages import AnnotatorError, Message, quoted
@@ -34,25 +34,25 @@ def passage_columns(table: Table) -> dict[str, str]:
     return columns if asks and not has_lists and (is_ranked or (is_named and "question" in items)) else {}
 
 
-def reading_of(table: Table, wishes: Wishes) -> Reading:
+def mapping_of(table: Table, options: ImportOptions) -> ColumnMapping:
     columns = passage_columns(table)
     rest = Table(table.file, table.rows, table.notes, table.is_grid, table.sheet)
     rest.header = [column for column in table.columns if column not in columns.values()]
-    reading = read_columns(rest, Wishes("run", wishes.columns))
-    reading.columns |= {f"retrieved.{name}": column for name, column in columns.items()}
+    mapping = read_columns(rest, ImportOptions("run", options.columns))
+    mapping.columns |= {f"retrieved.{name}": column for name, column in columns.items()}
     if runs := [column for column in table.columns if plain(column) in _RUN_COLUMNS]:
-        reading.columns.setdefault("run", runs[0])
-    reading.problem = None
-    return reading
+        mapping.columns.setdefault("run", runs[0])
+    mapping.problem = None
+    return mapping
 
 
-def read(table: Table, reading: Reading) -> Iterator[Row]:
+def read(table: Table, mapping: ColumnMapping) -> Iterator[Row]:
     of_chunk = {
-        n.removeprefix("retrieved."): c for n, c in reading.columns.items() if n.startswith("retrieved.")
+        n.removeprefix("retrieved."): c for n, c in mapping.columns.items() if n.startswith("retrieved.")
     }
-    of_item = {name: column for name, column in reading.columns.items() if not name.startswith("retrieved.")}
+    of_item = {name: column for name, column in mapping.columns.items() if not name.startswith("retrieved.")}
     keys = [of_item[name] for name in ("run", "id" if "id" in of_item else "question") if name in of_item]
-    convert = Converter(table, Reading("run", of_item, reading.chosen, reading.score_columns))
+    convert = Converter(table, ColumnMapping("run", of_item, mapping.chosen, mapping.score_columns))
 
     def filled_down() -> Iterator[Row]:
         above: Fields = {}

@@ -4,7 +4,7 @@ import re
 
 from annotator.formats import cells
 from annotator.formats.dialects.dialect import Flat, split_turns, whole_passages
-from annotator.formats.mapping import Reading
+from annotator.formats.mapping import ColumnMapping
 from annotator.formats.rows import Fields, Table
 from annotator.review.reviews import Review
 
@@ -18,7 +18,7 @@ def matches(table: Table) -> bool:
     return is_old or table.has("user_input")
 
 
-def adjust(fields: Fields, _: Reading) -> None:
+def adjust(fields: Fields, _: ColumnMapping) -> None:
     question = fields.get("question")
     messages = (
         cells.literal(question, lenient=True)

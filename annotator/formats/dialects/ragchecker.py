@@ -2,11 +2,11 @@
 
 from annotator.formats.dialects.dialect import Flat
 from annotator.formats.fields import add_scores
-from annotator.formats.mapping import Reading
+from annotator.formats.mapping import ColumnMapping
 from annotator.formats.rows import Fields
 
 
-def adjust(fields: Fields, _: Reading) -> None:
+def adjust(fields: Fields, _: ColumnMapping) -> None:
     if isinstance(fields.get("metrics"), dict):
         add_scores(fields, "ragchecker", fields.pop("metrics"))
 

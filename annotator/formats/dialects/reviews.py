@@ -6,7 +6,7 @@ from dataclasses import replace
 from annotator.formats import cells
 from annotator.formats.dialects.dialect import Shaped, objects
 from annotator.formats.fields import Converter
-from annotator.formats.mapping import Wishes, read_columns
+from annotator.formats.mapping import ImportOptions, read_columns
 from annotator.formats.rows import Fields, Row, Table
 from annotator.model.questions import SLICE_FIELDS
 
@@ -23,7 +23,7 @@ def _without(members: list[Fields], name: str) -> list[Fields]:
 
 
 def read_responses(table: Table) -> Iterator[Row]:
-    for row in map(Converter(table, read_columns(table, Wishes("run"))), table.rows()):
+    for row in map(Converter(table, read_columns(table, ImportOptions("run"))), table.rows()):
         given = row.fields
         question = {name: given[name] for name in (*_OF_THE_QUESTION, *BESIDE_A_REVIEW) if name in given}
         points = _without(objects(row, "answer_points"), "coverage")

@@ -6,6 +6,7 @@ import streamlit as st
 
 from annotator.metrics.wording import alpha_text, number_text
 from annotator.model.people import DISPUTES
+from annotator.project import agreement
 from annotator.ui.links import open_on_card
 from annotator.ui.markup import literal, show_table
 from annotator.ui.next_steps import offer_page, show_no_run
@@ -18,7 +19,7 @@ def show(visit: Visit) -> None:
         st.title(t("Agreement"), width="stretch")
         run = choose_run(visit)
         with_bulk = run and st.toggle(t("Count labels set in bulk"), True)
-        waiting = visit.project.disputes(run) if run else 0
+        waiting = agreement.disputes(visit.project, run) if run else 0
         if waiting and st.button(t("Adjudicate: {count}", count=waiting), type="primary"):
             st.switch_page(page("review"), query_params={"run": f"{DISPUTES}{run}"})
     if run is None:
@@ -62,7 +63,9 @@ def show(visit: Visit) -> None:
         if values := _choose_cell(kind, kinds[kind]["confusion"]):
             open_on_card(
                 run,
-                visit.project.agreement_cases(run, kind, values, with_bulk=bool(with_bulk), models=models),
+                agreement.agreement_cases(
+                    visit.project, run, kind, values, with_bulk=bool(with_bulk), models=models
+                ),
             )
     with right:
         _show_pairs(kinds[kind])
@@ -71,7 +74,7 @@ def show(visit: Visit) -> None:
 
 def _figures(visit: Visit, run: str, with_bulk: bool, models: bool) -> dict[str, Any]:
     """For each kind. Empty where no judgement was made twice."""
-    found = visit.project.agreement(run, models=models)["kinds"]
+    found = agreement.agreement(visit.project, run, models=models)["kinds"]
     if not any(figures["items"] for figures in found.values()):
         return {}
     return {kind: figures if with_bulk else figures["without_bulk"] for kind, figures in found.items()}

@@ -7,6 +7,16 @@ from typing import Any
 import streamlit as st
 
 from annotator.model.messages import Message
+from annotator.project import drafting, runs, suggesting
+from annotator.project.judges import (
+    add_judge,
+    judges,
+    remove_judge,
+    rubric,
+    set_rubric,
+    show_verdicts,
+    shows_verdicts,
+)
 from annotator.project.spending import draft_lines, suggestion_lines
 from annotator.ui.jobs import is_busy, show_job, start_job
 from annotator.ui.markup import literal
@@ -81,13 +91,13 @@ def _show_suggesters(visit: Visit, run: str) -> None:
         )
     )
     show_job()
-    done, judges = project.suggested(run), [str(judge["model"]) for judge in project.judges()]
-    total = next(each["responses"] for each in project.runs() if each["name"] == run)
+    done, models = suggesting.suggested(project, run), [str(judge["model"]) for judge in judges(project)]
+    total = next(each["responses"] for each in runs.runs(project) if each["name"] == run)
     about = {
         "lexical": t("Built-in rules on words. Fast, and nothing leaves this machine."),
         "nli": t("A local language model, downloaded once. Slower, and no text leaves this machine."),
-        "llm": literal(t("Asks {models}.", models=", ".join(judges)))
-        if judges
+        "llm": literal(t("Asks {models}.", models=", ".join(models)))
+        if models
         else t("Name a model under Models first."),
     }
     for source, text in about.items():
@@ -101,17 +111,19 @@ def _show_suggesters(visit: Visit, run: str) -> None:
                 label_visibility="collapsed",
                 width=220,
             )
-            if source == "llm" and not judges:
+            if source == "llm" and not models:
                 _offer_models()
             else:
-                work = partial(project.suggest, run, using=source, model=(named or "").strip() or None)
+                work = partial(
+                    suggesting.suggest, project, run, using=source, model=(named or "").strip() or None
+                )
                 _offer(source, work, suggestion_lines, sends=source == "llm")
-    is_shown = project.shows_verdicts()
+    is_shown = shows_verdicts(project)
     st.toggle(
         t("Show suggested verdicts on the card"),
         is_shown,
-        on_change=project.show_verdicts,
-        args=[not is_shown],
+        on_change=show_verdicts,
+        args=[project, not is_shown],
     )
     st.caption(
         t(
@@ -123,7 +135,7 @@ def _show_suggesters(visit: Visit, run: str) -> None:
 
 def _show_drafts(visit: Visit, split: str | None) -> None:
     project = visit.project
-    if not project.judges():
+    if not judges(project):
         st.info(t("Name a model under Models first."))
         _offer_models()
         return
@@ -131,10 +143,10 @@ def _show_drafts(visit: Visit, split: str | None) -> None:
     with _row(
         t("Answer points"), t("For questions that have none, from the reference answer or the gold evidence.")
     ):
-        _offer("points", partial(project.draft_points, split=split), draft_lines, sends=True)
+        _offer("points", partial(drafting.draft_points, project, split=split), draft_lines, sends=True)
     with _row(t("Questions"), t("From passages of the corpus, each with its passage as gold.")):
         count = st.number_input(t("How many"), 1, 5000, 20, 10, label_visibility="collapsed", width=130)
-        _offer("questions", partial(project.draft_questions, count), draft_lines, sends=True)
+        _offer("questions", partial(drafting.draft_questions, project, count), draft_lines, sends=True)
     st.caption(t("Drafts wait in the Inbox until a person accepts them, and stay marked as model-written."))
     offer_page("inbox", t("Open the inbox"), part="points")
 
@@ -147,33 +159,33 @@ def _show_models(visit: Visit) -> None:
             "The key is read from the app's environment, and is never stored."
         )
     )
-    for judge in project.judges():
+    for judge in judges(project):
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.text(" · ".join(filter(None, judge.values())), width="stretch")
             st.button(
-                t("Remove"), f"remove {judge['model']}", on_click=project.remove_judge, args=[judge["model"]]
+                t("Remove"), f"remove {judge['model']}", on_click=remove_judge, args=[project, judge["model"]]
             )
     with st.form("judge"), st.container(horizontal=True, vertical_alignment="bottom"):
         model = st.text_input(t("Model"), placeholder="qwen3:8b")
         url = st.text_input(t("Address"), placeholder="http://localhost:11434/v1")
         variable = st.text_input(t("Variable that holds the key"), placeholder="DEEPSEEK_API_KEY")
         if st.form_submit_button(t("Add"), type="primary"):
-            project.add_judge(model, url, key_variable=variable)
+            add_judge(project, model, url, key_variable=variable)
             st.rerun()
     st.subheader(t("Rubric"))
-    rubric = project.rubric()
+    wording = rubric(project)
     kind = st.segmented_control(
         t("Label"),
-        list(rubric),
-        default=next(iter(rubric)),
+        list(wording),
+        default=next(iter(wording)),
         required=True,
         format_func=lambda kind: t(KINDS[kind].name),
         label_visibility="collapsed",
     )
     with st.form(f"rubric {kind}", border=False):
-        text = st.text_area(t("Rubric"), rubric[kind], height=190, label_visibility="collapsed")
+        text = st.text_area(t("Rubric"), wording[kind], height=190, label_visibility="collapsed")
         with st.container(horizontal=True, vertical_alignment="center"):
             if st.form_submit_button(t("Save")):
-                project.set_rubric(kind, text)
+                set_rubric(project, kind, text)
                 st.rerun()
             st.caption(t("Empty it to bring back the built-in wording. A changed rubric is judged again."))

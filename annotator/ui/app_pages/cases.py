@@ -3,6 +3,7 @@
 import streamlit as st
 
 from annotator.metrics.wording import number_text
+from annotator.project import exploring, triaging
 from annotator.ui.links import open_on_card
 from annotator.ui.markup import choose_page, literal
 from annotator.ui.titles import field_title, metric_title
@@ -16,8 +17,8 @@ def show(visit: Visit) -> None:
     if "run" not in asked or "metric" not in asked:
         st.switch_page(page("results"))
     run, metric = asked["run"], asked["metric"]
-    scores = visit.project.cases(
-        run, metric, by=asked.get("by"), value=asked.get("value", ""), split=asked.get("split")
+    scores = exploring.cases(
+        visit.project, run, metric, by=asked.get("by"), value=asked.get("value", ""), split=asked.get("split")
     )
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(literal(metric_title(metric)), width="stretch")
@@ -52,7 +53,7 @@ def show_cases(
             open_on_card(run, ids)
         shown = ids[choose_page(len(ids), PAGE, ids)]
     ticked = []
-    for case in visit.project.failures(run, shown):
+    for case in triaging.failures(visit.project, run, shown):
         id_ = case["id"]
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             if selectable and st.checkbox(

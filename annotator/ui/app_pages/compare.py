@@ -5,6 +5,8 @@ import streamlit as st
 from annotator.metrics.registry import HEADLINES, all_metrics
 from annotator.metrics.reports import Change, Comparison
 from annotator.metrics.wording import VERDICTS, change_cells
+from annotator.project import comparing, measuring, preferences
+from annotator.project.runs import baseline, runs
 from annotator.ui.assistance import assistance_cells, explain_assistance, wanted_precision
 from annotator.ui.blind import show_blind, show_preference, show_question
 from annotator.ui.differences import marked
@@ -22,8 +24,8 @@ _BADGES = {"better": ":green-badge[▲ {}]", "worse": ":red-badge[▼ {}]"}
 def show(visit: Visit) -> None:
     if "blind" in st.session_state:
         return show_blind(visit, *st.session_state["blind"])
-    runs = [run["name"] for run in sorted(visit.project.runs(), key=lambda run: not run["is_log"])]
-    if len(runs) < 2:
+    names = [run["name"] for run in sorted(runs(visit.project), key=lambda run: not run["is_log"])]
+    if len(names) < 2:
         st.title(t("Compare"))
         st.info(
             t(
@@ -34,8 +36,8 @@ def show(visit: Visit) -> None:
         return None
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(t("Compare"), width="stretch")
-        base = st.selectbox(t("Before"), runs, runs.index(visit.project.baseline() or runs[-2]), width=220)
-        others = [run for run in runs if run != base]
+        base = st.selectbox(t("Before"), names, names.index(baseline(visit.project) or names[-2]), width=220)
+        others = [run for run in names if run != base]
         new = st.selectbox(t("After"), others, len(others) - 1, width=220)
         split = choose_split(visit)
     _offer_review(visit, base, new, split)
@@ -50,7 +52,7 @@ def show(visit: Visit) -> None:
 def _offer_review(visit: Visit, base: str, new: str, split: str | None) -> None:
     if not visit.project.is_owner:
         return
-    counts = visit.project.status(new, split=split)["judgements"]
+    counts = measuring.status(visit.project, new, split=split)["judgements"]
     with st.container(horizontal=True, vertical_alignment="center"):
         if st.button(t("Review what changed"), type="primary", disabled=counts["done"] == counts["needed"]):
             st.switch_page(page("review"), query_params={"run": new, "show": "open"})
@@ -91,7 +93,9 @@ def _change_row(
 def _show_metrics(visit: Visit, base: str, new: str, split: str | None) -> None:
     notes, every = st.container(), st.toggle(t("Every metric"))
     for only in [None] if every else [HEADLINES, None]:
-        found = visit.project.compare(base, new, k=[K], split=split, precision=wanted_precision(), only=only)
+        found = comparing.compare(
+            visit.project, base, new, k=[K], split=split, precision=wanted_precision(), only=only
+        )
         if shown := {name: change for name, change in found["metrics"].items() if change["n"]}:
             break
     if found["notes"]:
@@ -126,8 +130,8 @@ def _show_metrics(visit: Visit, base: str, new: str, split: str | None) -> None:
 
 
 def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> None:
-    found = visit.project.compare(base, new, split=split, only=[])
-    estimates = visit.project.metrics(base, k=[K], split=split)["metrics"]
+    found = comparing.compare(visit.project, base, new, split=split, only=[])
+    estimates = measuring.metrics(visit.project, base, k=[K], split=split)["metrics"]
     names = [name for name, estimate in estimates.items() if estimate["n"] or name == found["listed_by"]]
     if not names:
         show_too_little(new)
@@ -137,7 +141,7 @@ def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> Non
             t("Metric"), names, names.index(found["listed_by"] or names[0]), metric_option, width=340
         )
         if metric != found["listed_by"]:
-            found = visit.project.compare(base, new, split=split, listed_by=metric, only=[])
+            found = comparing.compare(visit.project, base, new, split=split, listed_by=metric, only=[])
         lists = {
             t("Broke: {count}", count=len(found["broke"])): found["broke"],
             t("Fixed: {count}", count=len(found["fixed"])): found["fixed"],
@@ -146,7 +150,7 @@ def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> Non
         ids = lists[st.segmented_control(t("Show"), list(lists), default=start, required=True)]
         if visit.project.is_owner and st.button(t("Open them on the card"), disabled=not ids):
             open_on_card(new, ids)
-    for pair in visit.project.side_by_side(base, new, ids[choose_page(len(ids), PAGE, ids)]):
+    for pair in preferences.side_by_side(visit.project, base, new, ids[choose_page(len(ids), PAGE, ids)]):
         with st.container(border=True):
             show_question(pair)
             for column, run, answer in zip(
@@ -158,12 +162,14 @@ def _show_questions(visit: Visit, base: str, new: str, split: str | None) -> Non
 
 def _show_slices(visit: Visit, base: str, new: str, split: str | None) -> None:
     with st.container(horizontal=True):
-        field = st.selectbox(t("Slice"), visit.project.slice_fields(base), format_func=field_title, width=200)
+        field = st.selectbox(
+            t("Slice"), measuring.slice_fields(visit.project, base), format_func=field_title, width=200
+        )
         metric = st.selectbox(t("Metric"), list(all_metrics([K])), format_func=metric_option, width=340)
     if field is None:
         show_no_fields()
         return
-    found = visit.project.compare(base, new, by=field, split=split, only=[metric])
+    found = comparing.compare(visit.project, base, new, by=field, split=split, only=[metric])
     changes = {value: each[metric] for value, each in found["slices"].items() if each[metric]["n"]}
     if not changes:
         show_too_little(new)

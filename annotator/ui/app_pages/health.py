@@ -5,7 +5,9 @@ from urllib.parse import urlencode
 import streamlit as st
 
 from annotator.model.messages import shortened
+from annotator.project import auditing, splitting
 from annotator.project.auditing import Share
+from annotator.project.versions import diff, freeze, versions
 from annotator.ui.markup import choose_page, literal, show_table
 from annotator.ui.next_steps import show_no_fields, show_no_questions
 from annotator.ui.titles import field_title
@@ -27,7 +29,7 @@ def show(visit: Visit) -> None:
 
 def _show_health(visit: Visit) -> None:
     with st.spinner():
-        audit = visit.project.audit()
+        audit = auditing.audit(visit.project)
     if not any(audit["mix"].values()):
         show_no_questions()
         return
@@ -66,7 +68,9 @@ def _show_mix(visit: Visit, field: str, shares: dict[str, Share]) -> None:
         percent = st.number_input(t("Target, %"), 0, 100, 20, 5, help=t("0 removes the target."))
         if st.form_submit_button(t("Save"), type="primary") and value:
             chosen = targets | {value: percent / 100}
-            visit.project.set_targets(field, {value: share for value, share in chosen.items() if share})
+            auditing.set_targets(
+                visit.project, field, {value: share for value, share in chosen.items() if share}
+            )
             st.rerun()
 
 
@@ -77,13 +81,13 @@ def _show_split(visit: Visit) -> None:
             "difficulty. No question ever moves, and new ones get a side as they arrive."
         )
     )
-    if splits := visit.project.splits():
+    if splits := splitting.splits(visit.project):
         show_table([{t("Split"): name, t("Questions"): count} for name, count in splits.items()])
     with st.container(horizontal=True, vertical_alignment="bottom"):
         share = st.number_input(t("Holdout, %"), 1, 99, 20, 5, width=150)
         title = t("Split the questions that have no side") if splits else t("Create the split")
         if st.button(title, type="primary"):
-            visit.project.split(holdout=share / 100)
+            splitting.split(visit.project, holdout=share / 100)
             st.rerun()
 
 
@@ -94,9 +98,9 @@ def _show_versions(visit: Visit) -> None:
     with st.form("freeze", border=False), st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(t("Name of the version"), width=260)
         if st.form_submit_button(t("Freeze the set as it is now"), type="primary"):
-            visit.project.freeze(name.strip())
-    versions = visit.project.versions()
-    if not versions:
+            freeze(visit.project, name.strip())
+    frozen = versions(visit.project)
+    if not frozen:
         return
     show_table(
         [
@@ -106,10 +110,10 @@ def _show_versions(visit: Visit) -> None:
                 t("Hash"): v["hash"],
                 t("Time"): v["time"],
             }
-            for v in versions
+            for v in frozen
         ]
     )
-    names = [version["name"] for version in versions]
+    names = [version["name"] for version in frozen]
     with st.container(horizontal=True, vertical_alignment="bottom"):
         old = st.selectbox(t("Version"), names, len(names) - 1, width=220)
         new = st.selectbox(
@@ -121,10 +125,10 @@ def _show_versions(visit: Visit) -> None:
         st.link_button(
             "gold.jsonl", f"api/export/gold?{urlencode({'version': old})}", icon=":material/download:"
         )
-    is_quick = versions[names.index(old)]["questions"] <= QUICK_TO_COMPARE
+    is_quick = frozen[names.index(old)]["questions"] <= QUICK_TO_COMPARE
     if not (is_quick or st.toggle(t("Show the differences"))):
         return
-    difference = visit.project.diff(old, new or None)
+    difference = diff(visit.project, old, new or None)
     changes: list[tuple[str, ...]] = [
         (id_, t("added"), "", text) for id_, text in difference["added"].items()
     ]

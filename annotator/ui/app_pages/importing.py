@@ -10,11 +10,12 @@ import streamlit as st
 from streamlit.runtime.uploaded_file_manager import UploadedFile
 
 from annotator.formats.inputs import InputFile
-from annotator.formats.mapping import Wishes
+from annotator.formats.mapping import ImportOptions
 from annotator.formats.paths import nested_paths
 from annotator.formats.rows import KINDS, Notes
 from annotator.formats.sources import Source, read_sources, with_masking
 from annotator.model.messages import shortened
+from annotator.project import importing
 from annotator.project.previews import first_cards
 from annotator.project.summaries import KIND_NAMES, FileSummary, ImportSummary, summary_lines
 from annotator.ui.card_component import show_preview
@@ -60,8 +61,8 @@ def show(visit: Visit) -> None:
         )
         return None
     files = [InputFile(Path(re.split(r"[/\\]", upload.name)[-1]), upload.getvalue()) for upload in uploads]
-    wishes = _choose_mapping(files, uploads[0].file_id) if len(files) == 1 else Wishes()
-    sources = with_masking(read_sources(files, wishes, Notes()), Counter())
+    options = _choose_mapping(files, uploads[0].file_id) if len(files) == 1 else ImportOptions()
+    sources = with_masking(read_sources(files, options, Notes()), Counter())
     if problem := next((source.problem for source in sources if source.problem), None):
         st.warning(
             (
@@ -75,7 +76,7 @@ def show(visit: Visit) -> None:
         return None
     if len(sources) == 1 and (others := ", ".join(sources[0].other_columns[:30])):
         st.caption(literal(t("Columns with no role above, kept as extra fields: {columns}.", columns=others)))
-    _offer_import(visit, files, wishes, sources)
+    _offer_import(visit, files, options, sources)
     _show_first(visit, next((source for source in sources if source.kind == "run"), sources[-1]))
     return None
 
@@ -86,11 +87,11 @@ def _choose_files() -> list[UploadedFile]:
     return st.file_uploader(t("Files"), accept_multiple_files=True, label_visibility="collapsed")
 
 
-def _choose_mapping(files: list[InputFile], key: str) -> Wishes:
+def _choose_mapping(files: list[InputFile], key: str) -> ImportOptions:
     """Only what differs from the guess is passed on, so that the rest is read as on the command line."""
-    guess = read_sources(files, Wishes(), Notes())[0]
+    guess = read_sources(files, ImportOptions(), Notes())[0]
     if not (guess.columns or guess.problem):
-        return Wishes()
+        return ImportOptions()
     is_unsure = guess.problem is not None and "question" in guess.columns
     kind = st.radio(
         t("This file holds"),
@@ -101,10 +102,10 @@ def _choose_mapping(files: list[InputFile], key: str) -> Wishes:
         key=f"kind {key}",
     )
     if kind is None:
-        return Wishes()
-    wishes = Wishes(kind if guess.problem or kind != guess.kind else None)
-    source = read_sources(files, wishes, Notes())[0] if wishes.kind else guess
-    options = list(
+        return ImportOptions()
+    options = ImportOptions(kind if guess.problem or kind != guess.kind else None)
+    source = read_sources(files, options, Notes())[0] if options.kind else guess
+    headers = list(
         dict.fromkeys(["", *source.table.columns, *source.columns.values(), *nested_paths(source.table)])
     )
     changes, boxes = {}, st.columns(7)
@@ -112,14 +113,14 @@ def _choose_mapping(files: list[InputFile], key: str) -> Wishes:
         guessed = source.columns.get(name, "")
         column = boxes[place % len(boxes)].selectbox(
             field_title(name),
-            options,
-            options.index(guessed),
+            headers,
+            headers.index(guessed),
             lambda column: column or "–",
             key=f"{name} {kind} {key}",
         )
         if column != guessed:
             changes[name] = column
-    return replace(wishes, columns=changes)
+    return replace(options, columns=changes)
 
 
 def _choose_origin(is_log: bool) -> str:
@@ -131,7 +132,9 @@ def _choose_origin(is_log: bool) -> str:
     return st.selectbox(t("The questions are"), list(origins), int(is_log), origins.__getitem__, width=400)
 
 
-def _offer_import(visit: Visit, files: list[InputFile], wishes: Wishes, sources: list[Source]) -> None:
+def _offer_import(
+    visit: Visit, files: list[InputFile], options: ImportOptions, sources: list[Source]
+) -> None:
     runs = list({source.table.file.stem for source in sources if source.kind == "run"})
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(t("Name of the run"), runs[0], width=320) if len(runs) == 1 else None
@@ -148,13 +151,14 @@ def _offer_import(visit: Visit, files: list[InputFile], wishes: Wishes, sources:
 
     run = None if name in runs else name
     try:
-        summary = visit.project.import_files(
+        summary = importing.import_files(
+            visit.project,
             files,
             run=run,
-            kind="logs" if origin == "logs" else "run" if any(s.is_log for s in sources) else wishes.kind,
+            kind="logs" if origin == "logs" else "run" if any(s.is_log for s in sources) else options.kind,
             candidates=origin != "set",
             generated=origin == "generated",
-            columns=dict(wishes.columns),
+            columns=dict(options.columns),
             progress=advance,
         )
     finally:

@@ -3,6 +3,7 @@
 import streamlit as st
 
 from annotator.metrics.reports import Estimate
+from annotator.project import drafting, inbox
 from annotator.project.inbox import Batch, Candidate, Decision
 from annotator.ui.card_component import show_preview
 from annotator.ui.drafted_points import show_drafted_points
@@ -12,8 +13,10 @@ from annotator.ui.visit import Visit, page, t
 
 def show(visit: Visit) -> None:
     st.title(t("Inbox"))
-    batches = {batch["name"]: batch for batch in visit.project.inbox()}
-    if drafted := visit.project.next_drafted_points(st.session_state.setdefault("skipped drafts", [])):
+    batches = {batch["name"]: batch for batch in inbox.inbox(visit.project)}
+    if drafted := drafting.next_drafted_points(
+        visit.project, st.session_state.setdefault("skipped drafts", [])
+    ):
         parts = [t("Questions"), t("Drafted answer points")]
         if (
             not batches
@@ -42,7 +45,7 @@ def show(visit: Visit) -> None:
         st.caption(t("{waiting} of {size} are waiting.", waiting=batch["waiting"], size=batch["size"]))
     among = None if batch["is_log"] else _show_spot_check(visit, batch, share / 100)
     skipped = st.session_state.setdefault("skipped candidates", [])
-    candidate = visit.project.next_candidate(name, skipped=skipped, among=among)
+    candidate = inbox.next_candidate(visit.project, name, skipped=skipped, among=among)
     if candidate is None and skipped:
         skipped.clear()
         st.rerun()
@@ -61,7 +64,7 @@ def show(visit: Visit) -> None:
 
 
 def _decide(visit: Visit, decisions: dict[str, Decision]) -> None:
-    visit.project.decide(decisions, reviewer=visit.reviewer)
+    inbox.decide(visit.project, decisions, reviewer=visit.reviewer)
     st.session_state.setdefault("decided", []).append(list(decisions))
 
 
@@ -96,8 +99,10 @@ def _offer_decisions(visit: Visit, candidate: Candidate, skipped: list[str]) -> 
 
 def _offer_undo(visit: Visit) -> None:
     def undo() -> None:
-        visit.project.decide(
-            dict.fromkeys(st.session_state["decided"].pop(), "candidate"), reviewer=visit.reviewer
+        inbox.decide(
+            visit.project,
+            dict.fromkeys(st.session_state["decided"].pop(), "candidate"),
+            reviewer=visit.reviewer,
         )
 
     if st.session_state.get("decided"):
@@ -105,7 +110,7 @@ def _offer_undo(visit: Visit) -> None:
 
 
 def _show_spot_check(visit: Visit, batch: Batch, share: float) -> list[str]:
-    check = visit.project.spot_check(batch["name"], share=share)
+    check = inbox.spot_check(visit.project, batch["name"], share=share)
     size, is_done = len(check["ids"]), check["checked"] == len(check["ids"])
     with st.container(border=True, horizontal=True, vertical_alignment="center"):
         st.markdown(
@@ -116,8 +121,8 @@ def _show_spot_check(visit: Visit, batch: Batch, share: float) -> list[str]:
         )
         accept = st.button(t("Accept the other {count}", count=batch["waiting"]), disabled=not is_done)
         if st.button(t("Reject the other {count}", count=batch["waiting"])) or accept:
-            visit.project.decide_batch(
-                batch["name"], "accepted" if accept else "rejected", reviewer=visit.reviewer
+            inbox.decide_batch(
+                visit.project, batch["name"], "accepted" if accept else "rejected", reviewer=visit.reviewer
             )
             st.rerun()
     return check["ids"]

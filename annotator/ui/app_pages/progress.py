@@ -4,6 +4,7 @@ import math
 
 import streamlit as st
 
+from annotator.project import progress
 from annotator.project.progress import ReviewerProgress
 from annotator.ui.markup import literal, show_table
 from annotator.ui.next_steps import offer_page, show_no_run, show_no_work
@@ -12,7 +13,7 @@ from annotator.ui.visit import Visit, captioned, t, task_name
 
 def show(visit: Visit) -> None:
     st.title(t("Progress"))
-    tasks = [task for task in visit.project.progress() if task["total"]]
+    tasks = [task for task in progress.progress(visit.project) if task["total"]]
     if not tasks:
         show_no_run() if visit.project.is_owner else show_no_work()
     for task in tasks:

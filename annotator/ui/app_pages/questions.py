@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from annotator.model.messages import shortened
+from annotator.project import editing
 from annotator.store.listing import Selection
 from annotator.ui.markup import choose_page, literal
 from annotator.ui.next_steps import offer_import
@@ -24,7 +25,7 @@ def show(visit: Visit) -> None:
         st.title(t("Questions"), width="stretch")
         st.button(t("Write a question"), on_click=st.query_params.update, kwargs={"new": "1"}, type="primary")
     choice = _choose(visit)
-    total = visit.project.questions(choice, count=0)["total"]
+    total = editing.questions(visit.project, choice, count=0)["total"]
     if not total:
         st.info(t("No question is here. Write one, import a file, or change the filter."))
         return offer_import()
@@ -33,7 +34,7 @@ def show(visit: Visit) -> None:
         tagging = st.container(width="content")
         with st.container(width=340 if total > PAGE else 1, horizontal_alignment="right"):
             shown = choose_page(total, PAGE, choice)
-    lines = visit.project.questions(choice, offset=shown.start, count=PAGE)["questions"]
+    lines = editing.questions(visit.project, choice, offset=shown.start, count=PAGE)["questions"]
     with st.container(key="questions", gap=None):
         ticked = [line["id"] for line in lines if _show_line(line)]
     with tagging:
@@ -50,12 +51,15 @@ def _choose(visit: Visit) -> Selection:
         status = st.selectbox(t("Status"), list(statuses), format_func=statuses.__getitem__, width=140)
         split = choose_split(visit)
         field = st.selectbox(
-            t("Filter by"), visit.project.tags(), None, field_title, placeholder="–", width=150
+            t("Filter by"), editing.tags(visit.project), None, field_title, placeholder="–", width=150
         )
         value = None
         if field:
             value = st.selectbox(
-                t("Value"), list(visit.project.tag_values(field)), format_func=lambda v: v or "–", width=180
+                t("Value"),
+                list(editing.tag_values(visit.project, field)),
+                format_func=lambda v: v or "–",
+                width=180,
             )
     title, ids = st.session_state.get("shortlist", (None, None))
     if title:
@@ -94,10 +98,12 @@ def _show_line(line: dict[str, Any]) -> bool:
 def _offer_tagging(visit: Visit, choice: Selection, ids: list[str], total: int) -> None:
     title = t("Tag the {count} selected", count=len(ids)) if ids else t("Tag all {count}", count=total)
     with st.popover(title), st.form("tag", border=False):
-        fields = list(dict.fromkeys(["category", "type", "difficulty", "source", *visit.project.tags()]))
+        fields = list(
+            dict.fromkeys(["category", "type", "difficulty", "source", *editing.tags(visit.project)])
+        )
         field = st.selectbox(t("Field"), fields, format_func=field_title, accept_new_options=True)
         value = st.text_input(t("Value"), help=t("Leave it empty to clear the field."))
         if st.form_submit_button(t("Apply"), type="primary") and field:
             chosen = Selection(status=choice.status, ids=ids) if ids else choice
-            visit.project.tag(chosen, field, value.strip() or None, reviewer=visit.reviewer)
+            editing.tag(visit.project, chosen, field, value.strip() or None, reviewer=visit.reviewer)
             st.rerun()

@@ -7,6 +7,7 @@ from annotator.metrics.registry import all_metrics
 from annotator.metrics.reports import Estimate, Report
 from annotator.metrics.wording import SAMPLES, interval_text, number_text, value_text
 from annotator.model.messages import Message
+from annotator.project import exploring, measuring
 from annotator.project.exploring import Insights
 from annotator.ui import charts
 from annotator.ui.assistance import assistance_cells, explain_assistance, wanted_precision
@@ -46,8 +47,8 @@ def show(visit: Visit) -> None:
 
 def _show_overview(visit: Visit, run: str, k: int, split: str | None) -> None:
     report, insights = (
-        visit.project.metrics(run, k=[k], split=split, precision=wanted_precision()),
-        visit.project.insights(run, split=split),
+        measuring.metrics(visit.project, run, k=[k], split=split, precision=wanted_precision()),
+        exploring.insights(visit.project, run, split=split),
     )
     _show_headlines(report, k, split)
     left, right = st.columns(2, gap="large")
@@ -95,10 +96,10 @@ def _show_diagnosis(visit: Visit, report: Report, insights: Insights, split: str
         with st.popover(t("Thresholds"), type="tertiary"), st.form("thresholds", border=False):
             chosen = {
                 name: st.number_input(metric_cell(name), 0.0, 1.0, float(value), 0.05)
-                for name, value in visit.project.thresholds().items()
+                for name, value in exploring.thresholds(visit.project).items()
             }
             if st.form_submit_button(t("Save"), disabled=not visit.project.is_owner):
-                visit.project.set_thresholds(chosen)
+                exploring.set_thresholds(visit.project, chosen)
                 st.rerun()
     if not insights["diagnosis"]:
         st.markdown(t("There is too little to go by yet. Review some items, or import gold."))
@@ -186,13 +187,15 @@ def _show_group(report: Report, k: int, group: str, title: str, split: str | Non
 
 def _show_slices(visit: Visit, run: str, k: int, split: str | None) -> None:
     with st.container(horizontal=True):
-        field = st.selectbox(t("Slice"), visit.project.slice_fields(run), format_func=field_title, width=200)
+        field = st.selectbox(
+            t("Slice"), measuring.slice_fields(visit.project, run), format_func=field_title, width=200
+        )
         if field is None:
             show_no_fields()
             return
         usual = [f"recall@{k}", "accuracy", "faithfulness", "refusal_accuracy"]
         names = st.multiselect(t("Metrics"), list(all_metrics([k])), usual, metric_option, width="stretch")
-    slices = visit.project.metrics(run, by=field, split=split, only=names)["slices"]
+    slices = measuring.metrics(visit.project, run, by=field, split=split, only=names)["slices"]
     worst_first = sorted(
         slices,
         key=lambda value: [2 if not slices[value][n]["n"] else slices[value][n]["value"] for n in names],

@@ -4,6 +4,8 @@ import streamlit as st
 
 from annotator.model.messages import quoted
 from annotator.model.people import DISPUTES, QUEUE
+from annotator.project import editing, reviewing
+from annotator.project.queues import work
 from annotator.ui.card_component import show_card
 from annotator.ui.markup import literal
 from annotator.ui.next_steps import show_no_work
@@ -11,17 +13,17 @@ from annotator.ui.visit import Visit, page, t
 
 
 def show(visit: Visit) -> None:
-    project, work = visit.project, visit.project.work(visit.reviewer)
-    queues = (task for task in work if task.startswith(QUEUE))
+    project, tasks = visit.project, work(visit.project, visit.reviewer)
+    queues = (task for task in tasks if task.startswith(QUEUE))
     usual = next(queues, None) or (
-        project.last_run(visit.reviewer) if project.is_owner else next(reversed(work), None)
+        reviewing.last_run(project, visit.reviewer) if project.is_owner else next(reversed(tasks), None)
     )
     run = st.query_params.get("run") or usual
     if run is None and project.is_owner:
-        st.switch_page(page("questions" if project.questions(count=0)["total"] else "import"))
+        st.switch_page(page("questions" if editing.questions(project, count=0)["total"] else "import"))
     elif run is None:
         show_no_work()
-    elif (run.removeprefix(DISPUTES) if project.is_owner else run) not in work:
+    elif (run.removeprefix(DISPUTES) if project.is_owner else run) not in tasks:
         st.warning(literal(t("There is no run named {name}.", name=quoted(run))))
         st.button(t("Open another run"), on_click=st.query_params.clear)
     else:

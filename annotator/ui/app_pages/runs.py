@@ -4,6 +4,8 @@ import streamlit as st
 
 from annotator.metrics.registry import all_metrics
 from annotator.metrics.reports import RunStatus
+from annotator.project import exploring
+from annotator.project.runs import baseline, configure_run, delete_run, rename_run, runs, set_baseline
 from annotator.ui import charts
 from annotator.ui.links import open_cases
 from annotator.ui.markup import literal, show_table
@@ -24,8 +26,8 @@ USUAL_SETTINGS = (
 
 
 def show(visit: Visit) -> None:
-    runs, metrics = visit.project.runs(), all_metrics()
-    if not runs:
+    listed, metrics = runs(visit.project), all_metrics()
+    if not listed:
         st.title(t("Runs"))
         return show_no_run()
     with st.container(horizontal=True, vertical_alignment="bottom"):
@@ -36,31 +38,31 @@ def show(visit: Visit) -> None:
         split = choose_split(visit)
     points = [
         charts.point(run, run, metric_title(name), e)
-        for run, e in visit.project.trend(name, split=split).items()
+        for run, e in exploring.trend(visit.project, name, split=split).items()
         if e["n"]
     ]
     if not points:
         st.info(t("No run has a value for this metric yet."))
     elif picked := charts.show_estimates(points, t("Run"), "trend", metrics[name].is_share):
         open_cases(picked, name, split=split)
-    baseline = visit.project.baseline()
+    base = baseline(visit.project)
     show_table(
         [
             {
-                t("Run"): run["name"] + (f" ({t('baseline')})" if run["name"] == baseline else ""),
+                t("Run"): run["name"] + (f" ({t('baseline')})" if run["name"] == base else ""),
                 t("Responses"): run["responses"],
                 t("Question set"): run["question_set"],
                 t("Commit"): (run["git_commit"] or "–")[:10],
                 t("Settings"): ", ".join(f"{key} = {value}" for key, value in run["config"].items()) or "–",
             }
-            for run in runs
+            for run in listed
         ]
     )
     if not visit.project.is_owner:
         return None
     with st.expander(t("Change a run")):
-        names = [run["name"] for run in runs]
-        _edit(visit, runs[names.index(st.selectbox(t("Run"), names, len(names) - 1, width=260))])
+        names = [run["name"] for run in listed]
+        _edit(visit, listed[names.index(st.selectbox(t("Run"), names, len(names) - 1, width=260))])
     return None
 
 
@@ -81,12 +83,12 @@ def _edit(visit: Visit, run: RunStatus) -> None:
                 if text
             }
             if config != run["config"]:
-                project.configure_run(name, config)
+                configure_run(project, name, config)
             if new_name != name:
-                project.rename_run(name, new_name)
+                rename_run(project, name, new_name)
             st.rerun()
     with st.container(horizontal=True):
-        st.button(t("Make it the baseline"), on_click=project.set_baseline, args=[name])
+        st.button(t("Make it the baseline"), on_click=set_baseline, args=[project, name])
         with st.popover(t("Delete")):
             st.text(t("Its responses will be gone. Its labels stay."))
-            st.button(t("Delete this run"), on_click=project.delete_run, args=[name], type="primary")
+            st.button(t("Delete this run"), on_click=delete_run, args=[project, name], type="primary")

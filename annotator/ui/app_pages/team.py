@@ -8,6 +8,7 @@ import streamlit as st
 from annotator.model.labels import OWNER
 from annotator.model.messages import AnnotatorError
 from annotator.model.people import Role
+from annotator.project import access, guidelines, progress, queues, reviewing, suggesting
 from annotator.project.access import User
 from annotator.store.queue import Filter
 from annotator.ui.markup import choose_page, literal, show_table
@@ -62,7 +63,7 @@ def _ask_about(user: User | None, groups: list[str]) -> tuple[Role, list[str], s
 
 def _show_people(visit: Visit) -> None:
     project = visit.project
-    users = {user["name"]: user for user in project.users()}
+    users = {user["name"]: user for user in access.users(project)}
     known_groups = sorted({group for user in users.values() for group in user["groups"]})
     if link := st.session_state.pop("team link", None):
         st.code(link, language=None)
@@ -76,7 +77,7 @@ def _show_people(visit: Visit) -> None:
         name = st.text_input(t("Name")).strip()
         role, groups, email = _ask_about(None, known_groups)
         if st.form_submit_button(t("Add"), type="primary"):
-            _hand_over(name, project.add_user(name, role=role, groups=groups, email=email or None))
+            _hand_over(name, access.add_user(project, name, role=role, groups=groups, email=email or None))
     show_table(
         [
             {
@@ -99,23 +100,25 @@ def _show_people(visit: Visit) -> None:
         with st.form(f"change {chosen}"), st.container(horizontal=True, vertical_alignment="bottom"):
             role, groups, email = _ask_about(users[chosen], known_groups)
             if st.form_submit_button(t("Save")):
-                project.change_user(chosen, role=role, groups=groups, email=email)
+                access.change_user(project, chosen, role=role, groups=groups, email=email)
                 _announce(t("Saved"))
             if st.form_submit_button(t("New link")):
-                _hand_over(chosen, project.new_link(chosen))
+                _hand_over(chosen, access.new_link(project, chosen))
             if st.form_submit_button(t("Revoke")):
-                project.revoke(chosen)
+                access.revoke(project, chosen)
                 _announce(t("{name} can no longer sign in. Their labels stay.", name=chosen))
 
 
 def _show_queues(visit: Visit) -> None:
     project = visit.project
-    for task in project.progress(only_queues=True):
+    for task in progress.progress(project, only_queues=True):
         name, who = task_name(task["task"]), ", ".join(row["reviewer"] for row in task["reviewers"])
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             done = t("{finished} of {total} reviewed", finished=task["finished"], total=task["total"])
             st.text(f"{name} · {who} · {done}", width="stretch")
-            st.button(t("Close the queue"), f"close {name}", on_click=project.close_queue, args=[name])
+            st.button(
+                t("Close the queue"), f"close {name}", on_click=queues.close_queue, args=[project, name]
+            )
     st.subheader(t("New queue"))
     st.caption(t("A queue shares a run out among reviewers. Items that several see show how far they agree."))
     with st.container(horizontal=True):
@@ -124,14 +127,14 @@ def _show_queues(visit: Visit) -> None:
             return show_no_run()
         slices = {t("Every question"): Filter("all", split=split)} | {
             captioned(field_title(field), value): Filter("all", field, value, split)
-            for field, values in project.slice_values(run, visit.reviewer).items()
+            for field, values in reviewing.slice_values(project, run, visit.reviewer).items()
             for value in values
         }
         choice = slices[st.selectbox(t("Slice"), list(slices), width=260)]
     with st.form("queue"):
         with st.container(horizontal=True):
             name = st.text_input(t("Name"), width=260).strip()
-            able = [user["name"] for user in project.users() if user["role"] != "viewer"]
+            able = [user["name"] for user in access.users(project) if user["role"] != "viewer"]
             reviewers = st.multiselect(t("Reviewers"), able, placeholder="–")
         with st.container(horizontal=True):
             share = st.number_input(t("Items seen by several, in %"), 0, 100, 20, 10)
@@ -141,7 +144,7 @@ def _show_queues(visit: Visit) -> None:
             )
         orders = {order: t(name) for order, name in ORDERS.items()}
         with st.container(horizontal=True, vertical_alignment="bottom", gap="medium"):
-            if project.suggested(run):
+            if suggesting.suggested(project, run):
                 order = st.selectbox(t("Order"), list(orders), 0, orders.__getitem__, width=300)
                 choice = replace(choice, order=order)
             hide_run = st.checkbox(t("Hide the run's name"), True)
@@ -149,7 +152,8 @@ def _show_queues(visit: Visit) -> None:
         if st.form_submit_button(t("Start the queue"), type="primary"):
             if not name:
                 raise AnnotatorError("Give the queue a name. Its reviewers will see it.")
-            count = project.add_queue(
+            count = queues.add_queue(
+                project,
                 name,
                 run,
                 reviewers,
@@ -165,14 +169,14 @@ def _show_queues(visit: Visit) -> None:
 
 
 def _show_guidelines(visit: Visit) -> None:
-    current = visit.project.guidelines()
+    current = guidelines.guidelines(visit.project)
     with st.form("guidelines", border=False):
         version = current["version"]
         title = t("Guidelines, version {version}", version=version) if version else t("Guidelines")
         text = st.text_area(title, current["text"], height=320)
         st.caption(t("Reviewers read them on the card, under Help. Each label records its version."))
         if st.form_submit_button(t("Save"), type="primary"):
-            visit.project.set_guidelines(text)
+            guidelines.set_guidelines(visit.project, text)
             _announce(t("Saved"))
 
 
@@ -186,7 +190,7 @@ def _show_audit_log(visit: Visit) -> None:
         "access": t("Access changed"),
         "revocation": t("Revoke"),
     }
-    entries = visit.project.audit_log(100_000)
+    entries = access.audit_log(visit.project, 100_000)
     show_table(
         [
             {

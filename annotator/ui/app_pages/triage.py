@@ -3,6 +3,7 @@
 import streamlit as st
 
 from annotator.metrics.notes import model_labelled
+from annotator.project import triaging
 from annotator.project.triaging import CauseCount
 from annotator.ui import charts
 from annotator.ui.app_pages.cases import show_cases
@@ -18,8 +19,8 @@ def show(visit: Visit) -> None:
         run, split = choose_run(visit), choose_split(visit)
     if run is None:
         return show_no_run()
-    names = {cause["id"]: t(cause["name"]) for cause in visit.project.causes()}
-    counts = {count["id"]: count for count in visit.project.triage(run, split=split)}
+    names = {cause["id"]: t(cause["name"]) for cause in triaging.causes(visit.project)}
+    counts = {count["id"]: count for count in triaging.triage(visit.project, run, split=split)}
     names |= {id_: t(count["name"]) for id_, count in counts.items()}
     left, right = st.columns([2, 3], gap="large")
     with left:
@@ -27,7 +28,7 @@ def show(visit: Visit) -> None:
         if not counts:
             st.info(t("No failure has been labelled in this run yet."))
             offer_review(run)
-        if by_model := visit.project.model_labels(run):
+        if by_model := triaging.model_labels(visit.project, run):
             st.caption(t(model_labelled(by_model)))
         if visit.project.is_owner:
             with st.expander(t("Edit the list of causes")):
@@ -74,7 +75,7 @@ def _show_cause(visit: Visit, run: str, count: CauseCount, names: dict[str, str]
             else t("Relabel these {count}", count=len(ids))
         )
         if st.button(title, type="primary"):
-            visit.project.relabel(run, ids, count["id"], new, reviewer=visit.reviewer)
+            triaging.relabel(visit.project, run, ids, count["id"], new, reviewer=visit.reviewer)
             st.rerun()
 
 
@@ -87,13 +88,13 @@ def _edit_causes(visit: Visit, names: dict[str, str]) -> None:
         name = st.text_input(t("New cause"))
         stage = st.selectbox(t("Stage"), list(STAGES), 2, lambda stage: t(STAGES[stage]))
         if st.form_submit_button(t("Add")):
-            project.add_cause(name, stage)
+            triaging.add_cause(project, name, stage)
             st.rerun()
     cause = st.selectbox(t("Cause to change"), list(names), format_func=names.__getitem__)
     with st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(t("New name"), key=f"name {cause}")
         if st.button(t("Rename"), disabled=not name.strip()):
-            project.rename_cause(cause, name)
+            triaging.rename_cause(project, cause, name)
             st.rerun()
     with st.container(horizontal=True, vertical_alignment="bottom"):
         into = st.selectbox(
@@ -104,5 +105,5 @@ def _edit_causes(visit: Visit, names: dict[str, str]) -> None:
             placeholder="–",
         )
         if st.button(t("Merge"), disabled=not into) and into:
-            project.merge_causes(cause, into)
+            triaging.merge_causes(project, cause, into)
             st.rerun()

@@ -1,0 +1,84 @@
+"""An operation is a function that needs a project's files. It runs here, or in the server that has them open."""
+
+import inspect
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Any, Concatenate, Literal, NamedTuple, Protocol, cast
+
+from annotator.model.messages import AnnotatorError
+from annotator.model.people import Role
+from annotator.project.files import storage_faults
+from annotator.project.forwarding import forward
+from annotator.project.handle import ProjectHandle
+from annotator.store.people import record
+from annotator.store.restrictions import hiding
+
+type OnProject[**P, R] = Callable[Concatenate[ProjectHandle, P], R]
+# "reads" may still store derived scores. "creates" writes, and starts a project in a folder that has none.
+type Effect = Literal["reads", "writes", "creates"]
+
+
+class AuditEntry(NamedTuple):
+    action: str
+    # The arguments whose values the log shows. None of them may hold a question or a document.
+    arguments: Sequence[str]
+
+
+class Operation(NamedTuple):
+    call: Callable[..., Any]
+    effect: Effect
+    roles: Sequence[Role]
+
+
+# By name, for the server to run for other processes.
+OPERATIONS: dict[str, Operation] = {}
+
+
+class _Decorator(Protocol):
+    def __call__[**P, R](self, function: OnProject[P, R], /) -> OnProject[P, R]: ...
+
+
+def operation(effect: Effect, *, roles: Sequence[Role] = (), audit: AuditEntry | None = None) -> _Decorator:
+    """Owners may run every operation, and `roles` says who else may. Its result must be plain JSON."""
+
+    def declare[**P, R](function: OnProject[P, R], /) -> OnProject[P, R]:
+        @wraps(function)
+        def call(project: ProjectHandle, /, *args: P.args, **kwargs: P.kwargs) -> R:
+            with storage_faults():
+                if project.files.lock.is_inside:  # Called by another operation, whose checks cover this one.
+                    return function(project, *args, **kwargs)
+                if address := project.files.acquire(create=effect == "creates"):
+                    return cast("R", forward(address, function.__name__, _by_name(function, args, kwargs)))
+                try:
+                    return run_here(project, *args, **kwargs)
+                finally:
+                    project.files.release()
+
+        def run_here(project: ProjectHandle, /, *args: P.args, **kwargs: P.kwargs) -> R:
+            if project.actor and project.actor.role not in ("owner", *roles):
+                raise AnnotatorError("Your role does not allow this.")
+            with project.files.in_use(project.db), hiding(project.db, project.hidden):
+                result = function(project, *args, **kwargs)
+                if audit and not kwargs.get("dry_run"):
+                    given = _by_name(function, args, kwargs)
+                    detail = " ".join(_short(given[name]) for name in audit.arguments if given[name])
+                    record(project.db, project.actor_name, audit.action, detail)
+                return result
+
+        OPERATIONS[function.__name__] = Operation(call, effect, roles)
+        return call
+
+    return declare
+
+
+def _by_name(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
+    """The arguments after the project, with the defaults."""
+    (bound := inspect.signature(function).bind(None, *args, **kwargs)).apply_defaults()
+    return dict(list(bound.arguments.items())[1:])
+
+
+def _short(value: Any) -> str:
+    if isinstance(value, list | tuple):
+        return ", ".join(map(_short, value[:20]))
+    return str(getattr(value, "name", None) or Path(value).name)

@@ -1,0 +1,105 @@
+"""Removing a question, a document, a run, a person or everything before a date, for good."""
+
+import secrets
+from contextlib import nullcontext
+from dataclasses import replace
+from datetime import UTC, datetime
+
+from annotator.metrics.refresh import prepare
+from annotator.model.items import NO_RUN
+from annotator.model.labels import OWNER
+from annotator.model.messages import AnnotatorError, quoted
+from annotator.project.handle import ProjectHandle
+from annotator.project.intake.earlier_runs import keep_borrowed_text
+from annotator.project.operations import operation
+from annotator.review.loading import load_reviews
+from annotator.store import people, purging
+from annotator.store.questions import labelled_question_ids
+from annotator.store.restrictions import outlive_purge
+from annotator.store.rewriting import finish_rewrite, promise_rewrite
+from annotator.store.runs import find_run, list_runs
+
+
+@operation("writes")
+def purge(
+    project: ProjectHandle,
+    *,
+    question: str | None = None,
+    document: str | None = None,
+    run: str | None = None,
+    person: str | None = None,
+    before: str | None = None,
+    confirm: bool = False,
+) -> dict[str, int]:
+    """Counts what would go. With `confirm`, removes it from every file of the project, for good."""
+    if sum(map(bool, (question, document, run, person, before))) != 1:
+        raise AnnotatorError("Name one thing to purge: a question, a document, a run, a person or a date.")
+    if person == OWNER:
+        raise AnnotatorError("The first owner has no name to remove, and cannot be removed.")
+    with project.files.lock.exclusive() if confirm else nullcontext():
+        plan = _plan(project, run, before) if run or before else purging.Purge(person=person)
+        plan.questions += [question] if question else []
+        plan.documents += [document] if document else []
+        counts = purging.count_doomed(project.db, plan)
+        if not (any(counts.values()) or before or person in people.people(project.db)):
+            raise AnnotatorError(
+                "The project holds nothing of {name}.", name=quoted(question or document or person)
+            )
+        if confirm:
+            promise_rewrite(project.db)
+            alias = f"removed-{secrets.token_hex(3)}"
+            _forget_person(project, person, alias) if person else _delete(project, plan)
+            people.record(
+                project.db,
+                alias if person == project.actor_name else project.actor_name,
+                "deletion",
+                ", ".join(f"{n} {c}" for n, c in counts.items() if c),
+            )
+            finish_rewrite(project.db)
+            prepare(project.db)
+    return counts
+
+
+def _plan(project: ProjectHandle, run: str | None, before: str | None) -> purging.Purge:
+    if before:
+        try:
+            moment = datetime.fromisoformat(before).astimezone(UTC).replace(tzinfo=None)
+        except ValueError as error:
+            raise AnnotatorError("{date} is not a date such as 2026-01-31.", date=quoted(before)) from error
+        plan = purging.older_than(project.db, moment)
+    elif (
+        run
+        and run not in (r.name for r in list_runs(project.db))
+        and purging.has_labels_of_run(project.db, run)
+    ):
+        plan = purging.Purge(runs={run: NO_RUN.id})  # Deleting a run left its labels, which quote it.
+    else:
+        found = find_run(project.db, run)
+        plan = purging.Purge(purging.only_logged_in(project.db, found.id), runs={found.name: found.id})
+    ids = list(labelled_question_ids(project.db))
+    for other in (NO_RUN, *(known for known in list_runs(project.db) if known.name not in plan.runs)):
+        plan.kept_keys += [
+            label.key for review in load_reviews(project.db, other, ids) for label, _, _ in review.applying()
+        ]
+    return plan
+
+
+def _delete(project: ProjectHandle, plan: purging.Purge) -> None:
+    outlive_purge(project.db, plan.documents, plan.questions)
+    # So that their rows are blanked like any others, and keep their labels' keys.
+    with project.db.transaction():
+        keep_borrowed_text(project.db, set(plan.documents))
+    purging.delete_doomed(project.db, plan)
+    people.let_go_of_runs(project.db, plan.runs)
+
+
+def _forget_person(project: ProjectHandle, name: str, alias: str) -> None:
+    purging.rename_person(project.db, name, alias)
+    people.put_people(
+        project.db, (person for person in people.people(project.db).values() if person.name != name)
+    )
+    renamed = (
+        replace(q, reviewers=[alias if r == name else r for r in q.reviewers])
+        for q in people.queues(project.db).values()
+    )
+    people.put_queues(project.db, renamed)
