@@ -46,7 +46,7 @@ function topBar(actions) {
   const { outbox, queue } = actions.session;
   const filter = button(" ", "H", () => actions.openDialog("filter"), { class: "action filter" });
   const name = settings.runs.find(([task]) => task === settings.run)?.[1];
-  const meter = el("progress", { "aria-label": t("Progress") });
+  const meter = el("div", { class: "meter", role: "progressbar", "aria-label": t("Progress") });
   const count = el("span", { class: "hint", "data-testid": "progress" });
   const state = el("span", { "data-testid": "save-state", role: "status" });
   const element = el(
@@ -62,7 +62,11 @@ function topBar(actions) {
   );
   function update() {
     setText(filter.childNodes[0], `${name} · ${filterName(queue.filter)}`);
-    Object.assign(meter, { max: queue.total || 1, value: queue.finished });
+    const percent = String(Math.floor((100 * queue.finished) / (queue.total || 1)));
+    if (meter.ariaValueNow !== percent) {
+      meter.ariaValueNow = percent;
+      meter.style.setProperty("--done", `${percent}%`);
+    }
     setText(count, t("{finished} of {total} reviewed", { finished: queue.finished, total: queue.total }));
     const { pending, failure } = outbox;
     state.dataset.pending = String(pending);
