@@ -5,13 +5,17 @@ INSTALL := $(BIN)/uv pip install -q --python .venv --compile-bytecode -c require
 APP := .venv/.app
 READY := .venv/.ready
 
-.PHONY: demo test lint pins
+.PHONY: demo test test-card lint pins
 
 demo: $(APP)
 	$(BIN)/annotator demo $(ARGS)
 
-test: $(READY)
+test: test-card
 	$(BIN)/pytest -n 2 $(ARGS)
+
+# In one process, so that Python prepares the cards once.
+test-card: $(READY)
+	node --test --test-isolation=none --test-reporter=dot "tests/card/*.test.js"
 
 lint: $(READY) node_modules/.ready
 	$(BIN)/ruff check .

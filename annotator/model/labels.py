@@ -115,3 +115,8 @@ class Verdict:
     @property
     def disputed(self) -> bool:
         return self.value is None and bool(self.labels)
+
+    @property
+    def may_be_relevant(self) -> bool:
+        """Someone marked the chunk relevant, and others dispute it."""
+        return self.disputed and any(label.value == "relevant" for label in self.labels)

@@ -58,6 +58,7 @@ def card_of(review: Review, viewer: str, flagged: bool, sources: Mapping[str, Ch
         "flagged": flagged,
         "givenAnswerable": review.given_answerable,
         "relevantElsewhere": any(label.key not in own_keys for label in review.marked),
+        "mayBeRelevantElsewhere": bool(review.maybe_relevant_keys - own_keys),
         "outcome": if_settled(outcome, review),
         "derivedCorrectness": if_settled(derived_correctness, review),
     }
@@ -145,6 +146,7 @@ def _gold(review: Review, sources: Mapping[str, Chunk]) -> list[Card]:
         state = "missed" if is_document and passage.doc_id not in retrieved else states.get(passage.identity)
         cards.append(
             {
+                "identity": passage.identity,
                 "evidence": passage.given() | {"corpus_version": passage.corpus_version},
                 "text": passage.quote or (known.text[:2000] if known else ""),
                 "state": "absent" if state == "missed" and is_absent(passage, item) else state,
@@ -191,7 +193,7 @@ def _judgements(review: Review, viewer: str, gold: dict[int, str]) -> list[Card]
     cards = []
     for kind, index in asked:
         targets = item.targets(kind)
-        careful = (
+        skip_in_bulk = (
             (kind == "evidence" and index in gold)
             or (kind == "citation" and not all(citation.rows for citation in item.citations[index]))
             or (kind == "refusal" and unsure_refusal)
@@ -203,7 +205,7 @@ def _judgements(review: Review, viewer: str, gold: dict[int, str]) -> list[Card]
                 "key": item.key(kind, index),
                 "target": targets[index] if targets else None,
                 "occurrence": occurrences[kind][index] if targets else 0,
-                "careful": careful,
+                "skipInBulk": skip_in_bulk,
                 **_state(review, review.verdicts(kind)[index], viewer),
             }
         )
@@ -218,6 +220,7 @@ def _state(review: Review, verdict: Verdict, viewer: str) -> Card:
         "links": review.linked_rows(verdict.labels),
         "bulk": bool(own and own.bulk),
         "disputed": verdict.disputed,
+        "mayBeRelevant": verdict.may_be_relevant,
         "carriedFrom": first.run if first and review.is_carried(verdict) else None,
         "by": first.reviewer if first and not own else None,
         "byModel": bool(first and first.labelled_by == "model"),

@@ -1,13 +1,34 @@
-"""Which judgements an item needs, and the plain value that the bulk key gives each."""
+"""The rules that the card follows: whether a question is answerable, what an item needs, what the bulk key sets.
 
+The card must follow them while the server is out of reach, so it gets every case of each rule as a table.
+"""
+
+from collections.abc import Iterable
 from functools import cache
 from itertools import product
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from annotator.model.labels import VALUES
 
 # In the order that the bulk key fills them: later kinds depend on earlier ones.
 ASKED = ("evidence", "answerable", "refusal", "support", "citation", "coverage", "relevancy")
+
+
+# Stands for a judgement's value when its reviewers disagree.
+DISPUTED = "disputed"
+
+
+def decide_answerable(
+    has_relevant: bool, may_have_relevant: bool, label: str | None, given: str | None
+) -> str | None:
+    """A relevant chunk settles it. Otherwise the reviewers' `label` decides, and failing that the test set's value.
+
+    `may_have_relevant` says that someone marked a chunk relevant and others dispute it. "No" waits for that dispute.
+    """
+    if has_relevant:
+        return "yes"
+    value = label or given
+    return None if value == DISPUTED or (value == "no" and may_have_relevant) else value
 
 
 class Expectation(NamedTuple):
@@ -39,7 +60,21 @@ def expect(kind: str, refusal: str | None, answerable: str | None, support: str 
     return Expectation(True)
 
 
-def expectation_table() -> dict[str, Expectation]:
-    """Every case of `expect`, so that the card follows the rule while the server is out of reach."""
-    states = ((None, *VALUES[kind]) for kind in ("refusal", "answerable", "support"))
-    return {"|".join(part or "" for part in case): expect(*case) for case in product(ASKED, *states)}
+def rule_tables() -> dict[str, dict[str, Any]]:
+    """Each rule's result for every combination of its arguments. `card/rules.js` looks them up."""
+    refusal, answerable, support = ((None, *VALUES[kind]) for kind in ("refusal", "answerable", "support"))
+    either = (False, True)
+    return {
+        "answerable": {
+            _case_name(case): decide_answerable(*case)
+            for case in product(either, either, (*answerable, DISPUTED), answerable)
+        },
+        "expectations": {
+            _case_name(case): expect(*case)._asdict() for case in product(ASKED, refusal, answerable, support)
+        },
+    }
+
+
+def _case_name(arguments: Iterable[str | bool | None]) -> str:
+    """As JavaScript's `join("|")` writes them."""
+    return "|".join("" if argument is None else str(argument).lower() for argument in arguments)

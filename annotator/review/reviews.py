@@ -7,7 +7,7 @@ from functools import cached_property
 from annotator.model.items import Item
 from annotator.model.labels import OF_A_NAME, OF_A_PART, Label, Verdict
 from annotator.model.questions import Evidence
-from annotator.review.expectations import ASKED, expect
+from annotator.review.expectations import ASKED, DISPUTED, decide_answerable, expect
 from annotator.review.gold import Gold
 from annotator.review.gold_sources import gather_gold, is_stale, marked_passage, standing_picks
 from annotator.review.matching import Match, match_passage
@@ -164,17 +164,20 @@ class Review:
 
     @cached_property
     def answerable(self) -> str | None:
-        if self.marked:
-            return "yes"
         [verdict] = self.verdicts("answerable")
-        value = verdict.value if verdict.labels else self.given_answerable
-        return None if value == "no" and self.may_have_evidence else value
+        label = DISPUTED if verdict.disputed else verdict.value
+        # Working out the given value gathers the gold, which a label or a relevant chunk makes needless.
+        given = None if label or self.marked else self.given_answerable
+        return decide_answerable(bool(self.marked), self.may_have_evidence, label, given)
+
+    @property
+    def maybe_relevant_keys(self) -> set[str]:
+        """The chunks, of any run, that someone marked relevant and others dispute."""
+        return {key for key, verdict in self._by_key.items() if verdict.may_be_relevant}
 
     @property
     def may_have_evidence(self) -> bool:
-        """Someone marked a chunk relevant, and others dispute it."""
-        disputed = (verdict for verdict in self._by_key.values() if verdict.disputed)
-        return any(label.value == "relevant" for verdict in disputed for label in verdict.labels)
+        return bool(self.maybe_relevant_keys)
 
     @property
     def has_answer(self) -> bool:

@@ -11,7 +11,7 @@ from annotator.model.people import DISPUTES, QUEUE
 from annotator.model.questions import TAGS
 from annotator.project import guidelines, queues, reviewing, splitting, suggesting, triaging
 from annotator.review.cards import Card
-from annotator.review.expectations import expectation_table
+from annotator.review.expectations import rule_tables
 from annotator.ui.cause_guides import CAUSE_GUIDES
 from annotator.ui.language import translations
 from annotator.ui.titles import field_title
@@ -115,7 +115,7 @@ def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
         "orders": {order: t(name) for order, name in ORDERS.items()},
         "tags": {name: field_title(name) for name in TAGS},
         "outcomes": {id_: {"name": t(name), "tone": tone} for id_, (name, tone) in OUTCOMES.items()},
-        "expectations": {case: list(expectation) for case, expectation in expectation_table().items()},
+        "rules": rule_tables(),
     }
     # In a list, or Streamlit would load pandas to see whether it holds a DataFrame.
     _component()(key=module, data=[settings | particulars])

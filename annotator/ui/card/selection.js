@@ -48,10 +48,15 @@ export function selectedQuote() {
   return { gold: goldOf(evidence, passage), row: origin.row };
 }
 
-/** @param {Evidence} evidence @param {Passage} passage @returns {Gold} */
+let goldsMade = 0;
+
+/**
+ * New gold. It equals no other entry until the server's copy, with the real identity, takes its place.
+ * @param {Evidence} evidence @param {Passage} passage @returns {Gold}
+ */
 export function goldOf(evidence, { title, updated_at, version }) {
   const source = { title: title ?? null, updatedAt: updated_at ?? null, version: version ?? null };
-  return { evidence, text: evidence.quote ?? "", state: null, ...source };
+  return { identity: `new:${++goldsMade}`, evidence, text: evidence.quote ?? "", state: null, ...source };
 }
 
 /** @param {Node} node */

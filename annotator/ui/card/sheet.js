@@ -1,3 +1,4 @@
+import { decideAnswerable, expectationOf } from "./rules.js";
 import { settings } from "./settings.js";
 
 /** @type {LabelState} */
@@ -6,18 +7,12 @@ const BLANK = {
   links: [],
   bulk: false,
   disputed: false,
+  mayBeRelevant: false,
   carriedFrom: null,
   by: null,
   byModel: false,
 };
 const NOTE_DELAY_MS = 400;
-
-/** @param {Gold} one @param {Gold} other */
-function isSameGold(one, other) {
-  const name = (/** @type {Evidence} */ { doc_id, quote, before, chunk_id }) =>
-    `${doc_id ?? ""} ${before ?? ""} ${quote ?? chunk_id}`;
-  return name(one.evidence) === name(other.evidence);
-}
 
 /** One item's labels. Every change goes to the outbox and returns the way to take it back. */
 export class Sheet {
@@ -53,26 +48,37 @@ export class Sheet {
     return this.card.relevantElsewhere || this.isRelevantHere;
   }
 
+  /** Someone marked a chunk relevant, and others dispute it. */
+  get mayHaveRelevantChunk() {
+    const { mayBeRelevantElsewhere, judgements } = this.card;
+    return mayBeRelevantElsewhere || judgements.some(({ mayBeRelevant }) => mayBeRelevant);
+  }
+
   /** The value in force, whether or not it was set here. @param {Judgement | undefined} judgement */
   valueOf(judgement) {
     if (judgement?.kind !== "answerable") return judgement?.value ?? null;
-    return this.hasRelevantChunk ? "yes" : (judgement.value ?? this.card.givenAnswerable);
+    return decideAnswerable({
+      hasRelevant: this.hasRelevantChunk,
+      mayHaveRelevant: this.mayHaveRelevantChunk,
+      label: judgement.disputed ? "disputed" : judgement.value,
+      given: this.card.givenAnswerable,
+    });
   }
 
   /** @param {Judgement} judgement */
   expectation({ kind, index }) {
-    const support = kind === "citation" ? this.find("support", index) : undefined;
-    const state = [this.find("refusal"), this.find("answerable"), support].map(
-      (each) => this.valueOf(each) ?? "",
-    );
-    const [needed, plain] = settings.expectations[[kind, ...state].join("|")] ?? [false, null];
-    return { needed, plain };
+    return expectationOf(kind, {
+      refusal: this.valueOf(this.find("refusal")),
+      answerable: this.valueOf(this.find("answerable")),
+      support: kind === "citation" ? this.valueOf(this.find("support", index)) : null,
+    });
   }
 
   /** @param {Judgement} judgement */
   isOpen(judgement) {
     if (settings.isAdjudication) return Boolean(judgement.votes) && !judgement.value;
-    return this.valueOf(judgement) === null && !judgement.disputed && this.expectation(judgement).needed;
+    if (judgement.value || judgement.disputed) return false;
+    return this.valueOf(judgement) === null && this.expectation(judgement).needed;
   }
 
   get lacksVitalPoints() {
@@ -111,8 +117,8 @@ export class Sheet {
         ({ kind, target, occurrence }) =>
           kind === before.kind && target === before.target && occurrence === before.occurrence,
       );
-      const { value, links, bulk, disputed, carriedFrom, by, byModel } = before;
-      if (same) this.#write(same, { value, links, bulk, disputed, carriedFrom, by, byModel });
+      const { value, links, bulk, disputed, mayBeRelevant, carriedFrom, by, byModel } = before;
+      if (same) this.#write(same, { value, links, bulk, disputed, mayBeRelevant, carriedFrom, by, byModel });
     };
   }
 
@@ -131,7 +137,7 @@ export class Sheet {
     if (settings.isAdjudication) return [];
     return this.card.judgements.flatMap((judgement) => {
       const { plain } = this.expectation(judgement);
-      return plain && !judgement.careful && this.isOpen(judgement)
+      return plain && !judgement.skipInBulk && this.isOpen(judgement)
         ? [this.set(judgement, plain, { bulk: true })]
         : [];
     });
@@ -167,7 +173,7 @@ export class Sheet {
   addGold(gold) {
     const { card } = this;
     const before = card.gold;
-    const place = before.findIndex((each) => isSameGold(each, gold));
+    const place = before.findIndex(({ identity }) => identity === gold.identity);
     card.gold = before.toSpliced(place < 0 ? before.length : place, 1, gold);
     this.isDerived = false;
     this.send({ type: "gold", evidence: gold.evidence });
@@ -181,7 +187,7 @@ export class Sheet {
 
   /** @param {Gold} gold @param {boolean} present @returns {Undo} */
   setGoldPresent(gold, present) {
-    const others = this.card.gold.filter((each) => !isSameGold(each, gold));
+    const others = this.card.gold.filter(({ identity }) => identity !== gold.identity);
     this.card.gold = present ? [...others, gold] : others;
     this.isDerived = false;
     this.send({ type: "gold", evidence: gold.evidence, present });
@@ -205,7 +211,7 @@ export class Sheet {
     card.points = card.points.toSpliced(place < 0 ? card.points.length : place, 1, ...(point ? [point] : []));
     const known = card.judgements.filter(({ kind }) => kind === "coverage");
     const coverage = card.points.map(({ text }, index) => ({
-      ...{ ...BLANK, kind: "coverage", key: `point:${text}`, target: text, occurrence: 0, careful: false },
+      ...{ ...BLANK, kind: "coverage", key: `point:${text}`, target: text, occurrence: 0, skipInBulk: false },
       ...known.find(({ target }) => target === (sameMeaning && text === point?.text ? old?.text : text)),
       target: text,
       index,

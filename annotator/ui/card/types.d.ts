@@ -30,7 +30,12 @@ interface Settings {
   orders: Record<string, string>;
   tags: Record<string, string>;
   outcomes: Record<string, { name: string; tone: string }>;
-  expectations: Record<string, [needed: boolean, plain: string | null]>;
+  rules: { answerable: Record<string, string | null>; expectations: Record<string, Expectation> };
+}
+
+interface Expectation {
+  needed: boolean;
+  plain: string | null;
 }
 
 interface LabelState {
@@ -38,6 +43,8 @@ interface LabelState {
   links: number[];
   bulk: boolean;
   disputed: boolean;
+  /** Of a disputed chunk: someone marked it relevant. */
+  mayBeRelevant: boolean;
   carriedFrom: string | null;
   by: string | null;
   byModel: boolean;
@@ -49,7 +56,8 @@ interface Judgement extends LabelState {
   key: string;
   target: string | null;
   occurrence: number;
-  careful: boolean;
+  /** The bulk key leaves this judgement to the reviewer. */
+  skipInBulk: boolean;
   /** In adjudication, what the reviewers chose where they differ. */
   votes?: string[] | null;
   /** Only where the owner has chosen to show verdicts. No value: the judges disagree. */
@@ -109,6 +117,8 @@ interface Evidence {
 }
 
 interface Gold {
+  /** Entries with equal identities are the same gold. The server decides which those are. */
+  identity: string;
   evidence: Evidence;
   text: string;
   state: "missed" | "partly" | "unresolved" | "stale" | "absent" | null;
@@ -157,6 +167,7 @@ interface Card {
   flagged: boolean;
   givenAnswerable: string | null;
   relevantElsewhere: boolean;
+  mayBeRelevantElsewhere: boolean;
   outcome: string | null;
   derivedCorrectness: string | null;
 }

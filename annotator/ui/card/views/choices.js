@@ -95,7 +95,8 @@ export class Canvas {
     this.updates.push(() => {
       const judgement = sheet.find(kind, index);
       if (!judgement) return;
-      const value = sheet.valueOf(judgement);
+      // A "no" that waits for a disputed chunk is not in force, but it is still the reviewer's choice.
+      const value = sheet.valueOf(judgement) ?? judgement.value;
       for (const each of buttons) {
         const isChosen = String(each.dataset.value === value);
         if (each.ariaPressed !== isChosen) each.ariaPressed = isChosen;
@@ -123,6 +124,8 @@ function originOf(judgement, sheet) {
   if (settings.isAdjudication) return value ? t("decided") : t("reviewers disagree");
   if (kind === "answerable" && sheet.hasRelevantChunk)
     return sheet.isRelevantHere ? t("a chunk is relevant") : t("another run found it");
+  if (kind === "answerable" && sheet.mayHaveRelevantChunk && !sheet.valueOf(judgement))
+    return t("reviewers disagree on a chunk");
   if (kind === "answerable" && !value && sheet.card.givenAnswerable) return t("from the test set");
   if (disputed) return t("reviewers disagree");
   if (!value)
