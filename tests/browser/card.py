@@ -1,3 +1,5 @@
+from urllib.parse import urlencode
+
 from playwright.sync_api import expect
 
 
@@ -7,6 +9,7 @@ class Card:
         self.item = page.locator(".item:not(.offstage)")
         self.question = page.get_by_test_id("question")
         self.state = page.get_by_test_id("save-state")
+        self.unsaved = page.get_by_test_id("unsaved")
 
     def ready(self):
         expect(self.question).to_be_visible()
@@ -25,8 +28,15 @@ class Card:
     def row(self, kind, index=0):
         return self.item.locator(f'.row[data-kind="{kind}"][data-index="{index}"]')
 
+    def choose(self, kind, index, name):
+        self.row(kind, index).get_by_role("button", name=name, exact=True).click()
+
     def shows(self, kind, index, value):
         expect(self.row(kind, index)).to_have_attribute("data-value", value)
+
+    def open(self, **query):
+        self.page.goto(f"{self.server.url}/?{urlencode(query)}")
+        return self.ready()
 
     def reload(self):
         self.page.reload()

@@ -1,10 +1,19 @@
+"""One browser tab, at one address, serves most tests, so that Streamlit's scripts are fetched and compiled once."""
+
 import os
 import shutil
+from contextlib import ExitStack
+from functools import cache
+from urllib.parse import urlencode
 
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
+from annotator.project.demo import demo_project
 from tests.browser.card import Card
+from tests.browser.servers import ForkedServer
+from tests.driver import Driver
+from tests.support import free_port
 
 expect.set_options(timeout=20_000)
 
@@ -15,38 +24,94 @@ QUIET = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
+USUAL = {"viewport": {"width": 1366, "height": 768}, "locale": "en-US"}
 
 
 @pytest.fixture(scope="session")
-def browser():
+def chromium():
+    """Playwright's launcher, and the options that start the installed Chromium."""
     found = (shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome"))
     path = os.environ.get("CHROMIUM") or next(filter(None, found), None)
     if not path:
         give_up = pytest.fail if os.environ.get("CI") else pytest.skip
         give_up("No Chromium. Install it (apt-get install chromium), or set CHROMIUM to Chrome's path.")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium, {"executable_path": path, "args": QUIET}
+
+
+@pytest.fixture(scope="session")
+def shared_tab(chromium, tmp_path_factory):
+    # Only a profile on disk keeps compiled scripts.
+    launcher, options = chromium
+    with launcher.launch_persistent_context(
+        tmp_path_factory.mktemp("profile"), **options, **USUAL
+    ) as context:
+        yield context.pages[0]
+
+
+@pytest.fixture(scope="session")
+def browser(shared_tab):
+    return shared_tab.context.browser
+
+
+@pytest.fixture(scope="session")
+def port():
+    return free_port()
+
+
+@pytest.fixture(scope="session")
+def demos(tmp_path_factory):
+    return cache(lambda language: demo_project(language, tmp_path_factory.mktemp("demo")).path)
 
 
 @pytest.fixture
-def visit(browser):
-    """Opens a link as a new person would. Any script error or request to elsewhere fails the test."""
-    contexts, problems = [], []
+def demo(demos, tmp_path):
+    """A copy of the demo in that language, for this test to change."""
+    return lambda language: Driver(shutil.copytree(demos(language), tmp_path / "demo"))
 
-    def visit(link, **options):
-        contexts.append(
-            browser.new_context(viewport={"width": 1366, "height": 768}, **{"locale": "en-US", **options})
-        )
-        page = contexts[-1].new_page()
-        own = ("/".join(link.split("/")[:3]), "blob:", "data:")
-        page.on("pageerror", lambda error: problems.append(error.stack))
-        page.on("request", lambda request: request.url.startswith(own) or problems.append(request.url))
+
+@pytest.fixture
+def serve(project, port):
+    with ExitStack() as servers:
+        yield lambda *more, project=project: servers.enter_context(ForkedServer(project, port, *more))
+
+
+def forget_visit(tab, origin):
+    tab.goto("about:blank")
+    tab.unroute_all()
+    tools = tab.context.new_cdp_session(tab)
+    tools.send("Storage.clearDataForOrigin", {"origin": origin, "storageTypes": "cookies,local_storage"})
+    tools.detach()
+
+
+@pytest.fixture
+def visit(browser, shared_tab):
+    """Opens a link as a new person would. Any script error or request to elsewhere fails the test.
+
+    The first visit gets the shared tab. Later ones get a browser profile of their own, and so does a visit with
+    options. Ask for `own_profile` to close the tab, go offline, set its clock or add a script to it.
+    """
+    free_tabs, problems, cleanup = [shared_tab], [], ExitStack()
+
+    def visit(link, own_profile=False, **options):
+        origin = "/".join(link.split("/")[:3])
+        if free_tabs and not own_profile and USUAL | options == USUAL:
+            page = free_tabs.pop()
+            cleanup.callback(forget_visit, page, origin)
+        else:
+            page = cleanup.enter_context(browser.new_context(**USUAL | options)).new_page()
+        own = (origin, "blob:", "data:")
+        for event, listener in {
+            "pageerror": lambda error: problems.append(error.stack),
+            "request": lambda request: request.url.startswith(own) or problems.append(request.url),
+        }.items():
+            page.on(event, listener)
+            cleanup.callback(page.remove_listener, event, listener)
         page.goto(link)
         return page
 
-    yield visit
-    for context in contexts:
-        context.close()
+    with cleanup:
+        yield visit
     assert problems == []
 
 
@@ -61,3 +126,13 @@ def review(load, serve, visit):
         return Card(visit(server.link, **options), server).ready()
 
     return review
+
+
+@pytest.fixture
+def open_page(serve, visit):
+    """Starts the app and opens one of its pages, such as `runs`."""
+
+    def open_page(path, **query):
+        return visit(serve().link.replace("/?", f"/{path}?") + (f"&{urlencode(query)}" if query else ""))
+
+    return open_page

@@ -3,7 +3,6 @@ import os
 import pytest
 from playwright.sync_api import expect
 
-from annotator.project.demo import demo_project
 from tests.browser.card import Card
 from tests.support import ROOT
 
@@ -32,8 +31,8 @@ def faults(page):
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
 @pytest.mark.parametrize("language", ["en", "zh"])
-def test_axe_finds_nothing_serious_on_the_card(axe, tmp_path, serve, visit, language, scheme):
-    server = serve(folder=demo_project(language, tmp_path).path)
+def test_axe_finds_nothing_serious_on_the_card(axe, demo, serve, visit, language, scheme):
+    server = serve(project=demo(language))
     page = visit(server.link, locale=language, color_scheme=scheme)
     card = Card(page, server).ready()
     page.evaluate(axe)

@@ -1,7 +1,6 @@
 import pytest
 from playwright.sync_api import expect
 
-from annotator.project.demo import demo_project
 from tests.browser.card import Card, values
 from tests.browser.walk import walk
 from tests.support import full_labels, label, response
@@ -48,11 +47,9 @@ def test_a_blind_comparison(project, load, serve, visit):
 
 
 @pytest.mark.parametrize("state", ["empty", "demo"])
-def test_every_page_opens(project, tmp_path, serve, visit, state):
-    folder = demo_project("zh", tmp_path).path if state == "demo" else project.path
-    page = visit(
-        serve(folder=folder).link.replace("/?", "/export?"), locale="zh-CN" if state == "demo" else "en-US"
-    )
+def test_every_page_opens(project, demo, serve, visit, state):
+    server = serve(project=demo("zh") if state == "demo" else project)
+    page = visit(server.link.replace("/?", "/export?"), locale="zh-CN" if state == "demo" else "en-US")
     walk(page)
     expect(page.get_by_role("link", name="gold.jsonl")).to_be_visible()
     if state == "demo":

@@ -18,7 +18,7 @@ WATCH = """() => {
 def test_hostile_text_in_every_field_stays_text_on_every_page(project, tmp_path, serve, visit):
     fill(project, tmp_path, hostile)
     server, fetched = serve(), []
-    page = visit(server.link)
+    page = visit(server.link, own_profile=True)
     page.on(
         "request", lambda request: request.url.endswith(("/x", "tracker.png")) and fetched.append(request.url)
     )

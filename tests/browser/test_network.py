@@ -16,6 +16,7 @@ from playwright.sync_api import expect
 
 from annotator import Project
 from tests.browser.card import Card, values
+from tests.browser.servers import ForkedServer
 from tests.support import Server, command, free_port, full_labels, response, write_lines
 
 NGINX = """
@@ -190,10 +191,10 @@ def test_company_sign_in(project, load, browser, provider, exported, tmp_path):
 @pytest.fixture(scope="module")
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("roles")
-    run = write_lines(folder / "base.jsonl", [response(), response("q2")])
-    labels = write_lines(folder / "labels.jsonl", full_labels(supported=False))
-    with Server("serve", run, labels, "--project", folder / "p") as server:
-        server.project = Project(folder / "p")
+    project = Project(folder / "p")
+    project.import_files(write_lines(folder / "base.jsonl", [response(), response("q2")]))
+    project.import_files(write_lines(folder / "labels.jsonl", full_labels(supported=False)))
+    with ForkedServer(project, free_port()) as server:
         yield server
 
 

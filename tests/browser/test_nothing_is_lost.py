@@ -77,7 +77,7 @@ def test_keys_work_while_the_server_is_down(project, review):
 
 
 def test_labels_made_offline_survive_closing_the_tab(review, exported):
-    card = review(THREE)
+    card = review(THREE, own_profile=True)
     context = card.page.context
     context.set_offline(True)
     card.press("1", "2")
@@ -113,7 +113,7 @@ window.fetch = async (address, options) => {
 
 
 def test_a_slow_start_never_brings_back_the_item_without_its_new_label(review, exported):
-    card = review([response()])
+    card = review([response()], own_profile=True)
     card.press("f")
     card.saved()
     card.page.context.set_offline(True)

@@ -137,7 +137,7 @@ def test_an_active_reviewer_renews_their_hold(project, load, serve, visit):
         project.add_user(name)
     project.add_queue("first", "base", ["r1", "r2"], share=0)
     server = serve()
-    card = Card(visit(project.new_link("r1")), server).ready()
+    card = Card(visit(project.new_link("r1"), own_profile=True), server).ready()
     card.page.clock.set_system_time(time.time() + 120)
     with card.page.expect_response("**/hold") as held:
         card.press("ArrowDown")

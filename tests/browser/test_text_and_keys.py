@@ -3,7 +3,6 @@ import string
 import pytest
 from playwright.sync_api import expect
 
-from annotator.project.demo import demo_project
 from tests.browser.card import Card, values
 from tests.support import chunk, response
 
@@ -84,8 +83,8 @@ def test_chunks_and_claims_that_differ_slightly_keep_their_own_labels(review, ex
 @pytest.mark.parametrize(
     ("locale", "scheme", "finish"), [("en-US", "light", "Finish"), ("zh-CN", "dark", "完成")]
 )
-def test_the_card_follows_the_browser_and_fits_one_screen(tmp_path, serve, visit, locale, scheme, finish):
-    server = serve(folder=demo_project(locale[:2], tmp_path).path)
+def test_the_card_follows_the_browser_and_fits_one_screen(demo, serve, visit, locale, scheme, finish):
+    server = serve(project=demo(locale[:2]))
     card = Card(visit(server.link, locale=locale, color_scheme=scheme), server).ready()
     for part in (
         card.page.get_by_role("button", name=finish),
