@@ -16,6 +16,7 @@ from annotator.review.cards import Card, card_of, for_adjudication, hide_run_nam
 from annotator.review.cases import case_of
 from annotator.review.leases import Leases
 from annotator.review.loading import load_reviews
+from annotator.review.sharing import mark_used_by_other_runs
 from annotator.review.tasks import Task
 from annotator.store import labels, people, questions, queue
 from annotator.store.corpus import source_details
@@ -61,14 +62,17 @@ def find_task(project: ProjectHandle, run: str, reviewer: str, for_saving: bool 
 
 
 @operation("reads", roles=["reviewer"])
-def cards(project: ProjectHandle, run: str, ids: Sequence[str], reviewer: str) -> list[Card]:
+def cards(
+    project: ProjectHandle, run: str, ids: Sequence[str], reviewer: str, is_refresh: bool = False
+) -> list[Card]:
+    """A refresh follows every save, so it leaves out what the card reads only once: which labels other runs use."""
     task = find_task(project, run, reviewer)
     if task.queue:
         ids = _claim(project, task, list(ids))
-    return _cards(project, task, ids)
+    return _cards(project, task, ids, is_refresh)
 
 
-def _cards(project: ProjectHandle, task: Task, ids: Sequence[str]) -> list[Card]:
+def _cards(project: ProjectHandle, task: Task, ids: Sequence[str], is_refresh: bool = False) -> list[Card]:
     if not ids:
         return []
     flagged = labels.flagged(project.db, task.run.name, ids, task.reviewer)
@@ -79,6 +83,8 @@ def _cards(project: ProjectHandle, task: Task, ids: Sequence[str]) -> list[Card]
     cards = [
         card_of(review, task.reviewer, review.item.question.id in flagged, sources) for review in reviews
     ]
+    if not is_refresh:
+        mark_used_by_other_runs(project.db, task.run, cards)
     if shows_verdicts(project):
         suggested = current_suggestions(project.db, (review.item.question_key for review in reviews))
         for card in cards:

@@ -5,9 +5,9 @@ import tempfile
 from itertools import product
 from pathlib import Path
 
-from annotator import Project
 from annotator.model.labels import VALUES
 from annotator.review.expectations import rule_tables
+from tests.driver import Driver
 from tests.support import chunk, full_labels, label, read_lines, response, write_lines
 
 VIEWER = "owner"
@@ -60,7 +60,7 @@ def examples(folder):
         "later": [*LATER_RESPONSES, *laters],
         "labels": [*LABELS, *(line for lines in labels for line in lines)],
     }
-    with Project(folder / "project") as project:
+    with Driver(folder / "project") as project:
         for name, rows in files.items():
             project.import_files(write_lines(folder / f"{name}.jsonl", rows))
         cards = {

@@ -128,13 +128,19 @@ export class Actions {
       );
     } else {
       const wasOpen = this.session.sheet?.open ?? [];
-      this.session.change((sheet) => [
-        sheet.set(row, value, { links: value ? links : [] }),
-        ...sheet.followBulk(),
-      ]);
+      let leftAlone = 0;
+      this.session.change((sheet) => {
+        const { undos, left } = sheet.setAndFollow(row, value, { links: value ? links : [] });
+        leftAlone = left.length;
+        return undos;
+      });
       const refusal = this.session.sheet?.open.find(({ kind }) => kind === "refusal");
       if (refusal && refusal !== row && !wasOpen.includes(refusal))
         this.session.say(t("Then it should have refused. Did it? Press E or R, then A for the rest."));
+      else if (leftAlone)
+        this.session.say(
+          t("Labels left as they were, because another run uses them: {count}.", { count: leftAlone }),
+        );
     }
   }
 

@@ -175,7 +175,7 @@ export class Session {
     const { outbox, sheet } = this;
     if (!sheet || !outbox.isEmpty) return;
     const { version } = outbox;
-    const [card] = await call("cards", { run: settings.run, ids: [sheet.card.id] });
+    const [card] = await call("cards", { run: settings.run, ids: [sheet.card.id], is_refresh: true });
     if (card && version === outbox.version) Object.assign(sheet, { card, isDerived: true });
     this.draw();
   }

@@ -24,8 +24,14 @@ export class Sheet {
     this.isDerived = true;
     /** @type {{claims: Pointer[][], points: Map<string, Pointer[]>} | null} */
     this.pointers = null;
+    const own = card.judgements.filter(
+      ({ bulk, carriedFrom, usedByOtherRun }) => bulk && !carriedFrom && !usedByOtherRun,
+    );
+    this.#mayFollow = new Set(own.map(({ key }) => key));
   }
 
+  /** The keys of the bulk values that may change without being chosen: no other run's review rests on them. */
+  #mayFollow;
   #sawSuggestions = settings.sawSuggestions;
 
   get lacksPointers() {
@@ -122,14 +128,31 @@ export class Sheet {
     };
   }
 
-  /** Values set in bulk follow the labels that they rested on, as when "answered" becomes "refused". @returns {Undo[]} */
-  followBulk() {
-    return this.card.judgements.flatMap((judgement) => {
-      const { plain } = this.expectation(judgement);
-      return judgement.bulk && judgement.value && judgement.value !== plain
-        ? [this.set(judgement, plain, { bulk: Boolean(plain) })]
-        : [];
-    });
+  /**
+   * Sets a value, and brings the values set in bulk in line with it, as when "answered" becomes "refused".
+   * `left` are those that no longer fit but stay, because another run uses them.
+   * @param {Judgement} judgement @param {string | null} value @param {Partial<LabelState>} details
+   */
+  setAndFollow(judgement, value, details = {}) {
+    const misfitsBefore = this.card.judgements.filter((each) => this.#isBulkMisfit(each));
+    const undos = [this.set(judgement, value, details)];
+    /** @type {Judgement[]} */
+    const left = [];
+    // In the card's order, since a citation's plain value depends on its claim's new one.
+    for (const each of this.card.judgements) {
+      if (!this.#isBulkMisfit(each)) continue;
+      const { plain } = this.expectation(each);
+      if (this.#mayFollow.has(each.key)) undos.push(this.set(each, plain, { bulk: Boolean(plain) }));
+      else if (plain && !misfitsBefore.includes(each)) left.push(each);
+    }
+    return { undos, left };
+  }
+
+  /** @param {Judgement} judgement */
+  #isBulkMisfit(judgement) {
+    return (
+      judgement.bulk && judgement.value !== null && judgement.value !== this.expectation(judgement).plain
+    );
   }
 
   /** Gives what is still open its plain value. @returns {Undo[]} */
@@ -137,9 +160,9 @@ export class Sheet {
     if (settings.isAdjudication) return [];
     return this.card.judgements.flatMap((judgement) => {
       const { plain } = this.expectation(judgement);
-      return plain && !judgement.skipInBulk && this.isOpen(judgement)
-        ? [this.set(judgement, plain, { bulk: true })]
-        : [];
+      if (!plain || judgement.skipInBulk || !this.isOpen(judgement)) return [];
+      this.#mayFollow.add(judgement.key);
+      return [this.set(judgement, plain, { bulk: true })];
     });
   }
 

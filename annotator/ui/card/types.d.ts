@@ -58,6 +58,8 @@ interface Judgement extends LabelState {
   occurrence: number;
   /** The bulk key leaves this judgement to the reviewer. */
   skipInBulk: boolean;
+  /** Of a value that the reviewer set in bulk here: it holds in another run too. */
+  usedByOtherRun?: boolean;
   /** In adjudication, what the reviewers chose where they differ. */
   votes?: string[] | null;
   /** Only where the owner has chosen to show verdicts. No value: the judges disagree. */

@@ -127,8 +127,7 @@ export function finderDialog(actions, close) {
     }
     session.change((sheet) => [
       sheet.tag("searched_in_vain", input.value.trim() || sheet.card.question),
-      sheet.set(answerable, "no"),
-      ...sheet.followBulk(),
+      ...sheet.setAndFollow(answerable, "no").undos,
     ]);
     close();
   }
