@@ -1,6 +1,7 @@
 """A label changes only when its reviewer changes that very label."""
 
 import pytest
+from playwright.sync_api import expect
 
 from tests.browser.card import values
 from tests.support import response
@@ -50,3 +51,18 @@ def test_a_correction_in_the_first_run_leaves_what_a_later_run_carried(card, exp
         "They run nightly.": "supported",
         "They are encrypted.": "no_claim",
     }
+
+
+def test_a_verdict_stays_when_a_point_is_added(review, exported):
+    card = review([response(answer_points=[])])
+    card.choose("correctness", 0, "Wrong")
+    card.press("1", "p")
+    card.type("Kept in Frankfurt")
+    card.press("Enter")
+    finish(card)
+    [done] = exported("reviews")
+    assert (done["finished"], done["correctness"]) == (True, "wrong")
+    card.press("u", "u")
+    card.saved()
+    assert exported("reviews")[0]["correctness"] == "wrong"
+    expect(card.item).not_to_contain_text("Frankfurt")

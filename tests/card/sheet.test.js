@@ -1,6 +1,6 @@
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { described, open, valuesOf } from "./support.js";
+import { cardOf, described, open, valuesOf, wait } from "./support.js";
 
 const POINT = { text: "Kept in Frankfurt", importance: "vital" };
 
@@ -108,4 +108,51 @@ test("undo over a colleague's label clears one's own, and signs nothing for them
     ["partial", null],
   );
   assert.deepEqual([sheet.find("support", 0).value, sheet.find("support", 0).by], ["supported", "r1"]);
+});
+
+test("the reviewer's verdict is stored again after every change to the points", async () => {
+  const { sheet, actions, session, sent } = open("with reference");
+  actions.toggle(sheet.find("correctness"), "wrong");
+  await sent();
+  for (const change of [
+    () => actions.pointsFromReference(),
+    () => session.change(() => sheet.editPoint(sheet.card.points[0], { ...POINT, text: "30 days" })),
+    () => session.change(() => sheet.editPoint(sheet.card.points[0], null)),
+    () => session.undo(),
+  ]) {
+    change();
+    assert.deepEqual(described(await sent()), ["point", "correctness: wrong"]);
+  }
+});
+
+test("a colleague's verdict is not signed by whoever adds a point, who is told that it lapsed", async () => {
+  const { server, session, sent } = open("by a colleague");
+  const withoutVerdict = cardOf("by a colleague");
+  Object.assign(withoutVerdict.judgements.at(-1), { value: null, by: null });
+  server.calls.cards = () => [withoutVerdict];
+  session.change((sheet) => sheet.editPoint(null, POINT));
+  assert.deepEqual(described(await sent()), ["point"]);
+  await wait(100);
+  assert.match(session.message, /verdict by r1 no longer applies/);
+});
+
+test("a point that comes back has its label, so the bulk key cannot overwrite it", () => {
+  const { sheet, actions, session } = open("plain");
+  actions.toggle(sheet.find("coverage"), "missing");
+  session.change(() => sheet.editPoint(sheet.card.points[0], null));
+  session.undo();
+  actions.fillPlain();
+  assert.deepEqual(valuesOf(sheet, "coverage"), ["missing"]);
+});
+
+test("a reworded point keeps its label only if its meaning is unchanged", () => {
+  for (const [sameMeaning, kept] of [
+    [true, "missing"],
+    [false, null],
+  ]) {
+    const { sheet, actions } = open("plain");
+    actions.toggle(sheet.find("coverage"), "missing");
+    sheet.editPoint(sheet.card.points[0], { ...POINT, text: "35 day" }, sameMeaning);
+    assert.deepEqual(valuesOf(sheet, "coverage"), [kept]);
+  }
 });

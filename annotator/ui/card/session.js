@@ -176,7 +176,12 @@ export class Session {
     if (!sheet || !outbox.isEmpty) return;
     const { version } = outbox;
     const [card] = await call("cards", { run: settings.run, ids: [sheet.card.id], is_refresh: true });
-    if (card && version === outbox.version) Object.assign(sheet, { card, isDerived: true });
+    if (card && version === outbox.version) {
+      const { value, by } = sheet.find("correctness") ?? {};
+      Object.assign(sheet, { card, isDerived: true });
+      if (value && by && !sheet.find("correctness")?.value)
+        this.message = t("The verdict by {name} no longer applies. Press O to give your own.", { name: by });
+    }
     this.draw();
   }
 

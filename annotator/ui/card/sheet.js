@@ -32,6 +32,8 @@ export class Sheet {
 
   /** The keys of the bulk values that may change without being chosen: no other run's review rests on them. */
   #mayFollow;
+  /** Removed points too, since the server still has their labels if they come back. @type {Map<string | null, Judgement>} */
+  #coverageByPoint = new Map();
   #sawSuggestions = settings.sawSuggestions;
 
   get lacksPointers() {
@@ -232,10 +234,11 @@ export class Sheet {
     const { card } = this;
     const place = card.points.findIndex(({ text }) => text === old?.text);
     card.points = card.points.toSpliced(place < 0 ? card.points.length : place, 1, ...(point ? [point] : []));
-    const known = card.judgements.filter(({ kind }) => kind === "coverage");
+    const known = this.#coverageByPoint;
+    for (const each of card.judgements) if (each.kind === "coverage") known.set(each.target, each);
     const coverage = card.points.map(({ text }, index) => ({
       ...{ ...BLANK, kind: "coverage", key: `point:${text}`, target: text, occurrence: 0, skipInBulk: false },
-      ...known.find(({ target }) => target === (sameMeaning && text === point?.text ? old?.text : text)),
+      ...known.get(sameMeaning && old && text === point?.text ? old.text : text),
       target: text,
       index,
     }));
@@ -245,7 +248,15 @@ export class Sheet {
     ];
     this.isDerived = false;
     this.send({ type: "point", target: old?.text ?? null, value: point, same_meaning: sameMeaning });
+    this.#keepVerdict();
     return () => void this.editPoint(point, old, sameMeaning);
+  }
+
+  /** A verdict is stored for one set of points. The reviewer's own is stored again for the new set. */
+  #keepVerdict() {
+    const verdict = this.find("correctness");
+    if (verdict?.value && !verdict.by && (verdict.votes || !settings.isAdjudication))
+      this.#write(verdict, { ...BLANK, value: verdict.value });
   }
 
   /** @param {CardEvent} event @param {number} delay */
