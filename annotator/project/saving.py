@@ -3,20 +3,18 @@
 import threading
 from collections.abc import Sequence
 from datetime import datetime, timedelta
-from functools import cache, partial
+from functools import partial
 from typing import Any, TypedDict
-
-from pydantic import TypeAdapter, ValidationError
 
 from annotator.model.edits import edited
 from annotator.model.items import Item
 from annotator.model.labels import now
-from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.messages import AnnotatorError
 from annotator.project.group_commit import GroupCommit
 from annotator.project.handle import ProjectHandle
 from annotator.project.operations import operation
 from annotator.project.reviewing import find_task
-from annotator.review.events import Acted, CardEvent, changes_for
+from annotator.review.events import Acted, CardEvent, changes_for, read_event, sequence_of
 from annotator.review.tasks import Task
 from annotator.store import labels
 from annotator.store.items import load_items
@@ -24,9 +22,16 @@ from annotator.store.items import load_items
 TICK = timedelta(microseconds=1)
 
 
+class Refused(TypedDict):
+    sequence: int
+    # An English sentence for the card to translate, and the values for its placeholders.
+    cause: str
+    values: dict[str, object]
+
+
 class Saved(TypedDict):
     acknowledged: int
-    refused: list[str]
+    refused: list[Refused]
 
 
 class _Tab:
@@ -39,41 +44,35 @@ class _Tab:
         self.items: dict[tuple[str, str], Item] = {}
 
 
-@cache
-def _events() -> TypeAdapter[list[CardEvent]]:
-    return TypeAdapter(list[CardEvent])
-
-
 @operation("writes", roles=["reviewer"])
 def save(project: ProjectHandle, reviewer: str, client: str, events: Sequence[dict[str, Any]]) -> Saved:
-    """Commits a tab's events in order, each at most once. One that cannot be stored blocks no other."""
-    try:
-        parsed = _events().validate_python(events)
-    except ValidationError as error:
-        raise AnnotatorError("These events are malformed: {cause}", cause=error.errors()[0]["msg"]) from error
+    """Commits a tab's events in order, each at most once, up to the first that cannot be stored.
+
+    That one is not acknowledged, so a tab that missed the reply hears of it again. The tab sets it aside, and sends
+    the rest.
+    """
     tab: _Tab = project.db.caches.setdefault(("tab", reviewer, client), _Tab())
-    refused: list[str] = []
+    refused: list[Refused] = []
     rows: list[labels.Event] = []
     with tab.lock, project.db.right_of_way.taken():
         receipt = first = tab.receipt or labels.last_receipt(project.db, reviewer, client)
         if tab.generation != project.db.generation:
             tab.generation, tab.tasks, tab.items = project.db.generation, {}, {}
         arrived, items = now(), dict(list(tab.items.items())[-1:])
-        for event in parsed:
-            if event.sequence > receipt.sequence:
+        for sent in events:
+            if (sequence := sequence_of(sent)) <= receipt.sequence:
+                continue
+            try:
+                event = read_event(sent)
                 time = max(arrived - timedelta(seconds=event.age), receipt.time + TICK)
-                receipt = receipt._replace(sequence=event.sequence, time=time)
-                try:
-                    rows += _rows(
-                        project,
-                        event,
-                        _task_of(project, tab, event.run or "", reviewer),
-                        time,
-                        items,
-                        event is parsed[-1],
-                    )
-                except AnnotatorError as error:
-                    refused.append(error.message)
+                task = _task_of(project, tab, event.run or "", reviewer)
+                rows += _rows(project, event, task, time, items, sent is events[-1])
+            except AnnotatorError as error:
+                refused.append(
+                    {"sequence": sequence, "cause": error.message.template, "values": error.message.values}
+                )
+                break
+            receipt = receipt._replace(sequence=sequence, time=time)
         if receipt != first:
             _group_commit(project, "commits").join([*rows, receipt], partial(_commit, project))
         tab.receipt, tab.items = receipt, items
@@ -100,7 +99,10 @@ def _load(project: ProjectHandle, task: Task, id_: str) -> Item | None:
 
 def _task_of(project: ProjectHandle, tab: _Tab, run: str, reviewer: str) -> Task:
     if run not in tab.tasks:
-        tab.tasks[run] = find_task(project, run, reviewer, for_saving=True)
+        try:
+            tab.tasks[run] = find_task(project, run, reviewer, for_saving=True)
+        except AnnotatorError as error:
+            raise AnnotatorError("This run or queue is gone, or is no longer yours to review.") from error
     return tab.tasks[run]
 
 
@@ -121,7 +123,7 @@ def _rows(
         return [labels.Activity(task.reviewer, task.run.name, event.id, event.type, event.seconds, time)]
     item = items.pop(place, None) or _load(project, task, event.id)
     if item is None:
-        raise AnnotatorError("field id: the run has no response to a question {id}.", id=quoted(event.id))
+        raise AnnotatorError("This question is gone, or is no longer yours to review.")
     items[place] = item
     made, edits = changes_for(item, event, task.reviewer, time)
     if edits:

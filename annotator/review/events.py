@@ -1,13 +1,15 @@
 """What the card sends. Each event has its tab's sequence number, so a retry is harmless."""
 
 from datetime import datetime
-from typing import Annotated, Literal
+from functools import cache
+from typing import Annotated, Any, Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, Field, TypeAdapter, ValidationError
 
 from annotator.model.edits import IN_REVIEW, Edit, Withdrawn
 from annotator.model.items import NO_RUN, Item
-from annotator.model.labels import Label, Mark
+from annotator.model.labels import Label, Mark, check_value
+from annotator.model.messages import AnnotatorError
 from annotator.model.questions import Evidence, Point
 from annotator.review.gold_sources import marked_passage
 from annotator.review.marking import label_for
@@ -57,6 +59,35 @@ class Acted(OnItem):
 CardEvent = Annotated[Marked | PointEdited | GoldEdited | Tagged | Acted, Field(discriminator="type")]
 
 
+@cache
+def _adapter() -> TypeAdapter[CardEvent]:
+    return TypeAdapter(CardEvent)
+
+
+def sequence_of(sent: dict[str, Any]) -> int:
+    sequence = sent.get("sequence")
+    if not isinstance(sequence, int) or sequence < 1:
+        raise AnnotatorError("An event has no sequence number.")
+    return sequence
+
+
+def read_event(sent: dict[str, Any]) -> CardEvent:
+    try:
+        return _adapter().validate_python(sent)
+    except ValidationError as error:
+        raise AnnotatorError(
+            "The server could not read this change. Reload the page, and make it again."
+        ) from error
+
+
+def _label(item: Item, event: Marked, reviewer: str, time: datetime) -> Label:
+    check_value(event.kind, event.value)
+    try:
+        return label_for(item, event, reviewer, time)
+    except AnnotatorError as error:  # Its message is for the author of a label file.
+        raise AnnotatorError("What this label judged has been changed or removed meanwhile.") from error
+
+
 def changes_for(
     item: Item, event: Marked | PointEdited | GoldEdited | Tagged, reviewer: str, time: datetime
 ) -> tuple[list[Label], list[Edit]]:
@@ -64,7 +95,7 @@ def changes_for(
         return [Edit(event.id, field, target, value, reviewer, time, getattr(event, "same_meaning", False))]
 
     if isinstance(event, Marked):
-        label = label_for(item, event, reviewer, time)
+        label = _label(item, event, reviewer, time)
         if event.kind == "cause" and event.value == "no":
             # It may have been chosen under the id of a cause that was since merged into it.
             ids = item.catalog.causes.with_merged(event.target or "")

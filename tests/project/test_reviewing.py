@@ -1,3 +1,5 @@
+import pytest
+
 from annotator.model.runs import review_position
 from annotator.store.queue import Filter
 from tests.support import full_labels, response
@@ -30,11 +32,27 @@ def test_a_label_delivered_late_does_not_replace_a_newer_one(project, load, expo
     assert [line["value"] for line in exported("labels")] == ["answered"]
 
 
-def test_one_bad_event_blocks_no_other(project, load, exported):
+@pytest.mark.parametrize(
+    ("fault", "cause"),
+    [
+        ({"run": "deleted"}, "run or queue is gone"),
+        ({"id": "q9"}, "question is gone"),
+        ({"kind": "coverage", "target": "a removed point", "value": "covered"}, "changed or removed"),
+        ({"occurrence": "first"}, "could not read"),
+        ({"value": "maybe"}, "is not a value"),
+    ],
+)
+def test_a_refused_event_is_named_on_every_try_and_blocks_no_other(project, load, exported, fault, cause):
     load([response()])
-    saved = project.save("r1", "tab", [refusal(1, "maybe"), refusal(2, "refused")])
-    assert (saved["acknowledged"], len(saved["refused"])) == (2, 1)
-    assert [line["value"] for line in exported("labels")] == ["refused"]
+    note = refusal(1, "kept", kind="note")
+    events = [note, refusal(2, "answered") | fault, refusal(3, "refused")]
+    for _ in range(2):
+        saved = project.save("r1", "tab", events)
+        [refused] = saved["refused"]
+        assert (saved["acknowledged"], refused["sequence"]) == (1, 2)
+        assert cause in refused["cause"]
+    assert project.save("r1", "tab", events[2:]) == {"acknowledged": 3, "refused": []}
+    assert [line["value"] for line in exported("labels")] == ["kept", "refused"]
 
 
 def test_the_queue_follows_the_seeded_order_and_the_filter(project, load):

@@ -6,7 +6,7 @@ import { Session } from "./session.js";
 import { settings } from "./settings.js";
 import { Sheet } from "./sheet.js";
 import { finderDialog } from "./views/finder.js";
-import { saveState } from "./views/frame.js";
+import { saveStateView, unsavedView } from "./views/saving.js";
 
 /** @type {WeakMap<object, {session: Session, unmount: () => void}>} */
 const mounted = new WeakMap();
@@ -27,19 +27,23 @@ export function mount(root, given) {
   session.stayOn(new Sheet(given.card, session.outbox));
   const finder = finderDialog(new Actions(session), () => {});
   finder.body.querySelector("[autofocus]")?.removeAttribute("autofocus");
-  const state = el("p", { class: "hint", "data-testid": "save-state", role: "status" });
+  const state = saveStateView(session.outbox);
+  const unsaved = unsavedView(session);
+  const message = el("span", { role: "status" });
   const onkeydown = (/** @type {KeyboardEvent} */ event) => isComposing(event) || finder.onKey?.(event);
   const card = el(
     "div",
     { class: "card editor", lang: settings.language, tabindex: -1, onkeydown },
     finder.body,
-    state,
+    el("p", { class: "hint" }, state.element, " ", message),
+    unsaved.element,
   );
   const element = root.appendChild(el("div", { class: "annotator" }, card));
   session.draw = () => {
     finder.update?.();
-    state.dataset.pending = String(session.outbox.pending);
-    setText(state, `${saveState(session.outbox)} ${session.message}`);
+    state.update();
+    unsaved.update();
+    setText(message, session.message);
   };
   document.addEventListener("selectionchange", session.draw);
   session.draw();

@@ -41,11 +41,7 @@ function start(root, given) {
   document.addEventListener("selectionchange", () => view.draw(), options);
   const watch = setInterval(() => document.hidden || leaveIfRevoked(), WATCH_MS);
   addEventListener("focus", () => session.syncSoon(), { signal: listening.signal });
-  addEventListener(
-    "beforeunload",
-    (event) => session.outbox.isKept || session.outbox.isEmpty || event.preventDefault(),
-    options,
-  );
+  addEventListener("beforeunload", (event) => session.outbox.isKept || event.preventDefault(), options);
 
   view.draw();
   session.syncSoon(0);

@@ -1,47 +1,53 @@
+import { RefusedWork } from "./refused.js";
 import { call, Refusal } from "./server.js";
-import { keep, settings } from "./settings.js";
+import { keep, settings, storedUnder } from "./settings.js";
 
 const RETRY_MS = 1000;
 const AFTER_PAINT_MS = 40;
 const BATCH = 500;
 
-/** @typedef {{client: string, sequence: number, made: number, event: CardEvent}} Entry */
+function newClient() {
+  return crypto.getRandomValues(new Uint32Array(3)).join("-");
+}
+
+/** The card also records the open item and the time spent, which no reviewer would miss. @param {OutboxEntry} entry */
+function isWork({ event }) {
+  return event.type !== "open" && event.type !== "spend";
+}
 
 /**
  * Events on their way to the server. Each is in localStorage, under a key of its own so that tabs never
  * overwrite one another, until the server has committed it.
  */
 export class Outbox {
-  /** @type {Entry[]} */
-  #entries = [];
-  #client = crypto.getRandomValues(new Uint32Array(3)).join("-");
+  #prefix = `annotator/${settings.scope}/outbox/`;
+  /** @type {OutboxEntry[]} */
+  #entries = storedUnder(this.#prefix).sort(
+    (a, b) => a.client.localeCompare(b.client) || a.sequence - b.sequence,
+  );
+  #client = newClient();
   #sequence = 0;
   #sending = false;
   #isDue = false;
   #timer = 0;
-  #prefix = `annotator/${settings.scope}/outbox/`;
+  #areEntriesKept = true;
+  refused = new RefusedWork();
   /** Why the last attempt failed. @type {unknown} */
   failure = null;
-  /** Whether everything unsent would survive closing the tab. */
-  isKept = true;
   onChange = () => {};
-  /** @type {(problems: string[]) => void} */
-  onRefused = () => {};
 
-  constructor() {
-    for (const key of Object.keys(localStorage)) {
-      if (key.startsWith(this.#prefix)) this.#entries.push(JSON.parse(localStorage[key]));
-    }
-    this.#entries.sort((a, b) => a.client.localeCompare(b.client) || a.sequence - b.sequence);
+  /** Whether everything unsaved would survive closing the tab. */
+  get isKept() {
+    return (this.#areEntriesKept || this.isEmpty) && this.refused.isKept;
   }
 
   get isEmpty() {
     return this.#entries.length === 0;
   }
 
-  /** The reviewer's own work among the unacknowledged events. */
+  /** How much of the reviewer's work the server has not stored: on its way, or refused. */
   get pending() {
-    return this.#entries.filter(({ event }) => event.type !== "open" && event.type !== "spend").length;
+    return this.#entries.filter(isWork).length + this.refused.entries.length;
   }
 
   /** Grows with every event, so that a reader can tell whether a reply is out of date. */
@@ -49,12 +55,13 @@ export class Outbox {
     return this.#sequence;
   }
 
-  /** @param {CardEvent} event @param {number} delay lets a note be sent once, not once a letter */
-  add(event, delay = 0) {
+  /**
+   * @param {CardEvent} event
+   * @param {{delay?: number, question?: string}} options `delay` lets a note be sent once, not once a letter
+   */
+  add(event, { delay = 0, question } = {}) {
     const last = this.#entries.at(-1);
-    const entry = { client: this.#client, sequence: ++this.#sequence, made: Date.now(), event };
-    this.isKept = keep(this.#keyOf(entry), entry) && (this.isKept || this.isEmpty);
-    this.#entries.push(entry);
+    this.#push({ client: this.#client, sequence: ++this.#sequence, made: Date.now(), event, question });
     const rewritesNote = event.kind === "note" && last?.event.kind === "note" && last.event.id === event.id;
     if (rewritesNote && last.client === this.#client && last.event.run === event.run) {
       this.#remove((other) => other === last);
@@ -65,6 +72,20 @@ export class Outbox {
       this.#isDue = true;
       queueMicrotask(() => this.sendDue());
     }
+  }
+
+  /** Under a client of its own, each event keeps the time when it was made, and so replaces no newer label. */
+  retryRefused() {
+    const client = newClient();
+    for (const { made, event, question } of this.refused.takeAll())
+      this.#push({ client, sequence: ++this.#sequence, made, event, question });
+    this.send();
+  }
+
+  /** @param {OutboxEntry} entry */
+  #push(entry) {
+    this.#areEntriesKept = keep(this.#keyOf(entry), entry) && (this.#areEntriesKept || this.isEmpty);
+    this.#entries.push(entry);
   }
 
   /** Called before drawing, it lets the server work while the browser does. */
@@ -97,9 +118,16 @@ export class Outbox {
       age: Math.max(0, Date.now() - made) / 1000,
     }));
     const { acknowledged, refused } = await call("save", { client, events });
-    this.#remove((entry) => entry.client === client && entry.sequence <= acknowledged);
+    const isStored = (/** @type {OutboxEntry} */ entry) =>
+      entry.client === client && entry.sequence <= acknowledged;
+    for (const entry of batch.filter(isStored)) this.refused.dropReplacedBy(entry);
+    this.#remove(isStored);
+    for (const { sequence, cause, values } of refused) {
+      const entry = this.#entries.find((each) => each.client === client && each.sequence === sequence);
+      if (entry && isWork(entry)) this.refused.add({ ...entry, cause, values });
+      this.#remove((each) => each === entry);
+    }
     this.failure = null;
-    if (refused.length) this.onRefused(refused);
     this.onChange();
   }
 
@@ -109,13 +137,13 @@ export class Outbox {
     this.#timer = setTimeout(() => this.send(), delay);
   }
 
-  /** @param {(entry: Entry) => boolean} isGone */
+  /** @param {(entry: OutboxEntry) => boolean} isGone */
   #remove(isGone) {
     for (const entry of this.#entries.filter(isGone)) localStorage.removeItem(this.#keyOf(entry));
     this.#entries = this.#entries.filter((entry) => !isGone(entry));
   }
 
-  /** @param {Entry} entry */
+  /** @param {OutboxEntry} entry */
   #keyOf(entry) {
     return `${this.#prefix}${entry.client}/${entry.sequence}`;
   }

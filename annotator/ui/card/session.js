@@ -38,9 +38,6 @@ export class Session {
       this.draw();
       if (outbox.isEmpty) this.syncSoon();
     };
-    outbox.onRefused = (problems) => {
-      this.message = t("Not saved: {cause}", { cause: problems[0] });
-    };
   }
 
   /** For a page that shows one question and has no queue. @param {Sheet} sheet */
@@ -178,7 +175,7 @@ export class Session {
     const [card] = await call("cards", { run: settings.run, ids: [sheet.card.id], is_refresh: true });
     if (card && version === outbox.version) {
       const { value, by } = sheet.find("correctness") ?? {};
-      Object.assign(sheet, { card, isDerived: true });
+      sheet.refresh(card);
       if (value && by && !sheet.find("correctness")?.value)
         this.message = t("The verdict by {name} no longer applies. Press O to give your own.", { name: by });
     }

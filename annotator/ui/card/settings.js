@@ -24,6 +24,13 @@ export const remembered = {
   },
 };
 
+/** Every stored value whose key starts so. @param {string} prefix */
+export function storedUnder(prefix) {
+  return Object.keys(localStorage)
+    .filter((key) => key.startsWith(prefix))
+    .map((key) => JSON.parse(localStorage[key]));
+}
+
 /**
  * Returns false where the browser's storage is full.
  * @param {string} key @param {unknown} value

@@ -13,6 +13,7 @@ const BLANK = {
   byModel: false,
 };
 const NOTE_DELAY_MS = 400;
+const QUESTION_START = 120;
 
 /** One item's labels. Every change goes to the outbox and returns the way to take it back. */
 export class Sheet {
@@ -28,6 +29,7 @@ export class Sheet {
       ({ bulk, carriedFrom, usedByOtherRun }) => bulk && !carriedFrom && !usedByOtherRun,
     );
     this.#mayFollow = new Set(own.map(({ key }) => key));
+    this.refresh(card);
   }
 
   /** The keys of the bulk values that may change without being chosen: no other run's review rests on them. */
@@ -35,6 +37,13 @@ export class Sheet {
   /** Removed points too, since the server still has their labels if they come back. @type {Map<string | null, Judgement>} */
   #coverageByPoint = new Map();
   #sawSuggestions = settings.sawSuggestions;
+
+  /** Takes the server's newer copy of the item. A note that it refused stays in the box. @param {Card} card */
+  refresh(card) {
+    card.note = this.outbox.refused.noteOn(settings.run, card.id) ?? card.note;
+    this.card = card;
+    this.isDerived = true;
+  }
 
   get lacksPointers() {
     const { pointers, card } = this;
@@ -266,7 +275,9 @@ export class Sheet {
       guideline: settings.guidelines.version,
       suggestion_shown: this.#sawSuggestions,
     };
-    this.outbox.add({ ...event, ...made, run: settings.run, id: this.card.id }, delay);
+    const { id, question } = this.card;
+    const start = question.length > QUESTION_START ? `${question.slice(0, QUESTION_START)}…` : question;
+    this.outbox.add({ ...event, ...made, run: settings.run, id }, { delay, question: start });
   }
 
   /** Equal keys share one label. @param {Judgement} judgement @param {LabelState} state */

@@ -190,4 +190,21 @@ interface Upcoming {
 }
 
 type CardEvent = { type: string } & Record<string, unknown>;
+
+interface OutboxEntry {
+  /** The server stores each client's events in the order of their sequence numbers, each at most once. */
+  client: string;
+  sequence: number;
+  made: number;
+  event: CardEvent;
+  /** The start of the question, to say what was not saved if the item is gone by then. */
+  question?: string;
+}
+
+interface RefusedEntry extends OutboxEntry {
+  /** An English sentence to translate, and the values for its placeholders. */
+  cause: string;
+  values: Record<string, unknown>;
+}
+
 type Undo = () => void;

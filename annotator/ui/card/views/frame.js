@@ -1,9 +1,9 @@
 import { afterPaint, button, el, setText } from "../dom.js";
 import { selectedQuote } from "../selection.js";
-import { Refusal } from "../server.js";
 import { settings, t } from "../settings.js";
 import { dialogs } from "./dialogs.js";
 import { filterName } from "./filter.js";
+import { saveStateView, unsavedView } from "./saving.js";
 import { stageView } from "./stage.js";
 
 /** @typedef {import("../actions.js").Actions} Actions */
@@ -48,15 +48,16 @@ function topBar(actions) {
   const name = settings.runs.find(([task]) => task === settings.run)?.[1];
   const meter = el("div", { class: "meter", role: "progressbar", "aria-label": t("Progress") });
   const count = el("span", { class: "hint", "data-testid": "progress" });
-  const state = el("span", { "data-testid": "save-state", role: "status" });
-  const element = el(
+  const state = saveStateView(outbox);
+  const unsaved = unsavedView(actions.session);
+  const bar = el(
     "header",
     { class: "bar" },
     filter,
     meter,
     count,
     el("span", { class: "spring" }),
-    state,
+    state.element,
     button(t("Go to"), "G", () => actions.openDialog("jump"), { class: "action quiet" }),
     button(t("Help"), "?", () => actions.openDialog("help"), { class: "action quiet" }),
   );
@@ -68,22 +69,10 @@ function topBar(actions) {
       meter.style.setProperty("--done", `${percent}%`);
     }
     setText(count, t("{finished} of {total} reviewed", { finished: queue.finished, total: queue.total }));
-    const { pending, failure } = outbox;
-    state.dataset.pending = String(pending);
-    state.className = `save ${failure ? "bad" : pending ? "none" : "good"}`;
-    setText(state, saveState(outbox));
+    state.update();
+    unsaved.update();
   }
-  return { element, update };
-}
-
-/** @param {import("../outbox.js").Outbox} outbox */
-export function saveState({ pending, failure, isKept }) {
-  if (!failure) return pending ? t("Saving…") : `✓ ${t("Saved")}`;
-  const cause = failure instanceof Refusal ? failure.message : t("The server is out of reach. Trying again…");
-  const waiting = isKept
-    ? t("{count} waiting in this browser.", { count: pending })
-    : t("{count} waiting: keep this tab open.", { count: pending });
-  return `⚠ ${pending ? waiting : ""} ${cause}`;
+  return { element: el("div", {}, bar, unsaved.element), update };
 }
 
 /** What deserves a second look once nothing is open. None of it holds up Enter. @param {import("../sheet.js").Sheet} sheet */
