@@ -25,6 +25,7 @@ from annotator.ui.app_pages import (
     team,
     triage,
 )
+from annotator.ui.buttons import ignore_double_clicks, take_problem
 from annotator.ui.markup import literal
 from annotator.ui.visit import Visit, t
 
@@ -80,10 +81,16 @@ def show_app(project: ProjectHandle, has_oidc: bool) -> None:
         [st.Page(st.logout, title=t("Sign out"), url_path="sign-out")] if _has_company_sign_in() else []
     )
     st.html(HERE / "pages.css")
+    chosen = st.navigation([*pages.values(), *closed, *signing_out], position="top")
+    if chosen is not pages.get("review"):  # The card has buttons of its own, and must not wait for this.
+        ignore_double_clicks()
+    problem = take_problem()
     try:
-        st.navigation([*pages.values(), *closed, *signing_out], position="top").run()
+        chosen.run()
     except AnnotatorError as error:
-        st.container(key="problem").error(literal(t(error.message)))
+        problem = problem or error.message
+    if problem:
+        st.container(key="problem").error(literal(t(problem)))
     return None
 
 

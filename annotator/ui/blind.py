@@ -7,8 +7,11 @@ import streamlit as st
 from annotator.metrics.wording import interval_text, value_text
 from annotator.project import preferences
 from annotator.project.preferences import Pair
+from annotator.ui.buttons import once
 from annotator.ui.markup import literal
 from annotator.ui.visit import Visit, captioned, t
+
+type Side = Literal["left", "tie", "right"]
 
 
 def show_question(pair: Pair) -> None:
@@ -20,27 +23,27 @@ def show_question(pair: Pair) -> None:
 def show_blind(visit: Visit, base: str, new: str, split: str | None) -> None:
     with st.container(horizontal=True, vertical_alignment="bottom"):
         st.title(t("Which answer is better?"), width="stretch")
-        st.button(t("Done"), on_click=st.session_state.pop, args=["blind"], icon=":material/arrow_back:")
+        st.button(t("Done"), on_click=once(st.session_state.pop, "blind"), icon=":material/arrow_back:")
     pair = preferences.blind_pair(visit.project, base, new, reviewer=visit.reviewer, split=split)
     chosen: list[str] = st.session_state.setdefault(f"preferred {base} {new}", [])
 
-    def choose(id_: str, side: Literal["left", "tie", "right"] | None) -> None:
+    def choose(id_: str, side: Side | None) -> None:
         preferences.prefer(visit.project, base, new, id_, side, reviewer=visit.reviewer)
         chosen[:] = [*chosen, id_] if side else chosen[:-1]
 
     with st.container(horizontal=True):
-        sides = (
-            ("left", t("The left is better")),
-            ("tie", t("They are as good")),
-            ("right", t("The right is better")),
-        )
-        for key, (side, title) in enumerate(sides, 1):
+        sides: dict[Side, str] = {
+            "left": t("The left is better"),
+            "tie": t("They are as good"),
+            "right": t("The right is better"),
+        }
+        for key, (side, title) in enumerate(sides.items(), 1):
             if pair:
                 st.button(
-                    title, f"{side} {pair['id']}", on_click=choose, args=[pair["id"], side], shortcut=str(key)
+                    title, f"{side} {pair['id']}", on_click=once(choose, pair["id"], side), shortcut=str(key)
                 )
         if chosen:
-            st.button(t("Undo"), on_click=choose, args=[chosen[-1], None], shortcut="U")
+            st.button(t("Undo"), on_click=once(choose, chosen[-1], None), shortcut="U")
     if pair is None:
         st.success(t("You have compared every pair of answers that differ."))
         return show_preference(visit, base, new)

@@ -9,6 +9,7 @@ import streamlit as st
 from annotator.model.edits import STATUS, WITHDRAWN
 from annotator.model.questions import SLICE_FIELDS, Question
 from annotator.project import editing, inbox
+from annotator.ui.buttons import once
 from annotator.ui.card_component import show_finder
 from annotator.ui.markup import literal, show_table
 from annotator.ui.titles import field_title
@@ -54,13 +55,15 @@ def show_editor(visit: Visit, question_id: str) -> None:
     st.subheader(t("Find evidence"))
     show_finder(visit, question_id)
     with st.container(horizontal=True):
-        for decision, title in (("accepted", t("Accept")), ("rejected", t("Reject"))):
+        titles: dict[inbox.Decision, str] = {"accepted": t("Accept"), "rejected": t("Reject")}
+        for decision, title in titles.items():
             if found["status"] != decision:
                 st.button(
                     title,
-                    on_click=inbox.decide,
-                    args=[visit.project, {question_id: decision}],
-                    kwargs={"reviewer": visit.reviewer},
+                    f"{decision} {question_id}",
+                    on_click=once(
+                        inbox.decide, visit.project, {question_id: decision}, reviewer=visit.reviewer
+                    ),
                 )
     if found["edits"]:
         with st.expander(t("History of edits")):

@@ -18,6 +18,7 @@ from annotator.project.judges import (
     shows_verdicts,
 )
 from annotator.project.spending import draft_lines, suggestion_lines
+from annotator.ui.buttons import once
 from annotator.ui.jobs import is_busy, show_job, start_job
 from annotator.ui.markup import literal
 from annotator.ui.next_steps import offer_page, show_no_run
@@ -122,8 +123,7 @@ def _show_suggesters(visit: Visit, run: str) -> None:
     st.toggle(
         t("Show suggested verdicts on the card"),
         is_shown,
-        on_change=show_verdicts,
-        args=[project, not is_shown],
+        on_change=once(show_verdicts, project, not is_shown),
     )
     st.caption(
         t(
@@ -163,7 +163,9 @@ def _show_models(visit: Visit) -> None:
         with st.container(border=True, horizontal=True, vertical_alignment="center"):
             st.text(" · ".join(filter(None, judge.values())), width="stretch")
             st.button(
-                t("Remove"), f"remove {judge['model']}", on_click=remove_judge, args=[project, judge["model"]]
+                t("Remove"),
+                f"remove {judge['model']}",
+                on_click=once(remove_judge, project, str(judge["model"])),
             )
     with st.form("judge"), st.container(horizontal=True, vertical_alignment="bottom"):
         model = st.text_input(t("Model"), placeholder="qwen3:8b")

@@ -18,6 +18,7 @@ from annotator.model.messages import shortened
 from annotator.project import importing
 from annotator.project.previews import first_cards
 from annotator.project.summaries import KIND_NAMES, FileSummary, ImportSummary, summary_lines
+from annotator.ui.buttons import once
 from annotator.ui.card_component import show_preview
 from annotator.ui.markup import literal, show_table
 from annotator.ui.next_steps import offer_page
@@ -201,4 +202,4 @@ def _show_summary(summary: ImportSummary) -> None:
         if runs and st.button(t("Start reviewing"), type="primary"):
             del st.session_state["imported"]
             st.switch_page(page("review"), query_params={"run": runs[0]})
-        st.button(t("Import more"), on_click=st.session_state.pop, args=["imported"])
+        st.button(t("Import more"), on_click=once(st.session_state.pop, "imported"))

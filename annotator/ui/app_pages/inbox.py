@@ -5,6 +5,7 @@ import streamlit as st
 from annotator.metrics.reports import Estimate
 from annotator.project import drafting, inbox
 from annotator.project.inbox import Batch, Candidate, Decision
+from annotator.ui.buttons import once
 from annotator.ui.card_component import show_preview
 from annotator.ui.drafted_points import show_drafted_points
 from annotator.ui.next_steps import offer_import
@@ -75,24 +76,21 @@ def _offer_decisions(visit: Visit, candidate: Candidate, skipped: list[str]) -> 
     st.button(
         t("Accept"),
         f"accept {id_}",
-        on_click=_decide,
-        args=[visit, {id_: "accepted", **twins}],
+        on_click=once(_decide, visit, {id_: "accepted", **twins}),
         type="primary",
         shortcut="A",
     )
     st.button(
-        t("Reject"), f"reject {id_}", on_click=_decide, args=[visit, {id_: "rejected", **twins}], shortcut="X"
+        t("Reject"), f"reject {id_}", on_click=once(_decide, visit, {id_: "rejected", **twins}), shortcut="X"
     )
     if st.button(t("Edit"), f"edit {id_}", shortcut="E"):
         st.switch_page(page("questions"), query_params={"id": id_, "from": "inbox"})
     st.button(t("Skip"), f"skip {id_}", on_click=skipped.extend, args=[[id_, *twins]], shortcut="S")
     if twins:
-        alone = {id_: "accepted"}
         st.button(
             t("Accept, and keep the others waiting"),
             f"only {id_}",
-            on_click=_decide,
-            args=[visit, alone],
+            on_click=once(_decide, visit, {id_: "accepted"}),
             shortcut="K",
         )
 
@@ -106,7 +104,7 @@ def _offer_undo(visit: Visit) -> None:
         )
 
     if st.session_state.get("decided"):
-        st.button(t("Undo"), on_click=undo, shortcut="U")
+        st.button(t("Undo"), on_click=once(undo), shortcut="U")
 
 
 def _show_spot_check(visit: Visit, batch: Batch, share: float) -> list[str]:
@@ -119,12 +117,18 @@ def _show_spot_check(visit: Visit, batch: Batch, share: float) -> list[str]:
             + _rate(check["error_rate"]),
             width="stretch",
         )
-        accept = st.button(t("Accept the other {count}", count=batch["waiting"]), disabled=not is_done)
-        if st.button(t("Reject the other {count}", count=batch["waiting"])) or accept:
-            inbox.decide_batch(
-                visit.project, batch["name"], "accepted" if accept else "rejected", reviewer=visit.reviewer
-            )
-            st.rerun()
+        name, waiting = batch["name"], batch["waiting"]
+        st.button(
+            t("Accept the other {count}", count=waiting),
+            f"accept batch {name}",
+            on_click=once(inbox.decide_batch, visit.project, name, "accepted", reviewer=visit.reviewer),
+            disabled=not is_done,
+        )
+        st.button(
+            t("Reject the other {count}", count=waiting),
+            f"reject batch {name}",
+            on_click=once(inbox.decide_batch, visit.project, name, "rejected", reviewer=visit.reviewer),
+        )
     return check["ids"]
 
 

@@ -7,6 +7,7 @@ import streamlit as st
 from annotator.model.messages import shortened
 from annotator.project import editing
 from annotator.store.listing import Selection
+from annotator.ui.buttons import once
 from annotator.ui.markup import choose_page, literal
 from annotator.ui.next_steps import offer_import
 from annotator.ui.question_editor import show_editor, show_new
@@ -65,7 +66,7 @@ def _choose(visit: Visit) -> Selection:
     if title:
         with st.container(horizontal=True, vertical_alignment="center"):
             st.text(title)
-            st.button(t("Show all"), on_click=st.session_state.pop, args=["shortlist"])
+            st.button(t("Show all"), on_click=once(st.session_state.pop, "shortlist"))
     return Selection(words, status, None if ids else split, field, value, ids)
 
 

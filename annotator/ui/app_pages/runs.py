@@ -4,9 +4,11 @@ import streamlit as st
 
 from annotator.metrics.registry import all_metrics
 from annotator.metrics.reports import RunStatus
+from annotator.model.messages import quoted
 from annotator.project import exploring
 from annotator.project.runs import baseline, configure_run, delete_run, rename_run, runs, set_baseline
 from annotator.ui import charts
+from annotator.ui.buttons import once
 from annotator.ui.links import open_cases
 from annotator.ui.markup import literal, show_table
 from annotator.ui.next_steps import show_no_run
@@ -88,7 +90,15 @@ def _edit(visit: Visit, run: RunStatus) -> None:
                 rename_run(project, name, new_name)
             st.rerun()
     with st.container(horizontal=True):
-        st.button(t("Make it the baseline"), on_click=set_baseline, args=[project, name])
-        with st.popover(t("Delete")):
-            st.text(t("Its responses will be gone. Its labels stay."))
-            st.button(t("Delete this run"), on_click=delete_run, args=[project, name], type="primary")
+        st.button(t("Make it the baseline"), f"baseline {name}", on_click=once(set_baseline, project, name))
+        # Keyed by the run, so the confirmation closes when that run is gone or another is chosen.
+        with st.popover(t("Delete"), key=f"deleting {name}"):
+            st.text(t("The responses of {name} will be gone. Its labels stay.", name=quoted(name)))
+            st.button(
+                t("Delete this run"), f"delete {name}", on_click=once(_delete, visit, name), type="primary"
+            )
+
+
+def _delete(visit: Visit, name: str) -> None:
+    delete_run(visit.project, name)
+    st.toast(literal(t("The run {name} was deleted.", name=quoted(name))))

@@ -11,6 +11,7 @@ from annotator.model.people import Role
 from annotator.project import access, guidelines, progress, queues, reviewing, suggesting
 from annotator.project.access import User
 from annotator.store.queue import Filter
+from annotator.ui.buttons import once
 from annotator.ui.markup import choose_page, literal, show_table
 from annotator.ui.next_steps import show_no_run
 from annotator.ui.titles import field_title
@@ -116,9 +117,7 @@ def _show_queues(visit: Visit) -> None:
         with st.container(horizontal=True, vertical_alignment="center", border=True):
             done = t("{finished} of {total} reviewed", finished=task["finished"], total=task["total"])
             st.text(f"{name} · {who} · {done}", width="stretch")
-            st.button(
-                t("Close the queue"), f"close {name}", on_click=queues.close_queue, args=[project, name]
-            )
+            st.button(t("Close the queue"), f"close {name}", on_click=once(queues.close_queue, project, name))
     st.subheader(t("New queue"))
     st.caption(t("A queue shares a run out among reviewers. Items that several see show how far they agree."))
     with st.container(horizontal=True):

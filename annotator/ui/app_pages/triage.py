@@ -7,6 +7,7 @@ from annotator.project import triaging
 from annotator.project.triaging import CauseCount
 from annotator.ui import charts
 from annotator.ui.app_pages.cases import show_cases
+from annotator.ui.buttons import once
 from annotator.ui.markup import literal
 from annotator.ui.next_steps import offer_review, show_no_run
 from annotator.ui.visit import Visit, captioned, choose_run, choose_split, t
@@ -61,22 +62,23 @@ def _show_cause(visit: Visit, run: str, count: CauseCount, names: dict[str, str]
     ids = show_cases(visit, run, list(badges), badges, selectable=visit.project.is_owner) or list(badges)
     if not visit.project.is_owner:
         return
+    # The cause is chosen anew after each use, or a second click would relabel every case that is left.
+    box = f"new cause {run} {count['id']}"
+
+    def relabel(new: str) -> None:
+        st.session_state[box] = None
+        triaging.relabel(visit.project, run, ids, count["id"], new, reviewer=visit.reviewer)
+
     with st.container(horizontal=True, vertical_alignment="bottom"):
         new = st.selectbox(
-            t("Their cause is"),
-            list(names),
-            list(names).index(count["id"]),
-            names.__getitem__,
-            key=f"new {count['id']}",
+            t("Their cause is"), list(names), None, names.__getitem__, key=box, placeholder="–"
         )
         title = (
             t("Confirm these {count}", count=len(ids))
             if new == count["id"]
             else t("Relabel these {count}", count=len(ids))
         )
-        if st.button(title, type="primary"):
-            triaging.relabel(visit.project, run, ids, count["id"], new, reviewer=visit.reviewer)
-            st.rerun()
+        st.button(title, on_click=once(relabel, new) if new else None, type="primary", disabled=not new)
 
 
 def _edit_causes(visit: Visit, names: dict[str, str]) -> None:
