@@ -27,6 +27,13 @@ EVERY_QUESTION = Selection()
 _CONTENT = ("question", "history", "ground_truth_answer", "expected_keywords", "required_access")
 
 
+class TagChange(TypedDict):
+    field: str
+    value: Any
+    # What each question that changed had until then, by its id.
+    before: dict[str, Any]
+
+
 class QuestionList(TypedDict):
     questions: list[dict[str, Any]]
     total: int
@@ -157,13 +164,28 @@ def remove_gold(
 @operation("writes")
 def tag(
     project: ProjectHandle, choice: Selection, field: str, value: str | None, *, reviewer: str = OWNER
-) -> int:
-    """Sets one slice field on every question selected, and returns how many there are."""
+) -> TagChange:
+    """Sets one slice field on every question selected, or clears it. `undo_tag` takes the result."""
     _check_editable({field: value}, ())
     stored = validated(Question, {"question": "?", **({field: value} if value else {})}).given().get(field)
-    ids, _ = listing.select_questions(project.db, choice)
-    time = now()
-    labels.append(project.db, [Edit(id_, field, None, stored, reviewer, time) for id_ in ids])
+    with project.db.label_lock:
+        present = listing.field_values(project.db, choice, field)
+        before = {id_: old for id_, old in present.items() if old != stored}
+        time = now()
+        labels.append(project.db, [Edit(id_, field, None, stored, reviewer, time) for id_ in before])
+    return {"field": field, "value": stored, "before": before}
+
+
+@operation("writes")
+def undo_tag(project: ProjectHandle, change: TagChange, *, reviewer: str = OWNER) -> int:
+    """Puts the earlier values back, except where the field has changed again since. Returns how many it put back."""
+    field, before = change["field"], change["before"]
+    _check_editable({field: None}, ())
+    with project.db.label_lock:
+        present = listing.field_values(project.db, Selection(status=None, ids=list(before)), field)
+        ids = [id_ for id_, value in present.items() if value == change["value"]]
+        time = now()
+        labels.append(project.db, [Edit(id_, field, None, before[id_], reviewer, time) for id_ in ids])
     return len(ids)
 
 

@@ -1,5 +1,6 @@
 """Lists of questions, for the Questions page and the inbox."""
 
+import json
 from dataclasses import dataclass
 from typing import Any
 
@@ -9,7 +10,8 @@ from annotator.store.database import Database, json_list, listed
 @dataclass(frozen=True)
 class Selection:
     words: str = ""
-    status: str = "accepted"
+    # None is any.
+    status: str | None = "accepted"
     split: str | None = None
     field: str | None = None
     value: str | None = None
@@ -17,7 +19,7 @@ class Selection:
 
 
 def _matching(choice: Selection) -> tuple[str, list[Any]]:
-    conditions: list[tuple[str, list[Any]]] = [("status = ?", [choice.status])]
+    conditions: list[tuple[str, list[Any]]] = [("status = coalesce(?, status)", [choice.status])]
     if words := choice.words.strip().lower():
         conditions.append(
             ("(contains(lower(id), ?) OR contains(lower(body ->> 'question'), ?))", [words, words])
@@ -39,6 +41,13 @@ def select_questions(
     sql, parameters = _matching(choice)
     rows = db.rows(f"SELECT id {sql} ORDER BY number LIMIT ? OFFSET ?", [*parameters, count, offset])
     return [id_ for (id_,) in rows], db.value(f"SELECT count(*) {sql}", parameters)
+
+
+def field_values(db: Database, choice: Selection, field: str) -> dict[str, Any]:
+    """Each matching question's value of the field, or None, by its id."""
+    sql, parameters = _matching(choice)
+    rows = db.rows(f"SELECT id, json_extract(body, pointer(?)) {sql}", [field, *parameters])
+    return {id_: json.loads(value or "null") for id_, value in rows}
 
 
 def question_fields(db: Database) -> list[str]:

@@ -68,3 +68,31 @@ def test_a_second_click_relabels_no_other_case(load, open_page, exported):
     again.click(force=True)
     settle(page)
     assert len({line["id"] for line in exported("labels") if line["kind"] == "cause"}) == 1
+
+
+def test_a_bulk_tag_needs_a_value_says_how_many_and_can_be_undone(load, open_page, exported):
+    given = ["billing", "backups", None]
+    load([{"id": f"q{n}", "question": f"Is {n} enough?", "category": c} for n, c in enumerate(given)], "set")
+    page = open_page("questions")
+
+    def categories():
+        settle(page)
+        return [line.get("category") for line in exported("gold")]
+
+    def press(name):
+        page.get_by_role("button", name=name).click()
+
+    press("Tag all 3")
+    press("Apply")
+    assert categories() == given
+    page.get_by_role("textbox", name="Value").fill("billing")
+    press("Apply")
+    expect(page.get_by_text("Questions changed: 2")).to_be_visible()
+    assert categories() == ["billing"] * 3
+    press("Tag all 3")
+    page.get_by_text("Clear this field").click()
+    press("Apply")
+    assert categories() == [None] * 3
+    for earlier in (["billing"] * 3, given):
+        press("Undo")
+        assert categories() == earlier

@@ -47,7 +47,7 @@ def test_writing_listing_and_tagging_before_any_run(project):
     ids = [project.add_question({"question": f"问题 {n}？", "type": "ab"[n % 2]}) for n in range(5)]
     with pytest.raises(AnnotatorError, match="already there"):
         project.add_question({"question": "问题 0？"})
-    assert project.tag(Selection(field="type", value="a"), "team", "运维") == 3
+    assert len(project.tag(Selection(field="type", value="a"), "team", "运维")["before"]) == 3
     project.edit_question(ids[0], {"type": None, "answerable": False, "expected_keywords": ["x"]})
     found = project.questions(Selection(field="team", value="运维"), offset=1, count=1)
     assert (found["total"], found["questions"][0]["id"]) == (3, ids[2])
@@ -55,6 +55,18 @@ def test_writing_listing_and_tagging_before_any_run(project):
     assert project.tag_values("type") == {"a": 2, "b": 2, "": 1}
     with pytest.raises(AnnotatorError, match="cannot be set"):
         project.tag(Selection(), "question", "x")
+
+
+def test_undoing_a_tag_restores_each_value_and_spares_later_changes(project, load, exported):
+    teams = [["a", "b"], 7, None, "运维", "old"]
+    load([{"id": f"q{n}", "question": f"Q{n}?", "team/x": team} for n, team in enumerate(teams)], "set")
+    change = project.tag(Selection(), "team/x", "运维")
+    assert change["before"].keys() == {"q0", "q1", "q2", "q4"}
+    project.tag(Selection(ids=["q4"]), "team/x", "newer")
+    project.decide({"q1": "rejected"})
+    assert project.undo_tag(change) == 3
+    project.decide({"q1": "accepted"})
+    assert [line.get("team/x") for line in exported("gold")] == [*teams[:4], "newer"]
 
 
 def test_removed_gold_stays_removed_through_an_import(project, load, exported):

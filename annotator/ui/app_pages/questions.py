@@ -11,6 +11,7 @@ from annotator.ui.buttons import once
 from annotator.ui.markup import choose_page, literal
 from annotator.ui.next_steps import offer_import
 from annotator.ui.question_editor import show_editor, show_new
+from annotator.ui.tagging import offer_tagging, show_last_tagging
 from annotator.ui.titles import field_title
 from annotator.ui.visit import Visit, choose_split, t
 
@@ -26,6 +27,7 @@ def show(visit: Visit) -> None:
         st.title(t("Questions"), width="stretch")
         st.button(t("Write a question"), on_click=st.query_params.update, kwargs={"new": "1"}, type="primary")
     choice = _choose(visit)
+    show_last_tagging(visit)
     total = editing.questions(visit.project, choice, count=0)["total"]
     if not total:
         st.info(t("No question is here. Write one, import a file, or change the filter."))
@@ -39,7 +41,7 @@ def show(visit: Visit) -> None:
     with st.container(key="questions", gap=None):
         ticked = [line["id"] for line in lines if _show_line(line)]
     with tagging:
-        _offer_tagging(visit, choice, ticked, total)
+        offer_tagging(visit, choice, ticked, total)
     return None
 
 
@@ -94,17 +96,3 @@ def _show_line(line: dict[str, Any]) -> bool:
         )
         st.text(" · ".join(shortened(fact, 40) for fact in facts if fact), width="content")
     return is_ticked
-
-
-def _offer_tagging(visit: Visit, choice: Selection, ids: list[str], total: int) -> None:
-    title = t("Tag the {count} selected", count=len(ids)) if ids else t("Tag all {count}", count=total)
-    with st.popover(title), st.form("tag", border=False):
-        fields = list(
-            dict.fromkeys(["category", "type", "difficulty", "source", *editing.tags(visit.project)])
-        )
-        field = st.selectbox(t("Field"), fields, format_func=field_title, accept_new_options=True)
-        value = st.text_input(t("Value"), help=t("Leave it empty to clear the field."))
-        if st.form_submit_button(t("Apply"), type="primary") and field:
-            chosen = Selection(status=choice.status, ids=ids) if ids else choice
-            editing.tag(visit.project, chosen, field, value.strip() or None, reviewer=visit.reviewer)
-            st.rerun()
