@@ -1,15 +1,10 @@
-"""The one door: every request, Streamlit's included, needs the sign-in."""
+"""Middleware that checks the origin, sign-in and role of every request, Streamlit's included."""
 
 import asyncio
 import html
-import re
 import secrets
-from base64 import b64encode
-from hashlib import sha256
-from pathlib import Path
 from urllib.parse import urlsplit
 
-import streamlit
 from starlette.concurrency import run_in_threadpool
 from starlette.datastructures import MutableHeaders
 from starlette.requests import HTTPConnection
@@ -23,7 +18,6 @@ from starlette.responses import (
 )
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from starlette.websockets import WebSocketClose
-from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
 from annotator.model.messages import AnnotatorError
 from annotator.project import access
@@ -32,30 +26,27 @@ from annotator.project.handle import ProjectHandle
 from annotator.server.rules import ROLES, rule_for
 from annotator.server.signing_in import cookie_name, credential_of
 from annotator.server.site import Site
+from annotator.server.streamlit_internals import (
+    HOST_CONFIG,
+    HOST_CONFIG_PATH,
+    inline_script_hashes,
+    login_cookie,
+)
 from annotator.ui.app import CREDENTIAL_HEADER, HERE
 from annotator.ui.language import language_of, translate
 
 YEAR = 365 * 24 * 3600
 
 
-def _own_inline_scripts() -> str:
-    """The hashes that allow the scripts in Streamlit's own page, and no other."""
-    page = (Path(streamlit.__file__).parent / "static" / "index.html").read_bytes()
-    scripts = re.findall(rb"<script>(.*?)</script>", page, re.DOTALL)
-    return " ".join(f"'sha256-{b64encode(sha256(script).digest()).decode()}'" for script in scripts)
-
-
 HEADERS = {
     # Whatever a page is tricked into showing, the browser loads nothing from elsewhere.
-    "Content-Security-Policy": f"default-src 'self'; script-src 'self' blob: {_own_inline_scripts()}; "
+    "Content-Security-Policy": f"default-src 'self'; script-src 'self' blob: {inline_script_hashes()}; "
     "style-src 'self' 'unsafe-inline'; img-src 'self' data: blob:; font-src 'self' data:; "
     "worker-src 'self' blob:; frame-ancestors 'none'; base-uri 'none'; form-action 'self'",
     "Referrer-Policy": "same-origin",
     "X-Content-Type-Options": "nosniff",
     "Cross-Origin-Resource-Policy": "same-origin",
 }
-# Streamlit's dialog about a lost connection would block the card, which works on and says so itself.
-HOST_CONFIG = {"allowedOrigins": [], "useExternalAuthToken": False, "blockErrorDialogs": True}
 
 
 class Gate:
@@ -84,7 +75,7 @@ class Gate:
         return await self._serve_socket(request, receive, send)
 
     async def _serve_socket(self, request: HTTPConnection, receive: Receive, send: Send) -> None:
-        """Until its person's access changes. The page then reconnects as who they are now, or cannot."""
+        """Closes the WebSocket when its person's role or groups change, so the page must sign in again."""
         serving = asyncio.ensure_future(self._app(request.scope, receive, send))
         while not (await asyncio.wait([serving], timeout=0.5))[0]:
             person, before = access.identify(self._project, request.state.credential), request.state.person
@@ -94,7 +85,7 @@ class Gate:
         await serving
 
     async def _intercept(self, request: HTTPConnection) -> Response | None:
-        """None lets the request through."""
+        """The response that the gate gives itself, or None to let the request through."""
         base, path = self._site.base, request.scope["path"]
         if self._is_foreign(request):
             return JSONResponse({"error": "This request came from another site."}, 403)
@@ -107,7 +98,7 @@ class Gate:
             return await self._sign_in(request, token)
         credential = request.state.credential = credential_of(request, self._project, bool(self._site.oidc))
         person = request.state.person = access.identify(self._project, credential)
-        # The pages learn who it is from this header, whatever the browser put in it.
+        # The pages identify the visitor by this header. Any value that the browser sent is overwritten.
         MutableHeaders(scope=request.scope)[CREDENTIAL_HEADER] = credential or ""
         if not person and not (self._site.oidc and rule == "entry"):
             return _sign_in_first(request)
@@ -119,16 +110,16 @@ class Gate:
             await self._note_company_sign_in(request, person.name)
         if path == f"{base}/favicon.png":  # Streamlit's own way to set one loads NumPy and Pillow.
             return FileResponse(HERE / "logo.svg", media_type="image/svg+xml")
-        return JSONResponse(HOST_CONFIG) if path == f"{base}/_stcore/host-config" else None
+        return JSONResponse(HOST_CONFIG) if path == base + HOST_CONFIG_PATH else None
 
     async def _note_company_sign_in(self, request: HTTPConnection, name: str) -> None:
-        # Each sign-in gets a cookie of its own.
-        if (mark := f"{name} {hash(request.cookies.get(USER_COOKIE_NAME))}") not in self._seen:
+        # The audit log gets one entry for each sign-in, not for each request.
+        if (mark := f"{name} {hash(login_cookie(request.cookies))}") not in self._seen:
             self._seen.add(mark)
             await run_in_threadpool(access.note_sign_in, self._project, name, "OpenID Connect")
 
     def _is_foreign(self, request: HTTPConnection) -> bool:
-        """Also keeps Streamlit from looking up this machine's public address for an unknown origin."""
+        """Whether another site sent it. Streamlit would look up this machine's public address for such a request."""
         host, origin = request.headers.get("host", ""), request.headers.get("origin")
         try:
             if not self._site.answers_to(urlsplit(f"//{host}").hostname):

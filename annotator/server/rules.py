@@ -3,7 +3,9 @@
 import re
 from typing import Literal
 
-# entry: what a page needs to load, which strangers get too where there is a company sign-in to offer.
+from annotator.server.streamlit_internals import PAGE_ROUTES, UNUSED_ROUTES, UPLOAD_ROUTE
+
+# "entry" is what a page needs in order to load. With a company sign-in, strangers get it too, to be able to sign in.
 Rule = Literal["entry", "labelling", "owner", "command", "nobody"]
 
 RULES: dict[str, Rule] = {
@@ -11,14 +13,11 @@ RULES: dict[str, Rule] = {
     r"/api/card/[^/]+": "labelling",
     r"/api/export/[^/]+": "owner",
     r"/card(/.*)?": "labelling",
-    r"/_stcore/(health|host-config|stream)": "entry",
-    r"/_stcore/upload_file/.*": "owner",
-    r"/_stcore/(metrics|script-health-check|agent/.*|bidi-components/.*)": "nobody",
-    r"/(media|component)/.*": "nobody",
-    r"/(auth/(login|logout)|oauth2callback)": "entry",
-    r"/(static/.*|[\w.-]*)": "entry",
-    # From a page's own address, Streamlit first looks for the server there, and needs a plain "not found".
-    r"/[\w-]+/_stcore/(health|host-config)": "entry",
+    UPLOAD_ROUTE: "owner",
+    **dict.fromkeys(UNUSED_ROUTES, "nobody"),
+    **dict.fromkeys(PAGE_ROUTES, "entry"),
+    # The pages themselves.
+    r"/[\w.-]*": "entry",
 }
 ROLES: dict[Rule, tuple[str, ...]] = {
     "entry": ("owner", "reviewer", "viewer"),

@@ -1,16 +1,11 @@
 """What a request proves about who sent it."""
 
-import json
-
 from starlette.requests import HTTPConnection
-from streamlit.auth_util import get_cookie_with_chunks
-from streamlit.web.server.server_util import get_cookie_secret
-from streamlit.web.server.starlette.starlette_app_utils import decode_signed_value
-from streamlit.web.server.starlette.starlette_server_config import USER_COOKIE_NAME
 
 from annotator.project import access
 from annotator.project.access import email_credential, link_credential
 from annotator.project.handle import ProjectHandle
+from annotator.server.streamlit_internals import logged_in_user
 
 
 def cookie_name(project: ProjectHandle) -> str:
@@ -26,12 +21,6 @@ def credential_of(request: HTTPConnection, project: ProjectHandle, has_oidc: boo
 
 
 def _company_credential(request: HTTPConnection) -> str | None:
-    """From the cookie that `st.login` signs."""
-
-    def read(name: str) -> bytes | None:
-        value = request.cookies.get(name)
-        return decode_signed_value(get_cookie_secret(), name, value.encode("latin-1")) if value else None
-
-    user = json.loads(get_cookie_with_chunks(read, USER_COOKIE_NAME) or "{}")
+    user = logged_in_user(request.cookies)
     is_verified = user.get("is_logged_in") and str(user.get("email_verified", True)).lower() == "true"
     return email_credential(user["email"]) if is_verified and isinstance(user.get("email"), str) else None

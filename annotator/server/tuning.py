@@ -1,12 +1,10 @@
-"""What Streamlit has no setting for. These reach into it, which is why it is held to one minor version."""
+"""Settings of the server's process that make it start and answer sooner."""
 
 import gc
 import importlib
-import socket
 import sys
 
-from streamlit.components.v2 import manifest_scanner
-from streamlit.web.server.starlette import starlette_server
+from annotator.server import streamlit_internals
 
 _NEEDED_SOON = (
     "annotator.server.launch",
@@ -17,32 +15,22 @@ _NEEDED_SOON = (
     "anyio.streams.tls",
     "starlette.applications",
     "starlette.middleware.sessions",
-    "streamlit.web.bootstrap",
-    "streamlit.web.server.starlette.starlette_agent_routes",
+    *streamlit_internals.LATE_MODULES,
     "annotator.assist.pointers",
     "annotator.text.figures",
 )
-_bind_socket = starlette_server._bind_socket
 
 
 def load_ahead() -> None:
-    """What starting and the first item would otherwise load."""
+    """Imports the modules that the start and the first item need, while a file is being imported."""
     for module in _NEEDED_SOON:
         importlib.import_module(module)
 
 
 def tune() -> None:
-    # Pages leave cycles behind, which a server cannot keep as long as a command does.
+    # Pages leave reference cycles behind, so a server collects garbage more often than a command does.
     gc.set_threshold(100_000)
-    # A save hands the interpreter back and forth several times, and must not wait 5 ms for it during an import.
+    # A save takes the interpreter lock several times. During an import it would wait 5 ms each time.
     sys.setswitchinterval(0.0005)
-    # The card is registered in code, so there is no need to read every installed package in search of components.
-    manifest_scanner.scan_component_manifests = lambda *_, **__: []
-    starlette_server._bind_socket = _prompt_socket
-
-
-def _prompt_socket(address: str, port: int, backlog: int) -> socket.socket:
-    """Otherwise a reply's body can wait 40 ms for the browser to acknowledge its headers."""
-    listening = _bind_socket(address, port, backlog)
-    listening.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, True)
-    return listening
+    streamlit_internals.skip_component_scan()
+    streamlit_internals.send_without_delay()

@@ -7,7 +7,7 @@ from itertools import islice
 from pathlib import Path
 
 import streamlit as st
-from streamlit.runtime.uploaded_file_manager import UploadedFile
+from streamlit.typing import UploadedFile
 
 from annotator.formats.inputs import InputFile
 from annotator.formats.mapping import ImportOptions
