@@ -113,3 +113,4 @@ def export(
         else:
             with output.open("rb") as file:
                 shutil.copyfileobj(file, sys.stdout.buffer)
+        sys.stdout.flush()  # At exit, a full disk would no longer be reported.
