@@ -133,7 +133,7 @@ def facts_of(review: Review) -> dict[str, Any]:
                 if value and chunk.score is not None
             ],
             "random_sample": any(
-                label.random_sample and label.run == item.run.name for label in review.labels
+                label.random_sample and label.run == item.run.key for label in review.labels
             ),
         }
     if review.answerable != "no":

@@ -21,8 +21,15 @@ class Catalog:
     # The squeezed passages of the documents that gold quotes name.
     texts: dict[str, list[str]] = field(default_factory=dict)
     causes: CauseBook = field(default_factory=CauseBook)
-    # By name. A preference is keyed by the other run's content, so it survives a rename.
+    # Both by the run's key. A preference rests on the other run's content. Deleted runs have only a name.
     run_fingerprints: dict[str, str] = field(default_factory=dict)
+    run_names: dict[str, str] = field(default_factory=dict)
+
+    def run_name(self, key: str | None) -> str | None:
+        return key and self.run_names.get(key, key)
+
+    def run_key(self, name: str) -> str | None:
+        return next((key for key in self.run_fingerprints if self.run_names[key] == name), None)
 
     def chunk(self, chunk_id: str) -> Chunk | None:
         return self.chunks.get(chunk_id) or self.retrieved.get(chunk_id)

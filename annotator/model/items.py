@@ -95,7 +95,7 @@ class Item:
         return counts
 
     def key(self, kind: str, subject: int | str = 0) -> str:
-        """`subject` is the index of a chunk, point or claim, the id of a cause, or a run's name."""
+        """`subject` is the index of a chunk, point or claim, the id of a cause, or a run's key."""
         if (kind, subject) not in self._keys:
             self._keys[kind, subject] = self._key(kind, subject)
         return self._keys[kind, subject]

@@ -85,6 +85,7 @@ class Label(NamedTuple):
     value: str | None
     reviewer: str
     time: datetime
+    # The key of the run that it was made on. A preference's target is a run's key too.
     run: str | None
     question_id: str
     target: str | None = None

@@ -7,8 +7,10 @@ Role = Literal["owner", "reviewer", "viewer"]
 # Seeded is the random order that estimates need. The others put suggesters' doubts first.
 Order = Literal["seeded", "failures", "disagreements"]
 
-# A card names what it works on: a run, or one of these followed by a queue's or a run's name.
+# A card names what it works on: a run, or one of these followed by a queue or a run.
 QUEUE, DISPUTES = "queue:", "disputes:"
+# Followed by a run's key, this names the run even after it is renamed.
+RUN_KEY = "run-key:"
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,7 @@ class Person:
 @dataclass(frozen=True)
 class Queue:
     name: str
+    # The run's key.
     run: str
     reviewers: list[str]
     hide_run: bool = False

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import Field
 
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.people import DISPUTES, QUEUE
+from annotator.model.people import DISPUTES, QUEUE, RUN_KEY
 from annotator.model.questions import Record, Text
 from annotator.text.forms import fold
 from annotator.text.hashes import digest, number_of
@@ -105,6 +105,12 @@ class Run:
     git_commit: str | None = None
     # Index versions that earlier runs used and this one does not.
     outdated_indexes: frozenset[str] = frozenset()
+    # Labels refer to the run by this. A name can change, and a deleted run's `id` is used again.
+    key: str = ""
+
+    @property
+    def permanent_name(self) -> str:
+        return RUN_KEY + self.key
 
     @property
     def is_log(self) -> bool:
@@ -138,6 +144,6 @@ def check_run_name(name: str, taken: Collection[str] = ()) -> None:
         raise AnnotatorError("A run's name cannot be empty.")
     if name in taken:
         raise AnnotatorError("A run named {name} already exists. Choose another name.", name=quoted(name))
-    for prefix in (QUEUE, DISPUTES):
+    for prefix in (QUEUE, DISPUTES, RUN_KEY):
         if name.startswith(prefix):
             raise AnnotatorError("A run's name cannot start with {prefix}.", prefix=quoted(prefix))

@@ -126,7 +126,7 @@ def _label_lines(project: ProjectHandle, runs: list[Run], ids: list[str]) -> Ite
             for label, target, occurrence in review.applying():
                 identity = label.key, label.reviewer, label.adjudication
                 if len(runs) == 1 or (label.run or "", label.question_id) == (
-                    run.name,
+                    run.key,
                     review.item.question.id,
                 ):
                     written.add(identity)
@@ -142,7 +142,7 @@ def _review_lines(project: ProjectHandle, run: Run, ids: list[str]) -> Iterator[
         board = scoreboard_of(project, run, all_metrics())
     names, table = board.table()
     rows = {id_: row for row, id_ in enumerate(board.ids)}
-    seconds, flagged = labels.seconds_spent(project.db, run.name), labels.flagged(project.db, run.name, ids)
+    seconds, flagged = labels.seconds_spent(project.db, run.key), labels.flagged(project.db, run.key, ids)
     for review in load_reviews(project.db, run, ids):
         id_ = review.item.question.id
         scores = dict(zip(names, table[rows[id_]].tolist(), strict=True))

@@ -7,6 +7,7 @@ from typing import Literal, TypedDict
 from annotator.metrics.reports import Estimate
 from annotator.model.items import Item
 from annotator.model.labels import OWNER, Mark, now
+from annotator.model.runs import Run
 from annotator.project.handle import ProjectHandle
 from annotator.project.operations import operation
 from annotator.review.loading import load_reviews
@@ -52,12 +53,9 @@ def blind_pair(
     project: ProjectHandle, base: str, new: str, *, reviewer: str = OWNER, split: str | None = None
 ) -> Pair | None:
     """The next question, in the seeded order, whose answers differ. Nothing says which side is which run."""
-    judged = labels.with_preference(project.db, reviewer, [base, new])
-    ids = [
-        id_
-        for id_ in queue.differing(project.db, find_run(project.db, base), find_run(project.db, new), split)
-        if id_ not in judged
-    ]
+    first, second = find_run(project.db, base), find_run(project.db, new)
+    judged = labels.with_preference(project.db, reviewer, [first.key, second.key])
+    ids = [id_ for id_ in queue.differing(project.db, first, second, split) if id_ not in judged]
     for id_ in ids:
         [pair] = side_by_side(project, base, new, [id_])
         if len({fold(side["answer"]) for side in pair["sides"]}) > 1:
@@ -94,9 +92,10 @@ def prefer(
 def preference(project: ProjectHandle, base: str, new: str) -> Preference:
     from annotator.metrics.scoreboard import summarise_scores
 
-    ids = sorted(labels.with_preference(project.db, None, [base, new]))
-    choices = {id_: _OPPOSITE[value] for id_, value in _choices(project, base, new, ids)} | dict(
-        _choices(project, new, base, ids)
+    first, second = find_run(project.db, base), find_run(project.db, new)
+    ids = sorted(labels.with_preference(project.db, None, [first.key, second.key]))
+    choices = {id_: _OPPOSITE[value] for id_, value in _choices(project, first, second, ids)} | dict(
+        _choices(project, second, first, ids)
     )
     counts = Counter(choices.values())
     scores = [{"better": 1.0, "tie": 0.5, "worse": 0.0}[value] for value in choices.values()]
@@ -106,10 +105,10 @@ def preference(project: ProjectHandle, base: str, new: str) -> Preference:
     }
 
 
-def _choices(project: ProjectHandle, run: str, other: str, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
-    reviews: Iterator[Review] = load_reviews(project.db, find_run(project.db, run), ids)
+def _choices(project: ProjectHandle, run: Run, other: Run, ids: Sequence[str]) -> Iterator[tuple[str, str]]:
+    reviews: Iterator[Review] = load_reviews(project.db, run, ids)
     for review in reviews:
-        if (verdict := review.named("preference").get(other)) and verdict.value:
+        if (verdict := review.named("preference").get(other.key)) and verdict.value:
             yield review.item.question.id, verdict.value
 
 

@@ -5,7 +5,7 @@ import statistics
 from typing import TypedDict
 
 from annotator.metrics.refresh import current_facts
-from annotator.model.people import QUEUE, Queue
+from annotator.model.people import QUEUE, RUN_KEY, Queue
 from annotator.project.handle import ProjectHandle
 from annotator.project.operations import operation
 from annotator.project.queues import work
@@ -43,11 +43,11 @@ def progress(
     """Of each queue, and of each run outside one. A reviewer gets only their own."""
     reviewer = reviewer if project.is_owner else project.actor_name
     queues = {QUEUE + name: each for name, each in people.queues(project.db).items() if not each.is_closed}
-    runs = [run.name for run in list_runs(project.db)]
+    runs = {run.key: run.name for run in list_runs(project.db)}
     tasks = (
         work(project, reviewer)
         if reviewer
-        else [*(t for t, each in queues.items() if each.run in runs), *runs]
+        else [*(t for t, each in queues.items() if each.run in runs), *runs.values()]
     )
     return [
         _progress(project, task, queues.get(task), reviewer)
@@ -57,7 +57,7 @@ def progress(
 
 
 def _progress(project: ProjectHandle, task: str, given: Queue | None, only: str | None) -> TaskProgress:
-    run = find_run(project.db, given.run if given else task)
+    run = find_run(project.db, RUN_KEY + given.run if given else task)
     with current_facts(project.db, run, only_labelled=True):
         finished = queue.finished_by(project.db, run, given.since_guideline if given else 0)
         quotas = queue.quotas(project.db, run, given)
@@ -69,7 +69,7 @@ def _progress(project: ProjectHandle, task: str, given: Queue | None, only: str 
     done = {id_: finished.get(id_, {}).keys() & set(names) for id_ in quotas}
     open_ids = [id_ for id_, quota in quotas.items() if len(done[id_]) < quota]
     left = sum(quotas[id_] - len(done[id_]) for id_ in open_ids)
-    spent, bulk = labels.seconds_by_reviewer(project.db, run.name), labels.bulk_shares(project.db, run.name)
+    spent, bulk = labels.seconds_by_reviewer(project.db, run.key), labels.bulk_shares(project.db, run.key)
     rows: list[ReviewerProgress] = []
     for name in [only] if only else names:
         own = [id_ for id_ in quotas if name in done[id_]]

@@ -17,6 +17,7 @@ from annotator.store import people, purging
 from annotator.store.questions import labelled_question_ids
 from annotator.store.restrictions import outlive_purge
 from annotator.store.rewriting import finish_rewrite, promise_rewrite
+from annotator.store.run_keys import keys_of_deleted
 from annotator.store.runs import find_run, list_runs
 
 
@@ -67,17 +68,14 @@ def _plan(project: ProjectHandle, run: str | None, before: str | None) -> purgin
         except ValueError as error:
             raise AnnotatorError("{date} is not a date such as 2026-01-31.", date=quoted(before)) from error
         plan = purging.older_than(project.db, moment)
-    elif (
-        run
-        and run not in (r.name for r in list_runs(project.db))
-        and purging.has_labels_of_run(project.db, run)
-    ):
-        plan = purging.Purge(runs={run: NO_RUN.id})  # Deleting a run left its labels, which quote it.
     else:
-        found = find_run(project.db, run)
-        plan = purging.Purge(purging.only_logged_in(project.db, found.id), runs={found.name: found.id})
+        # Deleting a run left its labels, which quote it.
+        plan = purging.Purge(runs=dict.fromkeys(keys_of_deleted(project.db, run or ""), NO_RUN.id))
+        if not plan.runs or run in [known.name for known in list_runs(project.db)]:
+            found = find_run(project.db, run)
+            plan.questions, plan.runs[found.key] = purging.only_logged_in(project.db, found.id), found.id
     ids = list(labelled_question_ids(project.db))
-    for other in (NO_RUN, *(known for known in list_runs(project.db) if known.name not in plan.runs)):
+    for other in (NO_RUN, *(known for known in list_runs(project.db) if known.key not in plan.runs)):
         plan.kept_keys += [
             label.key for review in load_reviews(project.db, other, ids) for label, _, _ in review.applying()
         ]
@@ -90,7 +88,6 @@ def _delete(project: ProjectHandle, plan: purging.Purge) -> None:
     with project.db.transaction():
         keep_borrowed_text(project.db, set(plan.documents))
     purging.delete_doomed(project.db, plan)
-    people.let_go_of_runs(project.db, plan.runs)
 
 
 def _forget_person(project: ProjectHandle, name: str, alias: str) -> None:

@@ -8,6 +8,7 @@ from annotator.metrics.refresh import current_facts
 from annotator.model.labels import Label, now
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.people import QUEUE, Queue
+from annotator.model.runs import Run
 from annotator.project.guidelines import guidelines
 from annotator.project.handle import ProjectHandle
 from annotator.project.operations import operation
@@ -69,7 +70,7 @@ def add_queue(
         raise AnnotatorError("No item matches.")
     settled = _settle(
         project,
-        found.name,
+        found,
         [i for i in quotas if finished.get(i) and finished[i].keys().isdisjoint(reviewers)],
         checks,
     )
@@ -78,21 +79,21 @@ def add_queue(
     answers = {label.key: label.value or "" for label in settled}
     with project.db.label_lock:
         new = Queue(
-            name, found.name, reviewers, hide_run, version if redo_old else 0, answers, order=choice.order
+            name, found.key, reviewers, hide_run, version if redo_old else 0, answers, order=choice.order
         )
         people.put_queues(project.db, [*people.queues(project.db).values(), new])
     return len(quotas)
 
 
-def _settle(project: ProjectHandle, run: str, ids: list[str], count: int) -> list[Label]:
+def _settle(project: ProjectHandle, run: Run, ids: list[str], count: int) -> list[Label]:
     """Makes the verdicts of some finished items final, so that checking people on them disputes nothing."""
     settled: list[Label] = []
     found, time = 0, now()
-    for review in load_reviews(project.db, find_run(project.db, run), ids if count else []):
+    for review in load_reviews(project.db, run, ids if count else []):
         if found < count and not any(verdict.value is None for verdict in review.needed()):
             found += 1
             own = {"reviewer": project.actor_name, "adjudication": True, "time": time, "import_id": None}
-            place = {"run": run, "question_id": review.item.question.id}
+            place = {"run": run.key, "question_id": review.item.question.id}
             settled += [verdict.labels[0]._replace(**own, **place) for verdict in review.needed()]  # type: ignore[arg-type]
     if found < count:
         raise AnnotatorError(
@@ -115,7 +116,7 @@ def close_queue(project: ProjectHandle, name: str) -> None:
 @operation("reads", roles=["reviewer"])
 def work(project: ProjectHandle, reviewer: str) -> list[str]:
     """What a person's card may open. A reviewer who has ever been given a queue works only in queues."""
-    runs = [run.name for run in usual_last(project.db)]
+    runs = {run.key: run.name for run in usual_last(project.db)}
     theirs = [each for each in people.queues(project.db).values() if reviewer in each.reviewers]
     queued = [QUEUE + each.name for each in theirs if not each.is_closed and each.run in runs]
-    return queued if theirs and not project.is_owner else [*queued, *runs]
+    return queued if theirs and not project.is_owner else [*queued, *runs.values()]

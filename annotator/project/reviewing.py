@@ -6,7 +6,7 @@ from typing import TypedDict
 from annotator.metrics.refresh import current_facts
 from annotator.model.items import NO_RUN
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.people import DISPUTES, QUEUE
+from annotator.model.people import DISPUTES, QUEUE, RUN_KEY
 from annotator.model.suggestions import Span
 from annotator.project.handle import ProjectHandle
 from annotator.project.judges import shows_verdicts
@@ -42,23 +42,23 @@ class Pointers(TypedDict):
 def find_task(project: ProjectHandle, run: str, reviewer: str, for_saving: bool = False) -> Task:
     """Labels made before a queue was opened or closed must still be saved, so saving is more lenient."""
     given = people.queues(project.db).get(run.removeprefix(QUEUE)) if run.startswith(QUEUE) else None
-    is_allowed = (
-        (given is None or reviewer in given.reviewers) if for_saving else run in work(project, reviewer)
-    )
-    if not (project.is_owner or (is_allowed and run and not run.startswith(DISPUTES))):
-        raise AnnotatorError("{name} is not among your work.", name=quoted(run))
-    if run.startswith(DISPUTES):
-        return Task(find_run(project.db, run.removeprefix(DISPUTES)), reviewer, is_adjudication=True)
-    name = given.run if given else run
-    if not project.is_owner and all(known.name != name for known in list_runs(project.db)):
-        raise AnnotatorError("{name} is not among your work.", name=quoted(run))
-    # The question editor has a card too, with no run.
-    return Task(
-        find_run(project.db, name) if name else NO_RUN,
-        reviewer,
-        given,
-        is_blind=bool(given) or not project.is_owner,
-    )
+    is_disputes = run.startswith(DISPUTES)
+    name = RUN_KEY + given.run if given else run.removeprefix(DISPUTES)
+    if project.is_owner:
+        # The question editor has a card too, with no run.
+        found = find_run(project.db, name) if run else NO_RUN
+        return Task(found, reviewer, given, is_blind=bool(given), is_adjudication=is_disputes)
+    for found in list_runs(project.db):
+        if name in (found.name, found.permanent_name) and not is_disputes:
+            if for_saving:
+                is_allowed = given is None or reviewer in given.reviewers
+            else:
+                is_allowed = (run if given else found.name) in work(project, reviewer)
+            if is_allowed:
+                return Task(found, reviewer, given, is_blind=True)
+    if name == run and name.startswith(RUN_KEY):
+        raise AnnotatorError("This run or queue is gone, or is no longer yours to review.")
+    raise AnnotatorError("{name} is not among your work.", name=quoted(run))
 
 
 @operation("reads", roles=["reviewer"])
@@ -75,7 +75,7 @@ def cards(
 def _cards(project: ProjectHandle, task: Task, ids: Sequence[str], is_refresh: bool = False) -> list[Card]:
     if not ids:
         return []
-    flagged = labels.flagged(project.db, task.run.name, ids, task.reviewer)
+    flagged = labels.flagged(project.db, task.run.key, ids, task.reviewer)
     reviews = list(load_reviews(project.db, task.run, ids, task))
     named = {chunk.doc_id for review in reviews for chunk in review.item.chunks}
     named |= {name for review in reviews for name in review.full_gold.documents}
@@ -176,16 +176,16 @@ def _claim(project: ProjectHandle, task: Task, ids: list[str], most: int | None 
 def position(project: ProjectHandle, run: str, reviewer: str) -> str | None:
     """The question that the reviewer had open."""
     task = find_task(project, run, reviewer)
-    opened = None if task.is_adjudication else labels.last_opened(project.db, reviewer, task.run.name)
+    opened = None if task.is_adjudication else labels.last_opened(project.db, reviewer, task.run.key)
     return (opened[1] or None) if opened else None
 
 
 @operation("reads", roles=["viewer"])
 def last_run(project: ProjectHandle, reviewer: str) -> str | None:
     """The run that the reviewer had open, else the latest."""
-    names = [run.name for run in usual_last(project.db)]
+    names = {run.key: run.name for run in usual_last(project.db)}
     opened = labels.last_opened(project.db, reviewer)
-    return opened[0] if opened and opened[0] in names else names[-1] if names else None
+    return (opened and names.get(opened[0])) or next(reversed(names.values()), None)
 
 
 @operation("reads", roles=["reviewer"])

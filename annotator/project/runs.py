@@ -1,6 +1,5 @@
 """Naming, describing and deleting runs."""
 
-from dataclasses import replace
 from typing import Any
 
 from annotator.metrics.reports import RunStatus
@@ -9,8 +8,6 @@ from annotator.project.handle import ProjectHandle
 from annotator.project.operations import AuditEntry, operation
 from annotator.store import runs as stored
 from annotator.store.imports import importing
-from annotator.store.labels import rename_run_in_labels
-from annotator.store.people import let_go_of_runs, put_queues, queues
 from annotator.store.settings import put_setting, setting
 from annotator.store.versions import versions_answered
 
@@ -34,13 +31,19 @@ def runs(project: ProjectHandle) -> list[RunStatus]:
 
 @operation("reads", roles=["viewer"])
 def baseline(project: ProjectHandle) -> str | None:
-    name = setting(project.db, "baseline")
-    return next((run.name for run in stored.list_runs(project.db) if run.name == name), None)
+    key = setting(project.db, "baseline")
+    return next((run.name for run in stored.list_runs(project.db) if run.key == key), None)
+
+
+@operation("reads", roles=["reviewer"])
+def permanent_name(project: ProjectHandle, run: str) -> str:
+    """A name for the run that every operation accepts, even after the run is renamed."""
+    return stored.find_run(project.db, run).permanent_name
 
 
 @operation("writes")
 def set_baseline(project: ProjectHandle, run: str) -> None:
-    put_setting(project.db, "baseline", stored.find_run(project.db, run).name)
+    put_setting(project.db, "baseline", stored.find_run(project.db, run).key)
 
 
 @operation("writes")
@@ -53,25 +56,15 @@ def configure_run(project: ProjectHandle, run: str, config: dict[str, Any]) -> N
 
 @operation("writes")
 def rename_run(project: ProjectHandle, run: str, name: str) -> None:
-    check_run_name(name, [known.name for known in stored.list_runs(project.db)])
-    was_baseline = baseline(project) == run
     with importing(project.db, [], dry_run=False) as current:
+        check_run_name(name, [known.name for known in stored.list_runs(project.db)])
         stored.rename_run(project.db, stored.find_run(project.db, run).id, name)
-        rename_run_in_labels(project.db, run, name)
         current.changed = current.affects_all = True
-    with project.db.label_lock:
-        put_queues(
-            project.db, (replace(q, run=name) if q.run == run else q for q in queues(project.db).values())
-        )
-    if was_baseline:
-        set_baseline(project, name)
 
 
 @operation("writes", audit=AuditEntry("deletion", ["run"]))
 def delete_run(project: ProjectHandle, run: str) -> None:
     """Its labels stay, and apply wherever the same text appears again."""
-    found = stored.find_run(project.db, run)
-    let_go_of_runs(project.db, [found.name])
     with importing(project.db, [], dry_run=False) as current:
-        stored.delete_run(project.db, found.id)
+        stored.delete_run(project.db, stored.find_run(project.db, run).id)
         current.changed = current.affects_all = True

@@ -94,7 +94,7 @@ def _load(project: ProjectHandle, task: Task, id_: str) -> Item | None:
 
     # Only those who may see the same questions load for each other.
     groups = project.actor.groups if project.actor and not project.is_owner else None
-    return _group_commit(project, "items", task.run.name, groups).join(id_, load).get(id_)
+    return _group_commit(project, "items", task.run.key, groups).join(id_, load).get(id_)
 
 
 def _task_of(project: ProjectHandle, tab: _Tab, run: str, reviewer: str) -> Task:
@@ -114,13 +114,13 @@ def _rows(
     items: dict[tuple[str, str], Item],
     is_last: bool,
 ) -> list[labels.Event]:
-    place = task.run.name, event.id
+    place = task.run.key, event.id
     if isinstance(event, Acted):
         # Read while the reviewer reads, so that their first label does not wait for it.
         if event.type == "open" and is_last and (opened := _load(project, task, event.id)):
             items.pop(place, None)
             items[place] = opened
-        return [labels.Activity(task.reviewer, task.run.name, event.id, event.type, event.seconds, time)]
+        return [labels.Activity(task.reviewer, task.run.key, event.id, event.type, event.seconds, time)]
     item = items.pop(place, None) or _load(project, task, event.id)
     if item is None:
         raise AnnotatorError("This question is gone, or is no longer yours to review.")

@@ -53,7 +53,7 @@ def card_of(review: Review, viewer: str, flagged: bool, sources: Mapping[str, Ch
             "values": diagnosis.reason.values,
         },
         "note": note.value if note else "",
-        "noteCarriedFrom": note.run if note and note.run != item.run.name else None,
+        "noteCarriedFrom": item.catalog.run_name(note.run) if note and note.run != item.run.key else None,
         "otherNotes": [label.value for label in notes.values()],
         "flagged": flagged,
         "givenAnswerable": review.given_answerable,
@@ -221,7 +221,9 @@ def _state(review: Review, verdict: Verdict, viewer: str) -> Card:
         "bulk": bool(own and own.bulk),
         "disputed": verdict.disputed,
         "mayBeRelevant": verdict.may_be_relevant,
-        "carriedFrom": first.run if first and review.is_carried(verdict) else None,
+        "carriedFrom": review.item.catalog.run_name(first.run)
+        if first and review.is_carried(verdict)
+        else None,
         "by": first.reviewer if first and not own else None,
         "byModel": bool(first and first.labelled_by == "model"),
     }

@@ -16,6 +16,8 @@ def label_for(item: Item, mark: Mark, reviewer: str, time: datetime) -> Label:
     check_value(kind, value)
     subject = _subject(item, mark)
     target, doc_id, quote = mark.target if kind in TARGETED else None, None, None
+    if kind == "preference":
+        target = str(subject)
     if kind == "evidence" and isinstance(subject, int):
         chunk = item.chunks[subject]
         target, doc_id = chunk.chunk_id, chunk.doc_id
@@ -29,7 +31,7 @@ def label_for(item: Item, mark: Mark, reviewer: str, time: datetime) -> Label:
         value=value or None,
         reviewer=reviewer,
         time=time,
-        run=item.run.name or None,
+        run=item.run.key or None,
         question_id=item.question.id,
         target=target,
         occurrence=mark.occurrence,
@@ -55,10 +57,12 @@ def _subject(item: Item, mark: Mark) -> int | str:
             target=quoted(mark.target),
             causes=", ".join(cause.id for cause in CAUSES),
         )
-    if mark.kind == "preference" and mark.target not in item.catalog.run_fingerprints:
-        raise AnnotatorError("There is no run named {name}.", name=quoted(mark.target))
-    if mark.kind in ("cause", "preference"):
+    if mark.kind == "cause":
         return mark.target
+    if mark.kind == "preference":
+        if key := item.catalog.run_key(mark.target):
+            return key
+        raise AnnotatorError("There is no run named {name}.", name=quoted(mark.target))
     return _index(item, mark.kind, mark.target, mark.occurrence, "target")
 
 

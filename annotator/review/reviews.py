@@ -56,7 +56,7 @@ class Review:
         return values
 
     def named(self, kind: str) -> dict[str, Verdict]:
-        """The verdicts on causes or on other runs, by their name."""
+        """The verdicts on causes by their id, or on other runs by their key."""
         names = {label.target or "" for label in self.labels if label.kind == kind}
         found = {name: self._by_key.get(self.item.key(kind, name)) for name in sorted(names)}
         return {name: verdict for name, verdict in found.items() if verdict}
@@ -249,7 +249,7 @@ class Review:
                 yield label, *(own if (own := (label.target, label.occurrence)) in found else found[0])
 
     def is_carried(self, verdict: Verdict) -> bool:
-        here = (self.item.run.name, self.item.question.id)
+        here = (self.item.run.key, self.item.question.id)
         return bool(verdict.labels) and all(
             (label.run, label.question_id) != here for label in verdict.labels
         )

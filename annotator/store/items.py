@@ -97,7 +97,9 @@ def _add_catalog(db: Database, items: list[Item]) -> None:
                     names.update((row.chunk_id, row.document))
     catalog = look_up(db, version, names | gold_chunks, gold_chunks)
     catalog.causes = cause_book(db)
-    catalog.run_fingerprints = dict(db.rows("SELECT name, fingerprint FROM data.runs"))
+    runs = db.rows("SELECT key, name, fingerprint FROM run_names")
+    catalog.run_names = {key: name for key, name, _ in runs}
+    catalog.run_fingerprints = {key: fingerprint for key, _, fingerprint in runs if fingerprint}
     for item in items:
         item.catalog = catalog
 

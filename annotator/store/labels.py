@@ -1,4 +1,4 @@
-"""Reading and appending what reviewers do."""
+"""Reading and appending what reviewers do. Here, `run` is always a run's key."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -105,16 +105,6 @@ def with_preference(db: Database, reviewer: str | None, runs: list[str]) -> set[
         {"runs": runs, "reviewer": reviewer},
     )
     return {id_ for (id_,) in rows}
-
-
-def rename_run_in_labels(db: Database, old: str, new: str) -> None:
-    """A run's name is only provenance here: no key rests on it."""
-    with db.label_lock, db.transaction():
-        for table in ("label_history", "activity"):
-            db.execute(f"UPDATE labels.{table} SET run = ? WHERE run = ?", [new, old])
-        db.execute(
-            "UPDATE labels.label_history SET target = ? WHERE kind = 'preference' AND target = ?", [new, old]
-        )
 
 
 def seconds_by_reviewer(db: Database, run: str) -> dict[tuple[str, str], float]:

@@ -1,6 +1,6 @@
 """People, queues and the audit log."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Iterable
 from dataclasses import asdict, replace
 from typing import Any
 
@@ -53,9 +53,10 @@ def audit_log(db: Database, count: int) -> list[dict[str, Any]]:
     ]
 
 
-def let_go_of_runs(db: Database, names: Collection[str]) -> None:
-    """A later run of the same name must not become the baseline, or inherit the queues."""
+def let_go_of_run(db: Database, key: str) -> None:
+    """Before a deleted run's key is taken again: the new run is not the baseline, and inherits no queue."""
     with db.label_lock:
-        if setting(db, "baseline") in names:
+        if setting(db, "baseline") == key:
             put_setting(db, "baseline", None)
-        put_queues(db, (replace(q, is_closed=True) if q.run in names else q for q in queues(db).values()))
+        if any(queue.run == key and not queue.is_closed for queue in queues(db).values()):
+            put_queues(db, (replace(q, is_closed=True) if q.run == key else q for q in queues(db).values()))

@@ -8,6 +8,7 @@ from typing import Any
 from annotator.model.items import NO_RUN
 from annotator.store.corpus import renew_corpus_version
 from annotator.store.database import Database, json_list, listed
+from annotator.store.run_keys import forget_unmentioned
 from annotator.store.runs import delete_run
 from annotator.store.traces import QUOTING, Traces, blank_texts
 
@@ -16,6 +17,7 @@ from annotator.store.traces import QUOTING, Traces, blank_texts
 class Purge:
     questions: list[str] = field(default_factory=list)
     documents: list[str] = field(default_factory=list)
+    # Each run's id, by its key.
     runs: dict[str, int] = field(default_factory=dict)
     # Labels of those runs that other runs still use.
     kept_keys: list[str] = field(default_factory=list)
@@ -25,7 +27,7 @@ class Purge:
 
 _QUESTIONS, _DOCUMENTS, _RUNS = (listed(f"${name}") for name in ("questions", "documents", "runs"))
 _OLD = "time < $before::TIMESTAMP"
-_OF_PURGED_RUNS = f"run_id IN (SELECT id FROM data.runs WHERE name IN {_RUNS})"
+_OF_PURGED_RUNS = f"run_id IN (SELECT id FROM data.runs WHERE key IN {_RUNS})"
 # For each table, the rows that go.
 _DOOMED = {
     "labels.label_history": f"""question_id IN {_QUESTIONS} OR {_OLD} OR key IN {listed("$quoting")}
@@ -80,10 +82,6 @@ def count_doomed(db: Database, purge: Purge) -> dict[str, int]:
     }
 
 
-def has_labels_of_run(db: Database, name: str) -> bool:
-    return bool(db.value("SELECT count(*) FROM labels.label_history WHERE run = ?", [name]))
-
-
 def older_than(db: Database, before: datetime) -> Purge:
     """A question stays while a newer run answers it. A logged one goes by the log's own time."""
     old_import = "revision IN (SELECT revision FROM data.imports WHERE time < $before)"
@@ -94,7 +92,7 @@ def older_than(db: Database, before: datetime) -> Purge:
         {"before": before},
     )
     documents = db.rows(f"SELECT DISTINCT doc_id FROM data.corpus WHERE {old_import}", {"before": before})
-    runs = dict(db.rows("SELECT name, id FROM data.runs WHERE time < ?", [before]))
+    runs = dict(db.rows("SELECT key, id FROM data.runs WHERE time < ?", [before]))
     return Purge([id_ for (id_,) in questions], [id_ for (id_,) in documents], runs, before=before)
 
 
@@ -123,6 +121,7 @@ def delete_doomed(db: Database, purge: Purge) -> None:
         delete_from("data.")
         for run_id in purge.runs.values() or [NO_RUN.id]:
             delete_run(db, run_id)  # which also drops the texts that nothing uses any more
+        forget_unmentioned(db)
         if purge.documents:
             renew_corpus_version(db)
 

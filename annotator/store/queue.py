@@ -55,7 +55,7 @@ def _query(db: Database, select: str, worklist: Worklist, more: str = "", **give
         f"question_id IN {listed('$ids')}": choice.ids is not None,
         "in_split(question, $split)": choice.split and not queue,
         _where("stale OR unresolved"): choice.show == "gold",
-        "question_id IN (SELECT question_id FROM flags WHERE run = $name AND reviewer = $reviewer)": choice.show
+        "question_id IN (SELECT question_id FROM flags WHERE run = $key AND reviewer = $reviewer)": choice.show
         == "flagged",
         _where("reviewers_differ"): worklist.is_adjudication,
         f"""question_id IN (SELECT question_id FROM labels.assignments WHERE queue = $queue)
@@ -65,7 +65,7 @@ def _query(db: Database, select: str, worklist: Worklist, more: str = "", **give
     sql = f"SELECT {select} FROM current_responses WHERE run_id = $run{where} {more}"
     parameters = {
         "run": run.id,
-        "name": run.name,
+        "key": run.key,
         "reviewer": reviewer,
         "ids": json_list(choice.ids or ()),
         "field": choice.field,

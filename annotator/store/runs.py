@@ -5,8 +5,10 @@ from typing import Any, NamedTuple, Self
 
 from annotator.model.labels import now
 from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.people import RUN_KEY
 from annotator.model.runs import Response, Run, review_position
 from annotator.store.database import Database
+from annotator.store.run_keys import take_key
 from annotator.store.spool import Spool
 from annotator.store.versions import asked_hash
 from annotator.text.hashes import checksum
@@ -19,12 +21,13 @@ def list_runs(db: Database) -> list[Run]:
     """Oldest first."""
     runs: list[Run] = []
     indexes: set[str] = set()
-    for id_, name, stored, fingerprint, commit in db.rows(
-        "SELECT id, name, config, fingerprint, git_commit FROM data.runs ORDER BY id"
+    for id_, key, name, stored, fingerprint, commit in db.rows(
+        "SELECT id, key, name, config, fingerprint, git_commit FROM data.runs ORDER BY id"
     ):
         config = json.loads(stored)
         own = Run(id_, name, config).index_version
-        runs.append(Run(id_, name, config, fingerprint, commit, frozenset(indexes - {own} if own else ())))
+        outdated = frozenset(indexes - {own} if own else ())
+        runs.append(Run(id_, name, config, fingerprint, commit, outdated, key))
         indexes |= {own} if own else set()
     return runs
 
@@ -35,13 +38,15 @@ def usual_last(db: Database) -> list[Run]:
 
 
 def find_run(db: Database, name: str | None) -> Run:
-    """The run of that name, or the latest that is not a log."""
+    """The run of that name or permanent name, or the latest that is not a log."""
     runs = usual_last(db)
+    for run in reversed(runs):
+        if name in (None, run.name, run.permanent_name):
+            return run
+    if name and name.startswith(RUN_KEY):
+        raise AnnotatorError("This run has been deleted.")
     if not runs:
         raise AnnotatorError("This project has no run yet. Import one with: annotator import FILE")
-    for run in reversed(runs):
-        if name in (None, run.name):
-            return run
     raise AnnotatorError(
         "There is no run named {name}. The runs are: {runs}.",
         name=quoted(name),
@@ -74,6 +79,9 @@ def rename_run(db: Database, run_id: int, name: str) -> None:
 def delete_run(db: Database, run_id: int) -> None:
     db.execute("DELETE FROM data.responses WHERE run_id = ?", [run_id])
     db.execute("DELETE FROM data.predictions WHERE run_id = ?", [run_id])
+    db.execute(
+        "INSERT INTO data.deleted_runs SELECT key, name, ? FROM data.runs WHERE id = ?", [now(), run_id]
+    )
     db.execute("DELETE FROM data.runs WHERE id = ?", [run_id])
     db.execute("DELETE FROM data.texts WHERE id NOT IN (SELECT unnest(text_ids) FROM data.responses)")
 
@@ -152,6 +160,7 @@ class RunWriter:
         self._responses.load()
         row = {
             "id": self._id,
+            "key": take_key(self._db, name),
             "name": name,
             "time": now(),
             "fingerprint": self.fingerprint,

@@ -6,6 +6,13 @@ from pathlib import Path
 from annotator.store.database import Database
 from annotator.store.migrate import attach
 
+
+def _name_of(key: str) -> str:
+    return f"coalesce((SELECT name FROM run_names WHERE run_names.key = {key}), {key})"
+
+
+_WITH_NAMES = f"""REPLACE ({_name_of("run")} AS run,
+    if(kind = 'preference', {_name_of("target")}, target) AS target)"""
 _TABLES = {
     "runs": "SELECT name AS run, time AS imported_at, config::JSON AS config FROM data.runs ORDER BY id",
     "questions": """SELECT id AS question_id, key AS question_key, body ->> 'question' AS question,
@@ -16,14 +23,14 @@ _TABLES = {
         unnest(from_json(body -> 'retrieved', '[{"score": "DOUBLE"}]')).score AS score, unnest(text_ids) AS passage_id
         FROM data.responses JOIN data.runs ON runs.id = run_id""",
     "passages": "SELECT id AS passage_id, doc_id, chunk_id, title, text FROM data.texts",
-    "labels": """SELECT * EXCLUDE (seq, import_id) FROM
+    "labels": f"""SELECT * EXCLUDE (seq, import_id) {_WITH_NAMES} FROM
         labels_on((SELECT to_json(list(DISTINCT question_key)) FROM labels.label_history))
         WHERE value IS NOT NULL ORDER BY time, seq""",
-    "label_history": "SELECT * EXCLUDE (import_id) FROM labels.label_history ORDER BY seq",
+    "label_history": f"SELECT * EXCLUDE (import_id) {_WITH_NAMES} FROM labels.label_history ORDER BY seq",
     "edits": "FROM labels.edits ORDER BY seq",
     "suggestions": """SELECT * EXCLUDE (version, evidence) FROM data.suggestions
         QUALIFY row_number() OVER (PARTITION BY source, key ORDER BY time DESC) = 1""",
-    "time_spent": "FROM time_spent",
+    "time_spent": f"SELECT * REPLACE ({_name_of('run')} AS run) FROM time_spent",
     "question_scores": "FROM scores.question_scores",
     "run_metrics": "FROM scores.run_metrics",
 }

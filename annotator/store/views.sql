@@ -7,6 +7,15 @@ WHERE question_key IN (SELECT unnest(from_json(question_keys, '["VARCHAR"]')))
     AND NOT (only_blind AND suggestion_shown)
 QUALIFY row_number() OVER (PARTITION BY question_key, key, reviewer, adjudication ORDER BY time DESC, seq DESC) = 1;
 
+-- Deleted runs are here too, with no fingerprint.
+CREATE VIEW run_names AS
+SELECT key, name, fingerprint FROM data.runs UNION ALL SELECT key, name, NULL FROM data.deleted_runs;
+
+CREATE VIEW mentioned_runs AS
+SELECT run AS key FROM labels.label_history WHERE run IS NOT NULL
+UNION SELECT target FROM labels.label_history WHERE kind = 'preference'
+UNION SELECT run FROM labels.activity;
+
 -- `hidden` is set on the cursor of a person who is outside some access group.
 CREATE MACRO is_visible(id) AS id NOT IN (SELECT unnest(coalesce(getvariable('hidden'), []::VARCHAR[])));
 

@@ -9,7 +9,7 @@ from pydantic_core import to_json
 
 from annotator.model.people import DISPUTES, QUEUE
 from annotator.model.questions import TAGS
-from annotator.project import guidelines, queues, reviewing, splitting, suggesting, triaging
+from annotator.project import guidelines, queues, reviewing, runs, splitting, suggesting, triaging
 from annotator.review.cards import Card
 from annotator.review.expectations import rule_tables
 from annotator.ui.cause_guides import CAUSE_GUIDES
@@ -52,13 +52,17 @@ def show_card(
     visit: Visit, run: str, question_id: str | None, asked: dict[str, Any] | None, saw_suggestions: bool
 ) -> None:
     is_queue, is_run = run.startswith(QUEUE), not run.startswith((QUEUE, DISPUTES))
+    # The card's calls and unsent events must still find the run if it is renamed meanwhile.
+    name = run.removeprefix(DISPUTES)
+    permanent = run if is_queue else run.removesuffix(name) + runs.permanent_name(visit.project, name)
     _mount(
         visit,
         "main",
         {
-            "run": run,
+            "run": permanent,
+            "runName": name,
             "runs": [
-                [task, task_name(task)]
+                [permanent if task == run else task, task_name(task)]
                 for task in dict.fromkeys([*queues.work(visit.project, visit.reviewer), run])
             ],
             "isQueue": is_queue,

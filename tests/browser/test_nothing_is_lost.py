@@ -1,7 +1,7 @@
 import pytest
 from playwright.sync_api import expect
 
-from tests.browser.card import values
+from tests.browser.card import Card, values
 from tests.support import response
 
 THREE = [response(f"q{n}") for n in range(3)]
@@ -127,3 +127,26 @@ def test_a_slow_start_never_brings_back_the_item_without_its_new_label(review, e
     card.press("a")
     card.saved()
     assert values(exported("labels"), "evidence")["a#1"] == "relevant"
+
+
+@pytest.mark.parametrize("role", ["owner", "reviewer"])
+def test_a_run_can_be_renamed_while_its_card_is_open(project, load, serve, visit, exported, role):
+    load([response(f"q{n}") for n in range(14)])
+    server = serve()
+    card = Card(visit(project.add_user("Ann", role=role)), server).ready()
+    project.rename_run("base", "renamed")
+    card.press("m")
+    card.type("After the rename.")
+    card.press("Escape")
+    previous = ""
+    for _ in range(14):  # more than the card had fetched ahead
+        expect(card.question).not_to_have_text(previous)
+        previous = card.question.inner_text()
+        card.press("1", "a", "Enter")
+    card.saved()
+    labels = exported("labels")
+    assert (values(labels, "note"), {line["run"] for line in labels}) == (
+        {None: "After the rename."},
+        {"renamed"},
+    )
+    assert project.status("renamed")["items"] == {"total": 14, "finished": 14}

@@ -107,6 +107,11 @@ def _import(project, folder, text):
     for name, rows in (("old", old), ("new", new)):
         config = {"git_commit": text("0a1b2c3"), "index_version": text(name), text("prompt"): text(name)}
         load(name, rows, run=text(name), config=config)
+    load("gone", new[:1], run=text("trial"), config={"git_commit": None})
+    note = label("note", text("Made on a run that is deleted."), id_=text("backups"), run=text("trial"))
+    load("note", [note | {"reviewer": text("李明"), "labelled_by": "model"}])
+    project.rename_run(text("trial"), text("gone"))
+    project.delete_run(text("gone"))
     project.set_baseline(text("old"))
     project.purge(document=text("draft"), confirm=True)
 

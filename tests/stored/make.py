@@ -45,6 +45,12 @@ def readings(project, folder):
     return json.loads(json.dumps(found))
 
 
+def unpacked(archive, folder):
+    with tarfile.open(archive) as files:
+        files.extractall(folder, filter="data")
+    return Driver(folder / "project")
+
+
 def make():
     with tempfile.TemporaryDirectory() as scratch, tarfile.open(CURRENT, "w:xz") as archive:
         folder = Path(scratch)

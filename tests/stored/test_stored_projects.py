@@ -1,23 +1,16 @@
 import json
 import re
-import tarfile
 
 import pytest
 
 from annotator.model.labels import VALUES
 from tests.driver import Driver
 from tests.project.stored_text import note, originals
-from tests.stored.make import CURRENT, HERE, VERSIONS, readings
+from tests.stored.make import CURRENT, HERE, VERSIONS, readings, unpacked
 from tests.support import ROOT
 
 ARCHIVES = sorted(HERE.glob("*.tar.xz"))
 REMEDY = "Run: python -m tests.stored.make"
-
-
-def unpacked(archive, folder):
-    with tarfile.open(archive) as files:
-        files.extractall(folder, filter="data")
-    return Driver(folder / "project")
 
 
 def as_then(found, expected):

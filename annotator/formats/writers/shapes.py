@@ -92,6 +92,8 @@ def label_line(review: Review, label: Label, target: str | None, occurrence: int
     chunks = review.item.chunks
     if label.kind == "cause":
         target = review.item.catalog.causes.standing(target or "")
+    elif label.kind == "preference":
+        target = review.item.catalog.run_name(target)
     optional = {
         "occurrence": occurrence,
         "links": [chunks[row].chunk_id for row in review.linked_rows([label])],
@@ -100,7 +102,7 @@ def label_line(review: Review, label: Label, target: str | None, occurrence: int
         "suggestion_shown": label.suggestion_shown,
         "adjudication": label.adjudication,
         "labelled_by": label.labelled_by if label.labelled_by != "human" else None,
-        "random_sample": label.random_sample and label.run == review.item.run.name,
+        "random_sample": label.random_sample and label.run == review.item.run.key,
     }
     return {
         "reviewer": label.reviewer,

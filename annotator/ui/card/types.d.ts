@@ -12,6 +12,7 @@ interface Settings {
   base: string;
   scope: string;
   run: string;
+  runName: string;
   runs: [task: string, name: string][];
   isQueue: boolean;
   isBlind: boolean;

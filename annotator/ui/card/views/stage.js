@@ -79,10 +79,9 @@ function emptyView(actions) {
       : settings.isQueue
         ? t("That was your last one. Others are reviewing the rest.")
         : t("That was the last one.");
-  const run = settings.isAdjudication ? settings.run.replace(/^\w+:/, "") : settings.run;
   const onward = settings.isBlind
     ? { path: "progress", title: t("Progress") }
-    : { path: `results?${new URLSearchParams({ run })}`, title: t("See the results") };
+    : { path: `results?${new URLSearchParams({ run: settings.runName })}`, title: t("See the results") };
   return el(
     "div",
     { class: "ending", "data-testid": "ending" },
