@@ -43,6 +43,12 @@ def current_labels(
     return labels
 
 
+def current_where(condition: str) -> str:
+    """SQL for the current labels that have a value and meet a condition, whose parameters must be named."""
+    keys = f"SELECT to_json(list(DISTINCT question_key)) FROM labels.label_history WHERE {condition}"
+    return f"(FROM labels_on(({keys})) WHERE value IS NOT NULL AND {condition})"
+
+
 def labelled_keys(db: Database, ids: Sequence[str] | None = None) -> set[str]:
     """Of all questions, or of these."""
     among = (
@@ -99,9 +105,8 @@ def seconds_spent(db: Database, run: str) -> dict[str, float]:
 def with_preference(db: Database, reviewer: str | None, runs: list[str]) -> set[str]:
     """The questions on which one of two runs has been preferred, or neither."""
     rows = db.rows(
-        """SELECT question_id FROM labels.label_history
-        WHERE kind = 'preference' AND run IN $runs AND target IN $runs AND ($reviewer IS NULL OR reviewer = $reviewer)
-        GROUP BY question_id, key, reviewer HAVING arg_max_null(value, seq) IS NOT NULL""",
+        f"""SELECT question_id FROM {current_where("kind = 'preference' AND run IN $runs AND target IN $runs")}
+        WHERE $reviewer IS NULL OR reviewer = $reviewer""",
         {"runs": runs, "reviewer": reviewer},
     )
     return {id_ for (id_,) in rows}
@@ -113,16 +118,13 @@ def seconds_by_reviewer(db: Database, run: str) -> dict[tuple[str, str], float]:
 
 
 def bulk_shares(db: Database, run: str) -> dict[str, float]:
-    sql = """SELECT reviewer, avg(bulk::INTEGER)
-        FROM (SELECT reviewer, arg_max(bulk, seq) AS bulk FROM labels.label_history
-        WHERE run = ? AND kind NOT IN ('note', 'cause') AND NOT adjudication
-        GROUP BY reviewer, key HAVING arg_max_null(value, seq) IS NOT NULL) GROUP BY reviewer"""
-    return dict(db.rows(sql, [run]))
+    own = current_where("run = $run AND kind NOT IN ('note', 'cause') AND NOT adjudication")
+    return dict(db.rows(f"SELECT reviewer, avg(bulk::INTEGER) FROM {own} GROUP BY reviewer", {"run": run}))
 
 
 def agreement_with(db: Database, reviewer: str, answers: dict[str, str]) -> float | None:
     """The share of the reviewer's labels on these keys that have the settled value."""
-    sql = f"""SELECT key, arg_max_null(value, seq) FROM labels.label_history
-        WHERE reviewer = ? AND NOT adjudication AND key IN {listed()} GROUP BY key"""
-    same = [answers[key] == value for key, value in db.rows(sql, [reviewer, json_list(answers)]) if value]
+    own = current_where(f"reviewer = $reviewer AND NOT adjudication AND key IN {listed('$keys')}")
+    rows = db.rows(f"SELECT key, value FROM {own}", {"reviewer": reviewer, "keys": json_list(answers)})
+    same = [answers[key] == value for key, value in rows]
     return sum(same) / len(same) if same else None

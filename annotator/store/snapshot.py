@@ -4,6 +4,7 @@ import uuid
 from pathlib import Path
 
 from annotator.store.database import Database
+from annotator.store.labels import current_where
 from annotator.store.migrate import attach
 
 
@@ -23,9 +24,7 @@ _TABLES = {
         unnest(from_json(body -> 'retrieved', '[{"score": "DOUBLE"}]')).score AS score, unnest(text_ids) AS passage_id
         FROM data.responses JOIN data.runs ON runs.id = run_id""",
     "passages": "SELECT id AS passage_id, doc_id, chunk_id, title, text FROM data.texts",
-    "labels": f"""SELECT * EXCLUDE (seq, import_id) {_WITH_NAMES} FROM
-        labels_on((SELECT to_json(list(DISTINCT question_key)) FROM labels.label_history))
-        WHERE value IS NOT NULL ORDER BY time, seq""",
+    "labels": f"SELECT * EXCLUDE (seq, import_id) {_WITH_NAMES} FROM {current_where('true')} ORDER BY time, seq",
     "label_history": f"SELECT * EXCLUDE (import_id) {_WITH_NAMES} FROM labels.label_history ORDER BY seq",
     "edits": "FROM labels.edits ORDER BY seq",
     "suggestions": """SELECT * EXCLUDE (version, evidence) FROM data.suggestions

@@ -1,6 +1,8 @@
 -- Views across the attached files. They live in memory, so they can change without a migration.
 
--- Each reviewer's last label on each key, for a JSON list of question keys.
+-- The one definition of a current label: a reviewer's last on a key, by when it was made and not by when it arrived.
+-- An adjudication stands beside its reviewer's own label. A cleared label is current too, with no value.
+-- It takes a JSON list of question keys.
 CREATE MACRO labels_on(question_keys, only_blind := false) AS TABLE
 SELECT * FROM labels.label_history
 WHERE question_key IN (SELECT unnest(from_json(question_keys, '["VARCHAR"]')))
@@ -48,7 +50,7 @@ FROM data.responses r JOIN current_questions q ON q.id = r.question_id;
 
 CREATE VIEW flags AS
 SELECT reviewer, run, question_id FROM labels.activity
-WHERE action IN ('flag', 'unflag') GROUP BY ALL HAVING arg_max(action, seq) = 'flag';
+WHERE action IN ('flag', 'unflag') GROUP BY ALL HAVING arg_max(action, (time, seq)) = 'flag';
 
 CREATE VIEW time_spent AS
 SELECT reviewer, run, question_id, sum(seconds) AS seconds FROM labels.activity

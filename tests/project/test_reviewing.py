@@ -68,3 +68,28 @@ def test_the_queue_follows_the_seeded_order_and_the_filter(project, load):
     assert upcoming(Filter(), [ids[0]]) == (ids[2:], 1, 6)
     assert upcoming(Filter("all", "type", "odd")) == (ids[1::2], 1, 3)
     assert upcoming(Filter("flagged")) == ([ids[4]], 0, 1)
+
+
+def test_every_figure_ignores_what_was_made_earlier_and_delivered_later(project, load):
+    load([response()])
+    load([response(answer="Other.")], "other")
+    load(full_labels(reviewer="lead"), "labels")
+    project.add_user("r1")
+    project.add_queue("first", "base", ["r1"], checks=1)
+    flag = {"type": "flag", "run": "base", "id": "q1"}
+    preference = {"kind": "preference", "target": "other"}
+    project.save(
+        "r1", "tab", [refusal(1, "answered"), refusal(2, "better", **preference), flag | {"sequence": 3}]
+    )
+    late = [
+        refusal(1, "refused", bulk=True),
+        refusal(2, None, **preference),
+        flag | {"sequence": 3, "type": "unflag"},
+    ]
+    assert project.save("r1", "offline tab", [event | {"age": 600} for event in late])["acknowledged"] == 3
+
+    [row] = project.progress()[0]["reviewers"]
+    assert (row["bulk_share"], row["check_agreement"]) == (0, 1)
+    assert project.preference("other", "base")["counts"] == {"better": 1, "tie": 0, "worse": 0}
+    assert project.blind_pair("other", "base", reviewer="r1") is None
+    assert project.cards("base", ["q1"], "r1")[0]["flagged"]

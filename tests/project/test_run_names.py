@@ -118,7 +118,7 @@ def test_a_card_keeps_its_run_through_a_rename_and_is_told_of_a_deletion(project
         assert acting.upcoming(run, who, Filter())["cards"][0]["note"] == "Kept."
         assert [line["run"] for line in exported("labels")] == ["first"]
         project.delete_run("first")
-        with pytest.raises(AnnotatorError, match="has been deleted|is gone"):
+        with pytest.raises(AnnotatorError, match=r"has been deleted|is gone"):
             acting.upcoming(run, who, Filter())
 
 
