@@ -15,22 +15,6 @@ def test_a_click_on_a_citation_shows_its_chunk_and_not_the_likeliest(review):
     expect(card.row("evidence", 3).locator("td")).to_have_text(["Plan", "Price", "Basic", "5"])
 
 
-def test_the_footer_says_what_the_bulk_key_left_in_doubt(review):
-    card = review([response(answer_points=[])])
-    message = card.page.get_by_test_id("message")
-    card.press("a", "n")
-    expect(message).to_contain_text("it should have refused")
-    card.press("u", "y")
-    expect(message).to_contain_text("no chunk is relevant")
-    card.press("1")
-    expect(message).to_contain_text("underlined figure")
-    card.row("support", 0).get_by_role("button", name="Supported", exact=True).dblclick()
-    card.shows("support", 0, "supported")
-    expect(message).to_contain_text("press O")
-    card.press("o")
-    expect(message).to_have_text("All judged. Press Enter.")
-
-
 def test_a_half_typed_point_waits_and_the_reference_adds_no_repeat(review):
     card = review([response(ground_truth_answer="35 days.")])
     card.press("q", "p")

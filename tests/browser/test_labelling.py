@@ -95,7 +95,9 @@ def test_the_mouse_does_what_the_keys_do(review, exported):
     card.row("support").hover()
     card.row("support").get_by_role("button", name="Link").click()
     card.row("evidence", 2).locator(".text").click()
-    card.row("correctness").get_by_role("button", name="Wrong").click()
+    card.row("correctness").get_by_role(
+        "button", name="Wrong"
+    ).dblclick()  # It must not clear the value again.
     card.page.get_by_role("button", name="The rest is fine").click()
     card.press("Enter")
     expect(card.page.get_by_test_id("ending")).to_be_visible()
@@ -164,25 +166,6 @@ def test_carried_labels_are_filled_in_and_marked(load, review):
     card.shows("evidence", 1, "")
 
 
-def test_choosing_a_carried_value_confirms_it_before_it_clears_it(project, load, review):
-    load([response()])
-    load(full_labels(reviewer="owner"), "labels")
-    load([response(docs="ad")], "next")
-    card = review()
-    card.press("e", "1")
-    card.saved()
-    assert project.status("base")["items"]["finished"] == 1
-    card.press("1")
-    card.shows("evidence", 0, "")
-
-
-def test_another_key_ends_the_wait_for_a_link(review):
-    card = review([response()])
-    card.press(".", "l", "z", "1")
-    card.shows("evidence", 0, "relevant")
-    card.shows("support", 1, "")
-
-
 def test_two_hundred_items_in_a_row(project, review):
     """Field fault 28."""
     card = review([response(f"q{n}") for n in range(200)])
@@ -191,14 +174,3 @@ def test_two_hundred_items_in_a_row(project, review):
         card.press("1", "a", "Enter")
     expect(card.page.get_by_test_id("ending")).to_contain_text("All reviewed")
     assert project.status()["items"] == {"total": 200, "finished": 200}
-
-
-def test_bulk_values_follow_a_later_correction(review, exported):
-    card = review([response()])
-    card.press("1", "a", "r")
-    card.saved()
-    labels = values(exported("labels"))
-    assert (labels["coverage", "35 days"], labels["support", "They run nightly."]) == ("missing", "no_claim")
-    assert ("relevancy", None) not in labels
-    card.press("u")
-    card.shows("coverage", 0, "covered")

@@ -7,10 +7,12 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager
+from operator import attrgetter
 
 import pytest
 import requests
 import trustme
+from authlib.oauth2 import OAuth2Request
 from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 
@@ -143,8 +145,11 @@ def test_over_tls(project, load, serve, visit, exported, tmp_path):
 
 
 @pytest.fixture
-def provider():
+def provider(monkeypatch):
     """The address of a provider that signs anyone in."""
+    # The mock still reads these from the request, and Authlib 1.10 has moved them to its payload.
+    for name in ("redirect_uri", "scope", "data"):
+        monkeypatch.setattr(OAuth2Request, name, property(attrgetter(f"payload.{name}")), raising=False)
     with run_server_in_thread() as server:
         yield f"http://127.0.0.1:{server.server_port}"
 

@@ -104,31 +104,6 @@ def test_a_note_submitted_at_once_lands_whole_on_its_item(review, exported, how)
     assert touched == {question: ["the whole note"]}
 
 
-SLOW_CARDS = """const realFetch = fetch; window.loads = 0;
-window.fetch = async (address, options) => {
-  const reply = await realFetch(address, options);
-  if (String(address).endsWith("/cards")) await new Promise((done) => setTimeout(done, 500 * ++loads));
-  return reply;
-}"""
-
-
-def test_a_slow_start_never_brings_back_the_item_without_its_new_label(review, exported):
-    card = review([response()], own_profile=True)
-    card.press("f")
-    card.saved()
-    card.page.context.set_offline(True)
-    card.press("f")  # It is sent while the next visit starts.
-    card.page.goto("about:blank")
-    card.page.context.set_offline(False)
-    card.page.add_init_script(SLOW_CARDS)
-    card.page.goto(card.server.link)
-    card.ready().press("1")
-    card.page.wait_for_timeout(900)
-    card.press("a")
-    card.saved()
-    assert values(exported("labels"), "evidence")["a#1"] == "relevant"
-
-
 @pytest.mark.parametrize("role", ["owner", "reviewer"])
 def test_a_run_can_be_renamed_while_its_card_is_open(project, load, serve, visit, exported, role):
     load([response(f"q{n}") for n in range(14)])

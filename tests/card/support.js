@@ -52,7 +52,7 @@ class Server {
 
   fetch = async (address, { body }) => {
     if (!this.isReachable) throw new TypeError("Failed to fetch");
-    const result = structuredClone(this.calls[address.split("/").at(-1)](JSON.parse(body)));
+    const result = structuredClone(await this.calls[address.split("/").at(-1)](JSON.parse(body)));
     if (this.losesReplies) throw new TypeError("Failed to fetch");
     return { ok: true, json: async () => ({ result }) };
   };
@@ -67,6 +67,7 @@ export function newBrowser(given = {}) {
   Object.assign(globalThis, {
     fetch: server.fetch,
     document: { hidden: false },
+    HTMLElement: class {},
     requestAnimationFrame: (work) => work(),
   });
   for (const name of Object.keys(settings)) delete settings[name];

@@ -27,14 +27,33 @@ export function selectedQuote() {
   if (!box || !source) return null;
   const { passage, origin } = source;
   const from = offsetIn(box, passage.text, range.startContainer, range.startOffset);
-  const chosen = passage.text.slice(from, offsetIn(box, passage.text, range.endContainer, range.endOffset));
+  const quoted = quoteBetween(
+    passage,
+    from,
+    offsetIn(box, passage.text, range.endContainer, range.endOffset),
+  );
+  if (!quoted) return null;
+  const evidence = {
+    ...quoted,
+    from_run: origin.row !== undefined || origin.evidence?.from_run,
+    point: origin.evidence?.point,
+  };
+  return { gold: goldOf(evidence, passage), row: origin.row };
+}
+
+/**
+ * The passage's text between two offsets, without the space around it. Null if there is only space.
+ * The offsets count UTF-16 units, as the browser does. The quote's span counts code points, as the project does.
+ * @param {Passage} passage @param {number} from @param {number} to @returns {Evidence | null}
+ */
+export function quoteBetween(passage, from, to) {
+  const chosen = passage.text.slice(from, to);
   const quote = chosen.trim();
   if (!quote) return null;
-  // The browser counts UTF-16 units, and the project code points.
   const at = from + chosen.indexOf(quote);
   const before = [...passage.text.slice(0, at)];
   const start = passage.start + before.length;
-  const evidence = {
+  return {
     doc_id: passage.doc_id,
     chunk_id: passage.chunk_id,
     quote,
@@ -42,10 +61,7 @@ export function selectedQuote() {
     end: start + [...quote].length,
     before: before.slice(-CONTEXT).join(""),
     after: [...passage.text.slice(at + quote.length)].slice(0, CONTEXT).join(""),
-    from_run: origin.row !== undefined || origin.evidence?.from_run,
-    point: origin.evidence?.point,
   };
-  return { gold: goldOf(evidence, passage), row: origin.row };
 }
 
 let goldsMade = 0;

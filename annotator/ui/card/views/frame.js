@@ -1,3 +1,4 @@
+import { advice } from "../advice.js";
 import { afterPaint, button, el, setText } from "../dom.js";
 import { selectedQuote } from "../selection.js";
 import { settings, t } from "../settings.js";
@@ -75,22 +76,6 @@ function topBar(actions) {
   return { element: el("div", {}, bar, unsaved.element), update };
 }
 
-/** What deserves a second look once nothing is open. None of it holds up Enter. @param {import("../sheet.js").Sheet} sheet */
-function lastWord(sheet) {
-  const { judgements, claims, chunks } = sheet.card;
-  const assumed = judgements.filter(
-    ({ kind, value, bulk }) => kind === "support" && value === "supported" && bulk,
-  );
-  const helps = judgements.some(({ kind, value }) => kind === "evidence" && value !== "irrelevant");
-  if (assumed.length && chunks.length && !helps)
-    return t("Claims are marked supported, but no chunk is relevant. Check them, or press Enter.");
-  if (assumed.some(({ index }) => claims[index].unbacked.length))
-    return t("Marked supported, but no chunk has the underlined figure. Check it, or press Enter.");
-  return sheet.needsVerdict
-    ? t("No points to go by: press O to say whether the answer is right, then Enter.")
-    : "";
-}
-
 /** @param {Actions} actions */
 function bottomBar(actions) {
   const { session } = actions;
@@ -109,9 +94,6 @@ function bottomBar(actions) {
     class: "action primary",
     onmousedown: (/** @type {Event} */ event) => event.preventDefault(),
   });
-  const instruction = settings.isAdjudication
-    ? t("Decide each marked row. × shows how many reviewers chose a value.")
-    : t("Mark the relevant chunks and anything wrong, then press A for the rest.");
   const message = el("span", { class: "spring message", role: "status", "data-testid": "message" });
   function update() {
     const { sheet } = session;
@@ -127,10 +109,9 @@ function bottomBar(actions) {
     regression.ariaPressed = String(Boolean(sheet?.card.regression));
     setText(regression.childNodes[0], `${sheet?.card.regression ? "✓ " : ""}${t("Regression")}`);
     quote.hidden = !selectedQuote();
-    const notice = session.message || (sheet && !open && lastWord(sheet));
-    const usual = open ? instruction : t("All judged. Press Enter.");
-    setText(message, notice || (sheet ? usual : ""));
-    message.classList.toggle("loud", Boolean(notice));
+    const { text, isNotice } = advice(session);
+    setText(message, text);
+    message.classList.toggle("loud", isNotice);
   }
   return {
     element: el(

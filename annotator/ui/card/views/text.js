@@ -90,8 +90,11 @@ export function rangesIn(box, text, start, end) {
   return ranges;
 }
 
-/** @template {{start: number, end: number}} Piece @param {string} text @param {Piece[]} spans */
-function inUtf16(text, spans) {
+/**
+ * Converts spans from code points, which the server counts, to the browser's UTF-16 units.
+ * @template {{start: number, end: number}} Piece @param {string} text @param {Piece[]} spans
+ */
+export function inUtf16(text, spans) {
   const points = spans.length ? [...text] : [];
   const units = (/** @type {number} */ offset) => points.slice(0, offset).join("").length;
   return spans.map((span) => ({ ...span, start: units(span.start), end: units(span.end) }));
