@@ -7,7 +7,6 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager
-from operator import attrgetter
 
 import pytest
 import requests
@@ -147,9 +146,10 @@ def test_over_tls(project, load, serve, visit, exported, tmp_path):
 @pytest.fixture
 def provider(monkeypatch):
     """The address of a provider that signs anyone in."""
-    # The mock still reads these from the request, and Authlib 1.10 has moved them to its payload.
-    for name in ("redirect_uri", "scope", "data"):
-        monkeypatch.setattr(OAuth2Request, name, property(attrgetter(f"payload.{name}")), raising=False)
+    # The mock still reads fields such as `redirect_uri` from the request. Authlib 1.10 has moved them to its payload.
+    monkeypatch.setattr(
+        OAuth2Request, "__getattr__", lambda self, name: getattr(self.payload, name), raising=False
+    )
     with run_server_in_thread() as server:
         yield f"http://127.0.0.1:{server.server_port}"
 
@@ -163,7 +163,7 @@ def test_company_sign_in(project, load, browser, provider, exported, tmp_path):
     def sign_in(page, email):
         page.get_by_role("button", name="Sign in").click()
         page.get_by_placeholder("sub").fill(email)
-        page.get_by_role("button", name="Authorize").click()
+        page.get_by_role("button", name="Authorize", exact=True).click()
 
     with browser.new_context(locale="en-US") as context:
         # The provider's page asks for a style sheet from elsewhere.
