@@ -48,7 +48,7 @@ def _card_files() -> dict[str, bytes]:
 
 
 async def _card_file(request: Request) -> Response:
-    """From memory, since the first item waits for some thirty of them."""
+    """Serves a module of the card from memory, since the first item waits for all of them."""
     if (name := request.path_params["name"]) not in _card_files():
         return Response(status_code=404)
     headers = {"Cache-Control": "no-cache", "Content-Encoding": "identity"}
@@ -56,7 +56,7 @@ async def _card_file(request: Request) -> Response:
 
 
 @cache
-def _checked(name: str) -> Callable[..., Any]:
+def _validating(name: str) -> Callable[..., Any]:
     return validate_call(config=ConfigDict(arbitrary_types_allowed=True))(OPERATIONS[name].call)
 
 
@@ -65,7 +65,7 @@ def routes(project: ProjectHandle, base: str = "") -> list[BaseRoute]:
         request: Request, acting: ProjectHandle, name: str, arguments: dict[str, Any]
     ) -> Response:
         try:
-            result = await run_in_threadpool(lambda: _checked(name)(acting, **arguments))
+            result = await run_in_threadpool(lambda: _validating(name)(acting, **arguments))
         except ValidationError as error:
             problem = error.errors()[0]
             return JSONResponse({"error": f"{problem['loc']}: {problem['msg']}"}, 400)
@@ -92,7 +92,7 @@ def routes(project: ProjectHandle, base: str = "") -> list[BaseRoute]:
         # A tab left open may now face another project on the same port, or another person's sign-in.
         if arguments.pop("scope", None) != f"{project.id}/{reviewer}":
             return JSONResponse({"error": "This tab belongs to another project or person."}, 409)
-        # Who it is comes from the sign-in, whatever the browser sends.
+        # The reviewer's name comes from the sign-in, whatever the browser sends.
         if "reviewer" in OPERATIONS[name].call.__annotations__:
             arguments["reviewer"] = reviewer
         return await answer(request, project.acting_as(request.state.person), name, arguments)

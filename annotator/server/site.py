@@ -67,7 +67,7 @@ class Site:
         return f"{'https' if self.certificate else 'http'}://{name}:{port}/"
 
     def answers_to(self, name: str | None) -> bool:
-        """Another name for this machine is a page elsewhere trying to read it."""
+        """Whether the app may be reached under this host name. Any other name may be DNS rebinding."""
         if name in (*LOOPBACK, self.host.lower(), urlsplit(self.url or "").hostname):
             return name is not None
         if self.host in LOOPBACK:

@@ -32,7 +32,7 @@ from annotator.ui.visit import Visit, t
 HERE = Path(__file__).parent
 # Set by the gate on every request, from the sign-in.
 CREDENTIAL_HEADER = "x-annotator-credential"
-# An owner has every page. The first of a role's is where it starts.
+# The pages of each role, its start page first. An owner has every page.
 PAGES_OF = {"reviewer": ("review", "progress"), "viewer": ("results", "triage", "compare", "runs", "cases")}
 
 

@@ -20,7 +20,7 @@ from annotator.ui.vocabulary import KINDS, ORDERS, OUTCOMES, STAGES
 
 CARD_FOLDER = Path(__file__).parent / "card"
 
-# The card's modules import one another, so they are served as files, and this asks for all of them at once.
+# The card's modules are served as files. The loader requests them all at once, not one import after another.
 _LOADER = """
 export default function (component) {
   const [given] = component.data;
@@ -39,7 +39,7 @@ def card_modules() -> list[str]:
 @cache
 def _component() -> Any:
     styles = "\n".join(path.read_text(encoding="utf-8") for path in sorted(CARD_FOLDER.glob("styles/*.css")))
-    # Nested, not in a shadow root, where browsers disagree about selected text.
+    # The styles are nested under one class. A shadow root would not do: browsers disagree on selected text in one.
     return st.components.v2.component(
         "review_card",
         js=_LOADER.replace("MODULES", to_json(card_modules()).decode()),
@@ -90,7 +90,7 @@ def show_finder(visit: Visit, question_id: str) -> None:
     _mount(visit, "editor", {"run": "", "card": card})
 
 
-def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
+def _mount(visit: Visit, module: str, module_settings: dict[str, Any]) -> None:
     kinds = {
         kind: {
             "name": t(words.name),
@@ -121,5 +121,5 @@ def _mount(visit: Visit, module: str, particulars: dict[str, Any]) -> None:
         "outcomes": {id_: {"name": t(name), "tone": tone} for id_, (name, tone) in OUTCOMES.items()},
         "rules": rule_tables(),
     }
-    # In a list, or Streamlit would load pandas to see whether it holds a DataFrame.
-    _component()(key=module, data=[settings | particulars])
+    # Given a dict, Streamlit would load pandas to look for a DataFrame in it. A list is passed on as it is.
+    _component()(key=module, data=[settings | module_settings])

@@ -12,16 +12,16 @@ Rows = list[dict[str, Any]]
 _PICK = {"name": "pick", "select": {"type": "point", "fields": ["id"]}}
 
 
-def _holding(rows: Rows, spec: dict[str, Any]) -> dict[str, Any]:
-    """With the rows in a layer, where Streamlit leaves them alone. It would load pandas to convert them."""
+def _with_data(rows: Rows, spec: dict[str, Any]) -> dict[str, Any]:
+    """A spec with its data inside a layer. Streamlit would load pandas to convert data at the top level."""
     inner = {name: part for name, part in spec.items() if name != "height"}
     return {"height": spec["height"], "layer": [{"data": {"values": rows}, **inner}]}
 
 
-def _picked(rows: Rows, spec: dict[str, Any], key: str) -> str | None:
+def _show_and_pick(rows: Rows, spec: dict[str, Any], key: str) -> str | None:
     """Draws the chart, and returns the `id` of the mark that was clicked."""
     event: Any = st.vega_lite_chart(
-        _holding(rows, spec), on_select="rerun", selection_mode="pick", key=key, width="stretch"
+        _with_data(rows, spec), on_select="rerun", selection_mode="pick", key=key, width="stretch"
     )
     return next((str(mark["id"]) for mark in event.selection.get("pick") or ()), None)
 
@@ -73,7 +73,7 @@ def show_estimates(rows: Rows, x_title: str, key: str, is_share: bool = True) ->
             },
         ],
     }
-    return _picked(rows, spec, key)
+    return _show_and_pick(rows, spec, key)
 
 
 def show_ranking(rows: Rows, key: str) -> str | None:
@@ -106,7 +106,7 @@ def show_ranking(rows: Rows, key: str) -> str | None:
             "tooltip": [{"field": "series", "title": " "}, {"field": "count", "title": t("Questions")}],
         },
     }
-    return _picked(rows, spec, key)
+    return _show_and_pick(rows, spec, key)
 
 
 def show_by_score(rows: Rows, as_bars: bool) -> None:
@@ -139,4 +139,4 @@ def show_by_score(rows: Rows, as_bars: bool) -> None:
             ),
         },
     }
-    st.vega_lite_chart(_holding(rows, spec), width="stretch")
+    st.vega_lite_chart(_with_data(rows, spec), width="stretch")

@@ -4,17 +4,17 @@ import html
 import re
 from difflib import SequenceMatcher
 
-# Words where a language has spaces, and characters where it has none.
+# Texts are compared word by word, or character by character in a language without spaces.
 _TOKEN = re.compile(r"[A-Za-z0-9]+|\s+|.", re.DOTALL)
 LONGEST = 4000
 ALIKE = 0.5
 
 
 def marked(before: str, after: str) -> tuple[str, str]:
-    """As HTML."""
+    """Both texts as HTML, with what only one of them has marked."""
     old, new = _TOKEN.findall(before), _TOKEN.findall(after)
     matcher = SequenceMatcher(None, old, new, autojunk=len(old) + len(new) > LONGEST)
-    # Unlike texts share words only by chance, and marks on nearly everything make both hard to read.
+    # Very different texts get no marks: nearly everything would be marked, and hard to read.
     changes = matcher.get_opcodes() if matcher.ratio() >= ALIKE else [("equal", 0, len(old), 0, len(new))]
     left, right = [], []
     for change, a, b, c, d in changes:

@@ -25,7 +25,7 @@ class _Job:
     lines: list[Message] = field(default_factory=list)
     problem: Message | None = None
 
-    def tell(self, done: int, total: int) -> None:
+    def report_progress(self, done: int, total: int) -> None:
         self.done, self.total = done, total
         if self.is_stopping and done < total:
             raise _Stopped
@@ -33,7 +33,7 @@ class _Job:
     def run(self, work: Callable[[Progress], Iterable[Message]]) -> None:
         self.problem = Message("The work ended on an unexpected error. See the terminal where the app runs.")
         try:
-            self.lines, self.problem = list(work(self.tell)), None
+            self.lines, self.problem = list(work(self.report_progress)), None
         except AnnotatorError as error:
             self.problem = error.message
         except _Stopped:

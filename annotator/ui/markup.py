@@ -11,7 +11,7 @@ _MARKS = re.compile(r"(?P<replaced>[:<>=]|-(?=[->])|@(?!\d+(?![\w.-]))|\.(?!(?<=
 
 
 def literal(text: str) -> str:
-    """For the many Streamlit elements that read Markdown, so that users' text stays text."""
+    """Escapes users' text for the many Streamlit elements that read Markdown."""
     return _MARKS.sub(lambda mark: f"\\{mark[0]}" + "\u2060" * bool(mark["replaced"]), text)
 
 
@@ -35,6 +35,6 @@ def show_table(rows: list[dict[str, object]]) -> None:
 
 
 def choose_page(count: int, size: int, of: object) -> slice:
-    """A pager where one is needed. It starts anew when what it is `of` changes."""
+    """Shows a pager if there is more than one page. It returns to the first page when `of` changes."""
     number = st.pagination(math.ceil(count / size), key=f"page {hash(str(of))}") if count > size else 1
     return slice((number - 1) * size, number * size)

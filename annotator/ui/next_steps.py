@@ -6,7 +6,7 @@ from annotator.ui.visit import has_page, page, t
 
 
 def offer_page(path: str, label: str, **query: str) -> None:
-    """Only to someone who may open it."""
+    """Links to the page, if the visitor's role includes it."""
     if has_page(path):
         st.page_link(page(path), label=label, icon=":material/arrow_forward:", query_params=query)
 

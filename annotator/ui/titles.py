@@ -4,7 +4,7 @@ from annotator.ui.markup import Markdown, literal
 from annotator.ui.visit import t
 from annotator.ui.vocabulary import FIELD_NAMES, OUTCOMES
 
-# A metric's chunk-level twin shares its title.
+# The chunk-level form of a metric has the same title as the document-level one.
 METRICS = {
     "recall": "Evidence found",
     "hit": "Some evidence found",
@@ -61,7 +61,7 @@ SUGGESTERS = {"lexical": "Word rules", "nli": "Local model", "llm": "LLM judge"}
 
 
 def metric_title(name: str) -> str:
-    """Also of what lies behind a count or an outcome. Another tool's score keeps its own name."""
+    """The title of a metric, a count or an outcome. A score imported from another tool keeps its name."""
     kind, _, rest = name.partition(":")
     if kind == "count" and rest in COUNTS:
         return t(COUNTS[rest])
@@ -74,7 +74,7 @@ def metric_title(name: str) -> str:
 
 
 def metric_option(name: str) -> str:
-    """With its name, which is what the gate and the exports call it."""
+    """The metric's title followed by its name, which `check` and the exports use."""
     title = metric_title(name)
     return name if title == name else f"{title} · {name}"
 
@@ -89,5 +89,5 @@ def field_title(name: str) -> str:
 
 
 def suggester_title(source: str) -> str:
-    """One judge among several goes by its model."""
+    """A suggester's title. Where several models judge, each is called by its model's name."""
     return t(SUGGESTERS[source]) if source in SUGGESTERS else source.removeprefix("llm:")

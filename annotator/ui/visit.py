@@ -28,7 +28,7 @@ def t(text: str, /, **values: object) -> str:
 
 
 def captioned(title: str, text: object) -> str:
-    """Chinese has a colon of its own."""
+    """Joins a title and its text with the colon of the visitor's language."""
     return t("{title}: {text}", title=title, text=text)
 
 
@@ -43,7 +43,7 @@ def choose_run(visit: Visit) -> str | None:
 
 
 def choose_split(visit: Visit) -> str | None:
-    """Dev, where there is one. The holdout is shown only on request."""
+    """A select box that starts at the dev split, so that the holdout is shown only on request."""
     names = ["", *splitting.splits(visit.project)]
     if len(names) == 1:
         return None

@@ -73,7 +73,7 @@ def show(visit: Visit) -> None:
 
 
 def _figures(visit: Visit, run: str, with_bulk: bool, models: bool) -> dict[str, Any]:
-    """For each kind. Empty where no judgement was made twice."""
+    """The agreement figures of each kind of label. They are empty where no judgement was made twice."""
     found = agreement.agreement(visit.project, run, models=models)["kinds"]
     if not any(figures["items"] for figures in found.values()):
         return {}

@@ -51,7 +51,7 @@ def show(visit: Visit) -> None:
             _show_models(visit)
 
 
-def _offer(
+def _offer_job(
     key: str, work: Callable[..., Any], lines: Callable[[Any], Iterable[Message]], sends: bool
 ) -> None:
     """What is sent to a model is counted first, and starts only on a second click."""
@@ -118,7 +118,7 @@ def _show_suggesters(visit: Visit, run: str) -> None:
                 work = partial(
                     suggesting.suggest, project, run, using=source, model=(named or "").strip() or None
                 )
-                _offer(source, work, suggestion_lines, sends=source == "llm")
+                _offer_job(source, work, suggestion_lines, sends=source == "llm")
     is_shown = shows_verdicts(project)
     st.toggle(
         t("Show suggested verdicts on the card"),
@@ -143,10 +143,10 @@ def _show_drafts(visit: Visit, split: str | None) -> None:
     with _row(
         t("Answer points"), t("For questions that have none, from the reference answer or the gold evidence.")
     ):
-        _offer("points", partial(drafting.draft_points, project, split=split), draft_lines, sends=True)
+        _offer_job("points", partial(drafting.draft_points, project, split=split), draft_lines, sends=True)
     with _row(t("Questions"), t("From passages of the corpus, each with its passage as gold.")):
         count = st.number_input(t("How many"), 1, 5000, 20, 10, label_visibility="collapsed", width=130)
-        _offer("questions", partial(drafting.draft_questions, project, count), draft_lines, sends=True)
+        _offer_job("questions", partial(drafting.draft_questions, project, count), draft_lines, sends=True)
     st.caption(t("Drafts wait in the Inbox until a person accepts them, and stay marked as model-written."))
     offer_page("inbox", t("Open the inbox"), part="points")
 

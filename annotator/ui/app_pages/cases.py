@@ -47,7 +47,7 @@ def show(visit: Visit) -> None:
 def show_cases(
     visit: Visit, run: str, ids: list[str], badges: dict[str, str], selectable: bool = False
 ) -> list[str]:
-    """Each with its reason and notes, and a way to the card. Returns those that were ticked."""
+    """Lists the cases with their reasons, notes and links to the card. Returns the ids that are ticked."""
     with st.container(horizontal=True, vertical_alignment="center"):
         if visit.project.is_owner and st.button(t("Open them on the card"), disabled=not ids):
             open_on_card(run, ids)

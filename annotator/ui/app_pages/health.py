@@ -134,7 +134,7 @@ def _show_versions(visit: Visit) -> None:
     ]
     changes += [(id_, t("removed"), text, "") for id_, text in difference["removed"].items()]
     changes += [
-        (id_, field_title(field), *map(_in_words, _unshared(*values)))
+        (id_, field_title(field), *map(_in_words, _removed_and_added(*values)))
         for id_, fields in difference["changed"].items()
         for field, values in fields.items()
     ]
@@ -144,8 +144,8 @@ def _show_versions(visit: Visit) -> None:
     show_table([dict(zip(titles, row, strict=True)) for row in shown])
 
 
-def _unshared(old: object, new: object) -> tuple[object, object]:
-    """Of two lists, only what went and what came, unless they differ in order alone."""
+def _removed_and_added(old: object, new: object) -> tuple[object, object]:
+    """Reduces two lists to the members removed and those added. Other values are returned as they are."""
     if isinstance(old, list) and isinstance(new, list):
         gone, come = [each for each in old if each not in new], [each for each in new if each not in old]
         if gone or come:
@@ -154,7 +154,7 @@ def _unshared(old: object, new: object) -> tuple[object, object]:
 
 
 def _in_words(value: object) -> str:
-    """A point or a piece of gold goes by its text. The export has the rest."""
+    """A field's value for the table of differences. A point or a piece of gold is shown as its text."""
     if isinstance(value, list):
         return " · ".join(map(_in_words, value))
     if isinstance(value, dict):

@@ -144,7 +144,7 @@ def _offer_import(
         if not st.button(t("Import"), type="primary"):
             return
     bar = st.progress(0.0)
-    # Lines are the best guess at records that costs no second reading.
+    # The number of lines estimates the number of records without parsing the file twice.
     expected = max(1, sum((file.data or b"").count(b"\n") for file in files))
 
     def advance(count: int) -> None:

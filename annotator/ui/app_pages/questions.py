@@ -73,7 +73,7 @@ def _choose(visit: Visit) -> Selection:
 
 
 def _show_line(line: dict[str, Any]) -> bool:
-    """Returns whether it is ticked."""
+    """Draws one question of the list, and returns whether it is ticked."""
     id_, gold = line["id"], max(len(line[n]) for n in ("evidence", "relevant_doc_ids", "relevant_chunk_ids"))
     facts = [
         id_,

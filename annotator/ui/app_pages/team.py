@@ -41,7 +41,7 @@ def _announce(news: str) -> None:
     st.rerun()
 
 
-def _hand_over(name: str, link: str) -> None:
+def _announce_link(name: str, link: str) -> None:
     st.session_state["team link"] = link
     _announce(t("Send this link to {name}. It is shown only now.", name=name))
 
@@ -50,7 +50,7 @@ def _roles() -> dict[Role, str]:
     return {"reviewer": t("Reviewer"), "viewer": t("Viewer"), "owner": t("Owner")}
 
 
-def _ask_about(user: User | None, groups: list[str]) -> tuple[Role, list[str], str]:
+def _ask_role_and_access(user: User | None, groups: list[str]) -> tuple[Role, list[str], str]:
     roles = _roles()
     start = list(roles).index(user["role"]) if user else 0
     return (
@@ -76,9 +76,11 @@ def _show_people(visit: Visit) -> None:
             )
     with st.form("add", clear_on_submit=True), st.container(horizontal=True, vertical_alignment="bottom"):
         name = st.text_input(t("Name")).strip()
-        role, groups, email = _ask_about(None, known_groups)
+        role, groups, email = _ask_role_and_access(None, known_groups)
         if st.form_submit_button(t("Add"), type="primary"):
-            _hand_over(name, access.add_user(project, name, role=role, groups=groups, email=email or None))
+            _announce_link(
+                name, access.add_user(project, name, role=role, groups=groups, email=email or None)
+            )
     show_table(
         [
             {
@@ -99,12 +101,12 @@ def _show_people(visit: Visit) -> None:
     others = [name for name in users if name not in (OWNER, visit.reviewer)]
     if others and (chosen := st.selectbox(t("Change a person"), others, None, placeholder="–", width=260)):
         with st.form(f"change {chosen}"), st.container(horizontal=True, vertical_alignment="bottom"):
-            role, groups, email = _ask_about(users[chosen], known_groups)
+            role, groups, email = _ask_role_and_access(users[chosen], known_groups)
             if st.form_submit_button(t("Save")):
                 access.change_user(project, chosen, role=role, groups=groups, email=email)
                 _announce(t("Saved"))
             if st.form_submit_button(t("New link")):
-                _hand_over(chosen, access.new_link(project, chosen))
+                _announce_link(chosen, access.new_link(project, chosen))
             if st.form_submit_button(t("Revoke")):
                 access.revoke(project, chosen)
                 _announce(t("{name} can no longer sign in. Their labels stay.", name=chosen))

@@ -37,14 +37,14 @@ export class Actions {
   /** The row that the value keys act on. */
   focus = { kind: "", index: 0 };
   /** Enter was pressed too early, so the open judgements are marked. */
-  isPointing = false;
+  marksOpenRows = false;
   /** The next digit links a chunk to the claim in focus. */
   isLinking = false;
   /** Which of the sentences that the finder points to is shown. */
   pointer = 0;
-  #followed = 0;
+  #citationsShown = 0;
   keysAreOn = !remembered.get("keys-off");
-  /** The rest is set by the views. @type {(row: Place) => void} */
+  /** The views set the functions below. @type {(row: Place) => void} */
   reveal = () => {};
   /** @type {(point: Point | null) => void} */
   openPointEditor = () => {};
@@ -80,11 +80,11 @@ export class Actions {
     return rowsOf(this.session.sheet);
   }
 
-  /** For a new item. @param {Place} start */
+  /** Clears the state that belonged to the previous item. @param {Place} start */
   reset(start) {
     this.focus = start;
     this.pointer = 0;
-    this.isPointing = this.isLinking = false;
+    this.marksOpenRows = this.isLinking = false;
   }
 
   /** @param {Place | undefined} row */
@@ -111,7 +111,7 @@ export class Actions {
   }
 
   /**
-   * Choosing a value again clears it. One that the reviewer did not choose on this card is confirmed instead.
+   * Choosing the current value clears it. A carried value, a bulk one or a colleague's is confirmed instead.
    * @param {Judgement | undefined} row @param {string} value
    */
   toggle(row, value) {
@@ -161,8 +161,8 @@ export class Actions {
     this.session.draw();
   }
 
-  /** A link is the reviewer's word, so the plain key for "supported" never makes one from the finder's guess. */
-  supportByPointed() {
+  /** Marks the claim supported and links the highlighted chunk. The highlight is a guess, so linking takes its own key. */
+  supportWithHighlighted() {
     const row = this.focused;
     const chunk = this.pointers?.[this.pointer]?.[0];
     if (row?.kind !== "support" || chunk === undefined) return this.choose(0);
@@ -226,24 +226,24 @@ export class Actions {
   /** Shows the chunks that the claim in focus cites, one each time. */
   followCitation() {
     const cited = this.focusedClaim?.citations.flatMap(({ rows }) => rows);
-    if (cited?.length) this.reveal({ kind: "evidence", index: cited[this.#followed++ % cited.length] });
+    if (cited?.length) this.reveal({ kind: "evidence", index: cited[this.#citationsShown++ % cited.length] });
   }
 
   fillPlain() {
     this.session.change((sheet) => sheet.fillPlain());
-    if (this.session.sheet?.open.length) this.#pointToOpen();
+    if (this.session.sheet?.open.length) this.#showOpenRows();
   }
 
   finish() {
-    if (this.session.sheet?.open.length) this.#pointToOpen();
+    if (this.session.sheet?.open.length) this.#showOpenRows();
     else this.session.next();
   }
 
-  #pointToOpen() {
+  #showOpenRows() {
     const open = this.rows.filter((row) => this.session.sheet?.isOpen(row));
     // Whether it refused decides what the answer's other judgements are.
     const first = open.find(({ kind }) => kind === "evidence" || kind === "refusal") ?? open[0];
-    this.isPointing = true;
+    this.marksOpenRows = true;
     this.session.say(
       t("Still open: {count}. {question}", { count: open.length, question: settings.kinds[first.kind].ask }),
     );

@@ -1,4 +1,4 @@
-// A longer silence is a break, not reading.
+// A longer time without input is taken for a break.
 const LONGEST_PAUSE_MS = 120_000;
 
 /** Time spent on an item, without breaks or time in other tabs. */
@@ -7,7 +7,7 @@ export class Clock {
   #spent = 0;
   #isRunning = !document.hidden;
 
-  /** Called on any sign of life. */
+  /** Call it on every key, click or scroll. */
   tick() {
     const now = performance.now();
     if (this.#isRunning) this.#spent += Math.min(now - this.#last, LONGEST_PAUSE_MS);

@@ -4,7 +4,7 @@ import { t } from "./settings.js";
 /** @typedef {{keys: string[], shown?: string, does: string, run: (actions: Actions, place: number) => void}} Shortcut */
 
 const DIGITS = [..."1234567890"];
-/** They give the row in focus its first, second… value. */
+/** The keys that give the row in focus its first, second… value. */
 export const VALUE_KEYS = [..."zxcvb"];
 /** The keys that work wherever the focus is. @type {Record<string, string[]>} */
 export const DIRECT_KEYS = { refusal: ["e", "r"], answerable: ["y", "n"] };
@@ -76,7 +76,7 @@ export function shortcuts() {
       keys: ["shift+z"],
       shown: "Shift Z",
       does: t("Supported, and linked to the highlighted chunk"),
-      run: (a) => a.supportByPointed(),
+      run: (a) => a.supportWithHighlighted(),
     },
     { keys: ["l"], does: t("Link the claim to a chunk, then press its number"), run: (a) => a.startLink() },
     { keys: ["i"], does: t("Show the chunk that the claim cites"), run: (a) => a.followCitation() },
@@ -141,7 +141,7 @@ export function keyHandler(actions, root) {
     if (root.querySelector("dialog[open]") || (isElement && target.matches("textarea, select, input")))
       return;
     const name = keyName(event);
-    // Someone who tabbed to a button or a link means that one.
+    // On a focused button or link, Enter and Space keep their usual meaning.
     if ((name === "enter" || name === " ") && isElement && target.matches("button, a")) return;
     if (name === "escape" && actions.isLinking) return actions.startLink();
     const shortcut = table.find(({ keys }) => keys.includes(name));

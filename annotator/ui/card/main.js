@@ -6,7 +6,7 @@ import { Session } from "./session.js";
 import { settings } from "./settings.js";
 import { frame } from "./views/frame.js";
 
-const WATCH_MS = 2000;
+const ACCESS_CHECK_MS = 2000;
 
 /** Streamlit calls `mount` again on every rerun. @type {WeakMap<object, () => void>} */
 const mounted = new WeakMap();
@@ -39,7 +39,7 @@ function start(root, given) {
   addEventListener("visibilitychange", () => session.recordTime(), options);
   addEventListener("pagehide", () => session.recordTime(), options);
   document.addEventListener("selectionchange", () => view.draw(), options);
-  const watch = setInterval(() => document.hidden || leaveIfRevoked(), WATCH_MS);
+  const watch = setInterval(() => document.hidden || leaveIfRevoked(), ACCESS_CHECK_MS);
   addEventListener("focus", () => session.syncSoon(), { signal: listening.signal });
   addEventListener("beforeunload", (event) => session.outbox.isKept || event.preventDefault(), options);
 
@@ -54,13 +54,13 @@ function start(root, given) {
   };
 }
 
-/** The card works on without the server, so it has to ask whether its person may still see it. */
+/** The card keeps working without the server, so it must ask whether the reviewer's access was revoked. */
 async function leaveIfRevoked() {
   const reply = await fetch(import.meta.url, { method: "HEAD" }).catch(() => null);
   if (reply?.status === 401 || reply?.status === 403) location.reload();
 }
 
-/** A reload should return to where the reviewer is by then. */
+/** Drops the starting question from the address, so that a reload opens the reviewer's current item. */
 function forgetStartingQuestion() {
   const address = new URL(location.href);
   if (!["id", "show"].some((name) => address.searchParams.has(name))) return;

@@ -66,7 +66,7 @@ export class Outbox {
     if (rewritesNote && last.client === this.#client && last.event.run === event.run) {
       this.#remove((other) => other === last);
     }
-    // A label leaves with the rest of its keystroke's; anything else can wait for the paint.
+    // The labels of one keystroke are sent together, at once. Other events wait until after the paint.
     if (delay || event.type !== "label") this.#sendIn(delay || AFTER_PAINT_MS);
     else {
       this.#isDue = true;
@@ -88,7 +88,7 @@ export class Outbox {
     this.#entries.push(entry);
   }
 
-  /** Called before drawing, it lets the server work while the browser does. */
+  /** Sends the keystroke's labels. Call it before drawing, so that the server saves while the browser draws. */
   sendDue() {
     if (!this.#isDue) return;
     this.#isDue = false;
@@ -152,7 +152,7 @@ export class Outbox {
 /** @type {Outbox | undefined} */
 let shared;
 
-/** It outlives the card, so that labels are still sent while another page is open. */
+/** The tab's one outbox. It outlives the card, so that labels are still sent while another page is open. */
 export function sharedOutbox() {
   shared ??= new Outbox();
   return shared;

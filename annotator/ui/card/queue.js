@@ -4,10 +4,10 @@ import { remembered, settings } from "./settings.js";
 import { Sheet } from "./sheet.js";
 
 const AHEAD = 24;
-const LOW = 16;
-// Nobody else can have an item of a shared queue while it waits here.
+const REFILL_BELOW = 16;
+// A shared queue fetches few items ahead, since no other reviewer can take those.
 const SHARED_AHEAD = 2;
-const TRAIL = 100;
+const HISTORY_LENGTH = 100;
 // An unfinished item breaks the random sample, so a skipped one comes back after this many others.
 const SKIP_FOR = 10;
 
@@ -33,7 +33,7 @@ export class Queue {
   #behind = remembered.get(`trail/${settings.run}`) ?? [];
   /** @type {Map<string, Sheet>} */
   #recent = new Map();
-  /** Left by going back. @type {Sheet[]} */
+  /** The items that the reviewer went back from. @type {Sheet[]} */
   #forward = [];
   /** @type {Sheet[]} */
   #ahead = [];
@@ -64,7 +64,7 @@ export class Queue {
   }
 
   get isLow() {
-    return this.#ahead.length < (settings.isQueue ? SHARED_AHEAD : LOW) && !this.isExhausted;
+    return this.#ahead.length < (settings.isQueue ? SHARED_AHEAD : REFILL_BELOW) && !this.isExhausted;
   }
 
   /** Opens the item asked for, or the one that the reviewer was working on. */
@@ -82,7 +82,7 @@ export class Queue {
     const known = this.#recent.get(id);
     if (known && !settings.isQueue) return known;
     const [card] = await call("cards", { run: settings.run, ids: [id] });
-    // The one at hand may have labels that are still on their way.
+    // Prefer the sheet in memory: it may have labels that the server has not stored yet.
     return card ? (known ?? new Sheet(card, this.outbox)) : null;
   }
 
@@ -110,13 +110,8 @@ export class Queue {
 
   /** Renews the hold on a shared queue's items, and gives up those that went to someone else. */
   async hold() {
-    const inHand = [
-      this.current,
-      ...this.#forward,
-      ...this.#ahead,
-      ...this.#skipped.map(({ sheet }) => sheet),
-    ];
-    const ids = inHand.flatMap((sheet) => sheet?.card.id ?? []);
+    const held = [this.current, ...this.#forward, ...this.#ahead, ...this.#skipped.map(({ sheet }) => sheet)];
+    const ids = held.flatMap((sheet) => sheet?.card.id ?? []);
     /** @type {string[]} */
     const kept = await call("hold", { run: settings.run, ids });
     const stays = (/** @type {Sheet} */ { card }) => kept.includes(card.id) || !ids.includes(card.id);
@@ -127,7 +122,7 @@ export class Queue {
     this.isExhausted = false;
   }
 
-  /** Moves on. With nothing at hand, `current` is null. */
+  /** Moves to the next item. If none has been fetched, `current` becomes null. */
   advance() {
     this.#leave();
     this.#moves += 1;
@@ -170,14 +165,14 @@ export class Queue {
     this.#passed.clear();
     this.#recent.clear();
     this.isExhausted = false;
-    // Last, or a fetch that ends meanwhile would bring on an item of the old filter.
+    // Wait only after clearing, or a fetch that ends meanwhile would show an item of the old filter.
     await this.#fetching?.catch(() => {});
   }
 
   #leave() {
     const sheet = this.current;
     if (!sheet) return;
-    this.#behind = [...this.#behind, sheet.card.id].slice(-TRAIL);
+    this.#behind = [...this.#behind, sheet.card.id].slice(-HISTORY_LENGTH);
     afterPaint(() => remembered.set(`trail/${settings.run}`, this.#behind));
     if (this.filter.show === "open" && sheet.open.length)
       this.#skipped.push({ sheet, due: this.#moves + SKIP_FOR + 1 });
@@ -193,7 +188,7 @@ export class Queue {
     this.#passed.add(id);
     this.#recent.delete(id);
     this.#recent.set(id, sheet);
-    if (this.#recent.size > TRAIL) this.#recent.delete(this.#recent.keys().next().value ?? "");
+    if (this.#recent.size > HISTORY_LENGTH) this.#recent.delete(this.#recent.keys().next().value ?? "");
     this.current = sheet;
   }
 }

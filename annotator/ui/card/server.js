@@ -9,7 +9,7 @@ export class Refusal extends Error {
 }
 
 /**
- * Calls a method of the project. Throws a Refusal if the server says no, and another error if it is out of reach.
+ * Calls an operation of the project. Throws a Refusal if the server says no, and another error if it is out of reach.
  * @param {string} name
  * @param {Record<string, unknown>} parameters
  * @returns {Promise<any>}
@@ -18,7 +18,7 @@ export async function call(name, parameters) {
   const response = await fetch(`${settings.base}api/card/${name}`, {
     method: "POST",
     headers: { "Content-Type": "application/json" },
-    // Half an emoji would make the request unreadable.
+    // The server cannot read half of a surrogate pair, as left by cutting an emoji in two.
     body: JSON.stringify({ ...parameters, scope: settings.scope }, (_, value) =>
       typeof value === "string" ? value.toWellFormed() : value,
     ),

@@ -3,9 +3,9 @@ import { Queue } from "./queue.js";
 import { call, Refusal } from "./server.js";
 import { settings, t } from "./settings.js";
 
-const QUIET_MS = 60;
+const SYNC_DELAY_MS = 60;
 const RETRY_MS = 1000;
-const POINTED_AT_ONCE = 3;
+const POINTER_BATCH = 3;
 const HOLD_MS = 60_000;
 
 /** @typedef {import("./sheet.js").Sheet} Sheet */
@@ -17,11 +17,11 @@ export class Session {
   message = "";
   isStarted = false;
   /** @type {{sheet: Sheet, undos: Undo[]}[]} */
-  #done = [];
+  #undoSteps = [];
   /** @type {Sheet | null} */
   #shown = null;
-  /** The state in which the progress was last fetched. */
-  #counted = "";
+  /** The item, and whether it was finished, when the progress was last fetched. */
+  #progressFetchedAt = "";
   #timer = 0;
   /** @type {Promise<void> | null} */
   #starting = null;
@@ -52,7 +52,7 @@ export class Session {
   }
 
   get canUndo() {
-    return this.#done.length > 0;
+    return this.#undoSteps.length > 0;
   }
 
   /** Runs a change on the item on screen, as one step of undo. @param {(sheet: Sheet) => Undo | Undo[]} action */
@@ -62,12 +62,12 @@ export class Session {
     this.message = "";
     const undos = [action(sheet)].flat();
     this.outbox.sendDue();
-    if (undos.length) this.#done = [...this.#done.slice(-500), { sheet, undos }];
+    if (undos.length) this.#undoSteps = [...this.#undoSteps.slice(-500), { sheet, undos }];
     this.draw();
   }
 
   undo() {
-    const step = this.#done.pop();
+    const step = this.#undoSteps.pop();
     if (!step) return;
     this.queue.jump(step.sheet);
     for (const undo of step.undos.toReversed()) undo();
@@ -77,7 +77,7 @@ export class Session {
 
   next() {
     if (!this.sheet) return;
-    this.#done.push({ sheet: this.sheet, undos: [] });
+    this.#undoSteps.push({ sheet: this.sheet, undos: [] });
     this.queue.advance();
     this.#moved();
   }
@@ -96,7 +96,7 @@ export class Session {
 
   /** @param {Filter} filter */
   setFilter(filter) {
-    this.#done = [];
+    this.#undoSteps = [];
     this.#attempt(async () => {
       await this.outbox.send();
       await this.queue.setFilter(filter);
@@ -112,7 +112,7 @@ export class Session {
     this.draw();
   }
 
-  /** Only someone who is there keeps their items: those of an abandoned tab return to the pool. */
+  /** Activity renews the hold on a shared queue's items. Those of an abandoned tab go to other reviewers. */
   noteActivity() {
     this.clock.tick();
     if (!settings.isQueue || Date.now() - this.#heldAt < HOLD_MS) return;
@@ -134,7 +134,7 @@ export class Session {
     clearTimeout(this.#timer);
   }
 
-  syncSoon(delay = QUIET_MS) {
+  syncSoon(delay = SYNC_DELAY_MS) {
     clearTimeout(this.#timer);
     if (this.#isClosed) return;
     this.#timer = setTimeout(() => {
@@ -164,8 +164,8 @@ export class Session {
     if (!this.#hasQueue) return;
     await this.#fetchPointers();
     const progress = `${this.sheet?.card.id} ${this.sheet?.open.length === 0}`;
-    if (!this.sheet || queue.isLow || progress !== this.#counted) await this.#fetchAhead();
-    this.#counted = outbox.isEmpty ? progress : "";
+    if (!this.sheet || queue.isLow || progress !== this.#progressFetchedAt) await this.#fetchAhead();
+    this.#progressFetchedAt = outbox.isEmpty ? progress : "";
   }
 
   async #refreshItem() {
@@ -182,12 +182,12 @@ export class Session {
     this.draw();
   }
 
-  /** Apart from the cards, so that no item waits for the finder. */
+  /** Fetches the likely evidence in a call of its own, so that no item waits for it. */
   async #fetchPointers() {
     const lacking = [this.sheet, ...this.queue.ahead].flatMap((sheet) =>
       sheet?.lacksPointers ? [sheet] : [],
     );
-    const sheets = lacking.slice(0, POINTED_AT_ONCE);
+    const sheets = lacking.slice(0, POINTER_BATCH);
     if (!sheets.length) return;
     const found = await call("pointers", { run: settings.run, ids: sheets.map(({ card }) => card.id) });
     for (const sheet of sheets) {
@@ -225,7 +225,7 @@ export class Session {
       this.outbox.add({ type: "open", run: settings.run, id: this.sheet?.card.id ?? "" });
     }
     this.draw();
-    // After the paint. A fast reviewer never leaves the outbox quiet for long enough to wait for that.
+    // Fetch just after the paint. Waiting for an empty outbox would leave a fast reviewer without items.
     if (this.queue.isLow) setTimeout(() => this.#fetchAhead().catch(() => this.syncSoon(RETRY_MS)), 30);
   }
 }

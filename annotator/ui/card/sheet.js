@@ -284,7 +284,7 @@ export class Sheet {
   #write({ key, kind, target, occurrence }, state) {
     for (const each of this.card.judgements) if (each.key === key) Object.assign(each, state);
     this.isDerived = false;
-    // What someone else set is shown again by clearing this reviewer's own.
+    // To go back to a colleague's value, clear this reviewer's label, which hides it.
     const value = state.by ? null : state.value;
     const links = value ? state.links.map((row) => this.card.chunks[row].id) : [];
     this.send({ type: "label", kind, target, occurrence, value, links, bulk: state.bulk });

@@ -5,7 +5,7 @@ import { settings, t } from "../settings.js";
 /** @type {Record<string, string>} */
 const SYMBOLS = { good: "✓", partial: "◐", bad: "✕", conflict: "≠", none: "–", plain: "●" };
 
-/** What the views of one item share. An item is built once, and `updates` run after every change. */
+/** The state that the views of one item share. An item is built once, and `updates` run after every change. */
 export class Canvas {
   /** @type {(() => void)[]} */
   updates = [];
@@ -48,7 +48,7 @@ export class Canvas {
       if (settings.isAdjudication) element.classList.toggle("disputed", Boolean(judgement?.votes));
       if (element.dataset.value !== value) element.dataset.value = value;
       element.classList.toggle("focused", this.focus.kind === kind && this.focus.index === index);
-      const isWanted = this.isShown && actions.isPointing && judgement && sheet.isOpen(judgement);
+      const isWanted = this.isShown && actions.marksOpenRows && judgement && sheet.isOpen(judgement);
       element.classList.toggle("wanted", Boolean(isWanted));
     });
     return element;

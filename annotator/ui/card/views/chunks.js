@@ -62,7 +62,7 @@ function chunkView(canvas, chunk, index) {
       chunk.isOutsideAccess && badge(`⚠ ${t("Outside the question's access group")}`, "bad"),
       chunk.gold && badge(`★ ${gold[chunk.gold]}`, "gold"),
       facts.join(" · "),
-      // Beside the buttons it would crowd out the title.
+      // The label's origin moves down here. Beside the buttons it would crowd out the chunk's title.
       choices.querySelector(".origin"),
     ),
     chunk.text
@@ -76,7 +76,7 @@ function chunkView(canvas, chunk, index) {
   return canvas.row(element, "evidence", index);
 }
 
-/** The first ten are keys, and the tenth's is 0. @param {number} rank */
+/** A chunk's rank. The first ten are drawn as keys, the tenth as 0. @param {number} rank */
 function rankView(rank) {
   if (rank > 10) return el("span", { class: "rank" }, String(rank));
   return rank === 10 ? el("kbd", {}, "1", el("u", {}, "0")) : kbd(String(rank));

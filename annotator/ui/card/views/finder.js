@@ -107,7 +107,7 @@ export function finderDialog(actions, close) {
       ...span,
     };
     session.change((sheet) => {
-      // Found after all.
+      // Gold overrules an earlier "it is not there".
       const answerable = sheet.find("answerable");
       const wasDenied = answerable && sheet.valueOf(answerable) === "no";
       return [
@@ -117,7 +117,7 @@ export function finderDialog(actions, close) {
     });
   }
 
-  function notThere() {
+  function markNotFound() {
     const answerable = session.sheet?.find("answerable");
     if (!answerable || session.sheet?.hasRelevantChunk) {
       close();
@@ -150,7 +150,7 @@ export function finderDialog(actions, close) {
   const body = el(
     "div",
     { class: "finding" },
-    el("div", { class: "searching" }, input, button(t("I searched, and it is not there"), "N", notThere)),
+    el("div", { class: "searching" }, input, button(t("I searched, and it is not there"), "N", markNotFound)),
     column(list, heading, el("span", { class: "hint" }, t("Enter, then ↑ ↓"))),
     column(reading, source, mark),
     column(golds.element, el("h2", {}, t("Gold"))),
@@ -165,7 +165,7 @@ export function finderDialog(actions, close) {
       /** @type {Record<string, () => void>} */
       const moves = { ArrowDown: () => choose(chosen + 1), ArrowUp: () => choose(chosen - 1) };
       /** @type {Record<string, () => void>} */
-      const letters = { g: markGold, n: notThere, u: () => session.undo(), "/": () => input.select() };
+      const letters = { g: markGold, n: markNotFound, u: () => session.undo(), "/": () => input.select() };
       const typing = key === "Enter" ? () => list.focus() : undefined;
       const run = moves[key] ?? (target === input ? typing : actions.keysAreOn && letters[key.toLowerCase()]);
       if (!run) return;

@@ -32,7 +32,7 @@ export function frame(actions) {
   );
 
   function draw() {
-    // The bars can be a frame late.
+    // A newly uncovered item is painted first. The bars follow a frame later.
     if (stage.draw()) return afterPaint(draw);
     dialog.update();
     for (const bar of bars) bar.update();

@@ -53,7 +53,7 @@ export function helpDialog(actions, close) {
     el("p", {}, t("A wavy line marks a figure that no chunk has. Yellow marks a guess at the evidence.")),
   );
   const { text, version } = settings.guidelines;
-  const ofTheTeam = el(
+  const teamGuidelines = el(
     "section",
     {},
     el("h3", {}, t("Guidelines, version {version}", { version })),
@@ -73,7 +73,7 @@ export function helpDialog(actions, close) {
       el("label", { class: "check" }, areOn, t("Use single-key shortcuts")),
       ...keys,
     ),
-    el("div", { tabindex: 0 }, text && ofTheTeam, marks, ...guidelines),
+    el("div", { tabindex: 0 }, text && teamGuidelines, marks, ...guidelines),
   );
   return { title: t("Keys and guidelines"), body, onKey: (event) => keyName(event) === "?" && close() };
 }

@@ -46,7 +46,7 @@ export function itemView(actions, sheet) {
     }
     nameForTests();
     if (sheet !== actions.session.sheet) return;
-    if (actions.pointers) wake();
+    if (actions.pointers) activate();
     highlight();
   }
 
@@ -57,7 +57,7 @@ export function itemView(actions, sheet) {
 
   /** @param {Place} place */
   function reveal({ kind, index }) {
-    wake();
+    activate();
     const row = rowAt({ kind, index });
     row?.scrollIntoView({ block: "nearest" });
     if (actions.focus.kind !== kind || actions.focus.index !== index)
@@ -74,8 +74,8 @@ export function itemView(actions, sheet) {
     element.querySelector("textarea")?.getBoundingClientRect();
   }
 
-  /** The part of entering that need not hold up the first paint. */
-  function wake() {
+  /** Makes the item interactive and draws the rows below the fold. Neither holds up the first paint. */
+  function activate() {
     element.inert = element.classList.contains("offstage");
     for (const row of deferred.splice(0)) row.classList.remove("deferred");
   }
@@ -84,19 +84,19 @@ export function itemView(actions, sheet) {
     element.classList.remove("offstage");
     nameForTests();
     actions.reset(start);
-    afterPaint(wake);
+    afterPaint(activate);
     actions.reveal = reveal;
     actions.scroll = (pages) => {
       const box = element.querySelector(".focused")?.closest(".scroll") ?? element.querySelector(".scroll");
       box?.scrollBy(0, pages * box.clientHeight * 0.85);
     };
     actions.focusNote = () => {
-      wake();
+      activate();
       element.querySelector("textarea")?.focus();
     };
   }
 
-  /** Taking it out of the page can wait until after the paint. */
+  /** Only hides the item. It is removed from the page after the next one is painted. */
   function leave() {
     element.classList.add("offstage", "left");
     element.querySelector("textarea")?.blur();
@@ -116,7 +116,7 @@ export function itemView(actions, sheet) {
   return { sheet, element, update, layOut, enter, leave };
 }
 
-/** Keeps the reader's place. @param {Element} old @param {Element} fresh */
+/** Replaces a view, and keeps its scroll positions. @param {Element} old @param {Element} fresh */
 function replaced(old, fresh) {
   const places = [...old.querySelectorAll(".scroll")].map(({ scrollTop }) => scrollTop);
   old.replaceWith(fresh);

@@ -7,7 +7,7 @@ import { remembered, t } from "../settings.js";
  */
 export function pointDialog(actions, close, old) {
   const { session } = actions;
-  // The dialog may be closed to look something up, and what was typed waits.
+  // What was typed is remembered, since the reviewer may close the dialog to look something up.
   const subject = JSON.stringify([session.sheet?.card.id, old?.text]);
   const [drafted, draft] = remembered.get("point") ?? [];
   const input = el(
@@ -25,7 +25,7 @@ export function pointDialog(actions, close, old) {
   const isVital = el("input", { type: "checkbox", checked: old?.importance !== "okay" && "" });
   const isTypo = el("input", { type: "checkbox" });
 
-  /** No text removes the point. @param {string} text */
+  /** Saving an empty text removes the point. @param {string} text */
   function save(text) {
     const points = session.sheet?.card.points ?? [];
     /** @type {Point | null} */

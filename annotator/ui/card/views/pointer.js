@@ -6,7 +6,7 @@ import { rangesIn } from "./text.js";
 export function pointerBar(canvas) {
   const { actions } = canvas;
   const hint = el("span", { class: "hint" }, " ");
-  const link = button(" ", "Shift Z", () => actions.supportByPointed(), { class: "action quiet" });
+  const link = button(" ", "Shift Z", () => actions.supportWithHighlighted(), { class: "action quiet" });
   const step = button(" ", "]", () => actions.stepPointer(1), { class: "action quiet pointer" });
   canvas.updates.push(() => {
     const spans = canvas.isShown ? actions.pointers : undefined;
@@ -51,7 +51,7 @@ export function highlighter(actions, rowAt) {
   };
 }
 
-/** With its chunk's heading, where both fit. @param {Range} range @param {Element | undefined} row */
+/** Scrolls to the sentence, and shows its chunk's heading too if both fit. @param {Range} range @param {Element | undefined} row */
 function scrollTo(range, row) {
   const box = row?.closest(".scroll");
   if (!row || !box) return;

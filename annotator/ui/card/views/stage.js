@@ -6,7 +6,7 @@ import { itemView } from "./item.js";
 const PREPARE_AFTER_MS = 120;
 
 /**
- * The item on screen. The next one is built and painted in the wings while this one is read, so that
+ * The item on screen. The next one is built and painted underneath while this one is read, so that
  * moving on only uncovers it.
  * @param {import("../actions.js").Actions} actions
  */
@@ -21,7 +21,7 @@ export function stageView(actions) {
   let prepared = null;
   let timer = 0;
 
-  /** Returns whether it only brought on the item from the wings. */
+  /** Returns true if all it did was uncover the prepared item. */
   function draw() {
     const { sheet, queue } = session;
     const wanted = sheet ?? `${queue.isExhausted} ${queue.finished} ${queue.total}`;
