@@ -9,7 +9,7 @@ from tests.project.stored_text import note, originals
 from tests.stored.make import CURRENT, HERE, VERSIONS, readings, unpacked
 from tests.support import ROOT
 
-ARCHIVES = sorted(HERE.glob("*.tar.xz"))
+ARCHIVES = sorted(HERE.glob("data*-labels*[0-9].tar.xz"))
 REMEDY = "Run: python -m tests.stored.make"
 
 
