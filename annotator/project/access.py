@@ -73,7 +73,7 @@ def users(project: ProjectHandle) -> list[User]:
     ]
 
 
-@operation("creates", audit=AuditEntry("access", ["name"]))
+@operation("creates", audit=AuditEntry("access", ["name"], same_commit=True))
 def add_user(
     project: ProjectHandle,
     name: str,
@@ -94,7 +94,7 @@ def add_user(
         return new_link(project, name)
 
 
-@operation("writes", audit=AuditEntry("access", ["name"]))
+@operation("writes", audit=AuditEntry("access", ["name"], same_commit=True))
 def change_user(
     project: ProjectHandle,
     name: str,
@@ -111,7 +111,7 @@ def change_user(
         _put(project, changed if email is None else replace(changed, email=email or None))
 
 
-@operation("writes", audit=AuditEntry("access", ["name"]))
+@operation("writes", audit=AuditEntry("access", ["name"], same_commit=True))
 def new_link(project: ProjectHandle, name: str = OWNER) -> str:
     """Earlier links go on working, so that open tabs can save after a restart."""
     token = secrets.token_urlsafe(32)
@@ -121,7 +121,7 @@ def new_link(project: ProjectHandle, name: str = OWNER) -> str:
     return f"{setting(project.db, 'url', 'http://127.0.0.1:8501/')}?token={token}"
 
 
-@operation("writes", audit=AuditEntry("revocation", ["name"]))
+@operation("writes", audit=AuditEntry("revocation", ["name"], same_commit=True))
 def revoke(project: ProjectHandle, name: str) -> None:
     """Ends all of their links and their company sign-in. Their labels stay."""
     with project.db.label_lock:

@@ -1,13 +1,15 @@
 """Backup and restore."""
 
+import shutil
 import tempfile
 import zipfile
 import zlib
+from contextlib import suppress
 from pathlib import Path
 
 from annotator.model.messages import AnnotatorError
 from annotator.project.files import storage_faults
-from annotator.project.folder import check_writable, deliver
+from annotator.project.folder import Folder, check_writable, deliver
 from annotator.project.handle import ProjectHandle
 from annotator.project.operations import AuditEntry, operation
 from annotator.store.database import Database
@@ -32,23 +34,47 @@ def backup(project: ProjectHandle, output: str | Path) -> None:
 def restore(project: ProjectHandle, backup: str | Path) -> None:
     """Into a folder that holds no project yet. The backup is checked before anything is put there."""
     _check_vacant(project)
-    is_new = not (project.path / "lock").exists()
+    folder, is_new = project.folder, not (project.path / "lock").exists() or project.folder.unpacking.exists()
     with storage_faults():
-        project.folder.prepare(create=True)
+        folder.prepare(create=True)
+        # Before the lock is made, and gone after it: a lock alone would pass for an empty project.
+        folder.unpacking.mkdir(mode=0o700, exist_ok=True)
         try:
-            with project.folder.lock, tempfile.TemporaryDirectory(dir=project.path) as folder:
+            with folder.lock:
                 _check_vacant(project)
-                _unpack(backup, Path(folder))
-                for name in reversed(ORIGINALS):  # The data file comes last, since it marks a project.
-                    Path(folder, f"{name}.duckdb").replace(project.path / f"{name}.duckdb")
+                _restore_from(backup, folder)
         finally:
-            if is_new and not any(project.path.glob("*.duckdb")):
-                (project.path / "lock").unlink(missing_ok=True)  # It would pass for an empty project.
+            if is_new and not _holds_project(project):
+                (project.path / "lock").unlink(missing_ok=True)
+            with suppress(OSError):
+                folder.unpacking.rmdir()
+
+
+def _restore_from(backup: str | Path, folder: Folder) -> None:
+    try:
+        _empty(folder.unpacking)
+        _unpack(backup, folder.unpacking)
+        folder.unpacking.rename(folder.unpacked)
+    except BaseException:
+        _empty(folder.unpacking)
+        raise
+    folder.finish_restore()
+
+
+def _empty(folder: Path) -> None:
+    folder.mkdir(mode=0o700, exist_ok=True)
+    for member in folder.iterdir():
+        shutil.rmtree(member) if member.is_dir() else member.unlink()
+
+
+def _holds_project(project: ProjectHandle) -> bool:
+    """Or a part of one: what is left of a damaged project may be newer than the backup."""
+    has_files = any(any(project.path.glob(f"{name}.duckdb*")) for name in (*ORIGINALS, "scores"))
+    return has_files or project.folder.unpacked.exists()
 
 
 def _check_vacant(project: ProjectHandle) -> None:
-    """What is left of a damaged project may be newer than the backup."""
-    if any(any(project.path.glob(f"{name}.duckdb*")) for name in (*ORIGINALS, "scores")):
+    if _holds_project(project):
         raise AnnotatorError(
             "{folder} already holds a project. Restore into a new folder, with --project.",
             folder=project.path,

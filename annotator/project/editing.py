@@ -14,7 +14,6 @@ from annotator.model.questions import TAGS, Evidence, Point, Question, sliceable
 from annotator.project.handle import ProjectHandle
 from annotator.project.intake.questions import QuestionIntake
 from annotator.project.operations import operation
-from annotator.project.splitting import extend_split
 from annotator.review.loading import load_reviews
 from annotator.review.marking import label_for
 from annotator.store import labels, listing
@@ -22,6 +21,7 @@ from annotator.store.imports import importing
 from annotator.store.items import edits_of, load_items, unknown_question
 from annotator.store.listing import Selection
 from annotator.store.questions import imported_fields
+from annotator.store.splits import extend_split
 
 EVERY_QUESTION = Selection()
 _CONTENT = ("question", "history", "ground_truth_answer", "expected_keywords", "required_access")
@@ -94,7 +94,7 @@ def add_question(project: ProjectHandle, fields: dict[str, Any]) -> str:
             raise AnnotatorError("That question is already there, as {id}.", id=quoted(joined.id))
         intake.merge(joined, "written in the app", override=True)
         current.changed = intake.store(current.revision)
-    extend_split(project)
+        extend_split(project.db)
     return joined.id
 
 

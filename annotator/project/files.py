@@ -16,6 +16,7 @@ from annotator.store.database import STORAGE_FAULTS, Database
 from annotator.store.imports import undo_unfinished_imports
 from annotator.store.mending import given_up_files, reopen_files
 from annotator.store.rewriting import finish_rewrite
+from annotator.store.splits import finish_split
 
 WAIT_SECONDS = 120
 
@@ -67,6 +68,7 @@ class ProjectFiles:
                         with self.lock.exclusive():
                             reopen_files(db)
                     undo_unfinished_imports(db)
+                    finish_split(db)
                 yield
             except STORAGE_FAULTS:
                 self._write_failed.set()
@@ -75,10 +77,13 @@ class ProjectFiles:
     def _open(self) -> None:
         try:
             self.folder.announce(None)
+            self.folder.finish_restore()
+            self.folder.remove_leftovers()
             self.db = Database(self.folder.path)
             finish_rewrite(self.db)
             prepare(self.db)
             undo_unfinished_imports(self.db)
+            finish_split(self.db)
         except BaseException:
             self._close()
             raise

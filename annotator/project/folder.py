@@ -15,6 +15,7 @@ from annotator.model.messages import AnnotatorError
 
 _DATABASES = ("data.duckdb", "labels.duckdb", "scores.duckdb")
 _OWN_FILES = (*_DATABASES, *(f"{name}.wal" for name in _DATABASES), "lock", "server.json")
+_DRAFT_NOTE = ".draft-path"
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,14 @@ class ServerAddress:
 
 
 @contextmanager
-def _replacing(path: Path) -> Iterator[Path]:
-    """Gives a private file beside `path` to write, so that a full disk leaves the old one as it was."""
+def _replacing(path: Path, notes: Path) -> Iterator[Path]:
+    """Gives a private file beside `path` to write, so that a full disk or a kill leaves the old one as it was.
+
+    A note in the folder `notes` says where that draft is, for `Folder.remove_leftovers`.
+    """
     draft = path.with_name(f"{path.name[:40]}.{secrets.token_hex(4)}.draft")
     try:
+        (notes / _DRAFT_NOTE).write_bytes(os.fsencode(draft))
         draft.touch(mode=0o600, exist_ok=False)
         yield draft
         with draft.open("r+b") as file:
@@ -42,15 +47,14 @@ def _replacing(path: Path) -> Iterator[Path]:
         with suppress(OSError):
             draft.unlink()
         raise OSError(error.errno, error.strerror, str(path)) from error
-
-
-def write_private(path: Path, text: str) -> None:
-    with _replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")
+    (notes / _DRAFT_NOTE).unlink()
 
 
 def deliver(finished: Path, output: Path) -> None:
-    """Moves a file or a folder's files, each whole or not at all, even to another disk."""
+    """Moves a file or a folder's files, each whole or not at all, even to another disk.
+
+    `finished` is in a temporary folder inside the project's `tmp`.
+    """
     if finished.is_dir():
         output.mkdir(mode=0o700, exist_ok=True)
         for member in sorted(finished.iterdir()):
@@ -59,7 +63,7 @@ def deliver(finished: Path, output: Path) -> None:
         with finished.open("rb") as source, output.open("wb") as sink:
             shutil.copyfileobj(source, sink)
     else:
-        with _replacing(output.resolve()) as draft:
+        with _replacing(output.resolve(), finished.parent) as draft:
             shutil.move(finished, draft)
 
 
@@ -78,12 +82,15 @@ class Folder:
         self.path = (
             Path(path or os.environ.get("ANNOTATOR_PROJECT") or "annotator-project").expanduser().resolve()
         )
+        # A backup is unpacked and checked in the first. Renaming that to the second commits the restore.
+        self.unpacking, self.unpacked = self.path / "tmp.restoring", self.path / "restore.pending"
         self._address = self.path / "server.json"
         # The system releases this lock when its process dies, so it is never stale.
         self.lock: BaseFileLock = FileLock(self.path / "lock", mode=0o600, thread_local=False)
 
     def prepare(self, create: bool) -> None:
-        if (self.path / "lock").exists() or (self.path / "data.duckdb").exists():
+        is_begun = (self.path / "lock").exists() and not self.unpacking.exists()
+        if is_begun or (self.path / "data.duckdb").exists():
             self._check_access()
             return
         if not create:
@@ -104,6 +111,26 @@ class Folder:
                     file=path,
                 )
 
+    def finish_restore(self) -> None:
+        """The caller holds the lock."""
+        if self.unpacked.exists():
+            for name in ("labels.duckdb", "data.duckdb"):
+                with suppress(FileNotFoundError):  # It was moved before a kill.
+                    (self.unpacked / name).replace(self.path / name)
+            shutil.rmtree(self.unpacked)
+
+    def remove_leftovers(self) -> None:
+        """The copies of the project's text that a killed process left. The caller holds the lock."""
+        for note in self.path.glob(f"tmp/**/{_DRAFT_NOTE}"):
+            with suppress(OSError, ValueError):  # The draft's disk may be gone by now.
+                if (draft := Path(os.fsdecode(note.read_bytes()))).suffix == ".draft":
+                    draft.unlink()
+        # Version 0.1 unpacked a backup into a folder such as tmp8f3k_2ab. A project would have a lock beside its data.
+        unpacked_earlier = (file.parent for file in self.path.glob("tmp????????/data.duckdb"))
+        for folder in (self.unpacking, *unpacked_earlier):
+            if folder.exists() and not (folder / "lock").exists():
+                shutil.rmtree(folder)
+
     def server(self) -> ServerAddress | None:
         """It holds only while another process has the lock."""
         try:
@@ -113,6 +140,7 @@ class Folder:
 
     def announce(self, address: ServerAddress | None) -> None:
         if address:
-            write_private(self._address, json.dumps(asdict(address)))
+            with _replacing(self._address, self.path / "tmp") as draft:
+                draft.write_text(json.dumps(asdict(address)), encoding="utf-8")
         else:
             self._address.unlink(missing_ok=True)

@@ -18,10 +18,10 @@ from annotator.model.messages import AnnotatorError, Message, quoted
 from annotator.project.handle import ProjectHandle
 from annotator.project.intake.sources import Intake
 from annotator.project.operations import AuditEntry, operation
-from annotator.project.splitting import extend_split
 from annotator.project.summaries import ImportSummary, file_summaries
 from annotator.store.imports import importing
 from annotator.store.runs import find_run, list_runs
+from annotator.store.splits import extend_split
 
 # Records. The scores of fewer are derived in a second or two, when first needed.
 LARGE = 25_000
@@ -83,7 +83,7 @@ def import_files(
         if not total:
             raise AnnotatorError("{file} holds no records.", file=", ".join(file.name for file in inputs))
         intake.store()
-        extend_split(project)  # Inside, or a kill would leave the holdout's new questions among dev's.
+        extend_split(project.db)  # Inside, or a kill would leave the holdout's new questions among dev's.
         new_runs = [name for name, is_new in intake.runs.items() if is_new]
         warnings = [id_warning(id_overlap(project.db, find_run(project.db, name))) for name in new_runs]
     if total > LARGE and score and not dry_run:

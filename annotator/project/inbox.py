@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import nullcontext
 from typing import Any, Literal, TypedDict
 
 from annotator.metrics.reports import Estimate
@@ -11,12 +12,13 @@ from annotator.model.labels import OWNER, now
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.project.handle import ProjectHandle
 from annotator.project.operations import operation
-from annotator.project.splitting import extend_split
 from annotator.review.cards import Card, card_of
 from annotator.review.loading import load_reviews
 from annotator.store import labels, listing
 from annotator.store.items import load_items, unknown_question
 from annotator.store.runs import list_runs
+from annotator.store.settings import setting
+from annotator.store.splits import then_extending_split
 from annotator.text.hashes import number_of
 
 Decision = Literal["accepted", "rejected", "candidate"]
@@ -74,11 +76,9 @@ def decide(project: ProjectHandle, decisions: dict[str, Decision], *, reviewer: 
         if decision not in ("accepted", "rejected", "candidate"):
             raise AnnotatorError("A question is accepted, rejected or a candidate.")
     time = now()
-    labels.append(
-        project.db,
-        [Edit(id_, STATUS, None, decision, reviewer, time) for id_, decision in decisions.items()],
-    )
-    extend_split(project)
+    edits = [Edit(id_, STATUS, None, decision, reviewer, time) for id_, decision in decisions.items()]
+    with then_extending_split(project.db) if setting(project.db, "split") else nullcontext():
+        labels.append(project.db, edits)
 
 
 @operation("writes")

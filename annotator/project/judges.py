@@ -14,7 +14,7 @@ def judges(project: ProjectHandle) -> list[dict[str, str | None]]:
     return list(setting(project.db, "judges", []))
 
 
-@operation("writes", audit=AuditEntry("access", ["model"]))
+@operation("writes", audit=AuditEntry("access", ["model"], same_commit=True))
 def add_judge(project: ProjectHandle, model: str, url: str, *, key_variable: str | None = None) -> None:
     """Lets `suggest` and the drafts send text to this address. The key stays in the environment."""
     from annotator.assist.llm.address import check_judge

@@ -1,7 +1,8 @@
 """An operation is a function that needs a project's files. It runs here, or in the server that has them open."""
 
 import inspect
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import wraps
 from pathlib import Path
 from typing import Any, Concatenate, Literal, NamedTuple, Protocol, cast
@@ -11,7 +12,8 @@ from annotator.model.people import Role
 from annotator.project.files import storage_faults
 from annotator.project.forwarding import forward
 from annotator.project.handle import ProjectHandle
-from annotator.store.people import record
+from annotator.store.commits import one_commit
+from annotator.store.people import record, recorded_first
 from annotator.store.restrictions import hiding
 
 type OnProject[**P, R] = Callable[Concatenate[ProjectHandle, P], R]
@@ -23,6 +25,8 @@ class AuditEntry(NamedTuple):
     action: str
     # The arguments whose values the log shows. None of them may hold a question or a document.
     arguments: Sequence[str]
+    # The operation writes to labels.duckdb alone, so all that it writes can share one commit with this entry.
+    same_commit: bool = False
 
 
 class Operation(NamedTuple):
@@ -59,17 +63,27 @@ def operation(effect: Effect, *, roles: Sequence[Role] = (), audit: AuditEntry |
             if project.actor and project.actor.role not in ("owner", *roles):
                 raise AnnotatorError("Your role does not allow this.")
             with project.files.in_use(project.db), hiding(project.db, project.hidden):
-                result = function(project, *args, **kwargs)
-                if audit and not kwargs.get("dry_run"):
-                    given = _by_name(function, args, kwargs)
-                    detail = " ".join(_short(given[name]) for name in audit.arguments if given[name])
-                    record(project.db, project.actor_name, audit.action, detail)
-                return result
+                if not audit or kwargs.get("dry_run"):
+                    return function(project, *args, **kwargs)
+                with _audited(project, audit, _by_name(function, args, kwargs)):
+                    return function(project, *args, **kwargs)
 
         OPERATIONS[function.__name__] = Operation(call, effect, roles)
         return call
 
     return declare
+
+
+@contextmanager
+def _audited(project: ProjectHandle, audit: AuditEntry, given: dict[str, Any]) -> Iterator[None]:
+    detail = " ".join(_short(given[name]) for name in audit.arguments if given[name])
+    if audit.same_commit:
+        with one_commit(project.db):
+            yield
+            record(project.db, project.actor_name, audit.action, detail)
+    else:
+        with recorded_first(project.db, project.actor_name, audit.action, detail):
+            yield
 
 
 def _by_name(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> dict[str, Any]:
@@ -81,4 +95,4 @@ def _by_name(function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[s
 def _short(value: Any) -> str:
     if isinstance(value, list | tuple):
         return ", ".join(map(_short, value[:20]))
-    return str(getattr(value, "name", None) or Path(value).name)
+    return str(getattr(value, "name", None) or Path(str(value)).name)

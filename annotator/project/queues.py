@@ -14,6 +14,7 @@ from annotator.project.handle import ProjectHandle
 from annotator.project.operations import operation
 from annotator.review.loading import load_reviews
 from annotator.store import labels, people, queue
+from annotator.store.commits import one_commit
 from annotator.store.runs import find_run, usual_last
 from annotator.text.hashes import number_of
 
@@ -75,9 +76,10 @@ def add_queue(
         checks,
     )
     checked = {label.question_id for label in settled}
-    people.assign(project.db, name, quotas | dict.fromkeys(checked, len(reviewers)), checked)
     answers = {label.key: label.value or "" for label in settled}
-    with project.db.label_lock:
+    with one_commit(project.db):
+        labels.append(project.db, settled)
+        people.assign(project.db, name, quotas | dict.fromkeys(checked, len(reviewers)), checked)
         new = Queue(
             name, found.key, reviewers, hide_run, version if redo_old else 0, answers, order=choice.order
         )
@@ -86,7 +88,7 @@ def add_queue(
 
 
 def _settle(project: ProjectHandle, run: Run, ids: list[str], count: int) -> list[Label]:
-    """Makes the verdicts of some finished items final, so that checking people on them disputes nothing."""
+    """Adjudications that make some finished items final, so that checking people on them disputes nothing."""
     settled: list[Label] = []
     found, time = 0, now()
     for review in load_reviews(project.db, run, ids if count else []):
@@ -100,7 +102,6 @@ def _settle(project: ProjectHandle, run: Run, ids: list[str], count: int) -> lis
             "Check items must already be finished by someone outside the queue, and there are only {count}.",
             count=found,
         )
-    labels.append(project.db, settled)
     return settled
 
 

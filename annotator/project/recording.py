@@ -2,7 +2,7 @@
 
 import inspect
 import json
-import tempfile
+import os
 import time
 from collections.abc import Callable
 from pathlib import Path
@@ -13,14 +13,18 @@ from pydantic_core import to_jsonable_python
 from annotator.formats.names import ITEM_NAMES
 from annotator.formats.records import RESPONSE_FIELDS, response_in, response_of
 from annotator.formats.rows import Fields
+from annotator.formats.writers.shapes import gold_line
+from annotator.model.items import NO_RUN
 from annotator.model.messages import AnnotatorError
 from annotator.model.runs import check_run_name
-from annotator.project.exporting import export
-from annotator.project.folder import write_private
 from annotator.project.handle import ProjectHandle
 from annotator.project.importing import git_commit_of, import_files
+from annotator.project.operations import operation
 from annotator.project.runs import runs
 from annotator.project.summaries import ImportSummary
+from annotator.review.loading import load_reviews
+from annotator.store import people
+from annotator.store.questions import question_ids
 from annotator.text.forms import encodable
 from annotator.text.hashes import digest
 
@@ -45,7 +49,7 @@ def record(
     from rich.progress import track
 
     check_run_name(name, [run["name"] for run in runs(project)])
-    questions, config = _questions_to_ask(project, split), to_jsonable_python(config or {})
+    questions, config = questions_to_ask(project, split), to_jsonable_python(config or {})
     # Another configuration is another recording, so it never resumes this one.
     journal = project.path / f"recording-{digest(name, json.dumps(config, sort_keys=True))}.jsonl"
     done = _resume(journal)
@@ -73,22 +77,22 @@ def record(
     return summary
 
 
-def _questions_to_ask(project: ProjectHandle, split: str | None) -> list[Fields]:
-    with tempfile.TemporaryDirectory(dir=project.path) as folder:
-        if not export(project, "gold", path := Path(folder, "gold"), split=split):
-            raise AnnotatorError("This project has no questions yet.")
-        with path.open(encoding="utf-8") as file:
-            return [
-                {name: line.get(name, []) for name in ("id", "question", "history")}
-                for line in map(json.loads, file)
-            ]
+@operation("writes")
+def questions_to_ask(project: ProjectHandle, split: str | None) -> list[Fields]:
+    """They leave the project, so the audit log lists this among the exports."""
+    lines = map(gold_line, load_reviews(project.db, NO_RUN, question_ids(project.db, split)))
+    questions = [{name: line.get(name, []) for name in ("id", "question", "history")} for line in lines]
+    if not questions:
+        raise AnnotatorError("This project has no questions yet.")
+    people.record(project.db, project.actor_name, "export", "gold")
+    return questions
 
 
 def _resume(journal: Path) -> set[str]:
     """The ids recorded so far. A line that an interruption cut short is dropped."""
-    stored = journal.read_bytes() if journal.exists() else b""
-    lines = [line.decode() for line in stored.split(b"\n")[:-1]]
-    write_private(journal, "".join(f"{line}\n" for line in lines))
+    journal.touch(mode=0o600)
+    *lines, cut_short = journal.read_bytes().split(b"\n")
+    os.truncate(journal, journal.stat().st_size - len(cut_short))
     return {json.loads(line)["id"] for line in lines}
 
 

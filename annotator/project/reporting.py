@@ -11,7 +11,7 @@ from annotator.model.labels import now
 from annotator.project import runs
 from annotator.project.comparing import compare, question_texts
 from annotator.project.exploring import insights
-from annotator.project.folder import check_writable, deliver, write_private
+from annotator.project.folder import check_writable, deliver
 from annotator.project.handle import ProjectHandle
 from annotator.project.measuring import metrics
 from annotator.project.operations import AuditEntry, operation
@@ -66,7 +66,8 @@ def report(
         date=f"{now():%Y-%m-%d}",
     )
     with tempfile.TemporaryDirectory(dir=project.db.scratch) as folder:
-        write_private(draft := Path(folder, "report"), page)
+        (draft := Path(folder, "report")).touch(mode=0o600)
+        draft.write_text(page, encoding="utf-8")
         deliver(draft, Path(output))
 
 

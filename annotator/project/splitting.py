@@ -1,11 +1,11 @@
 """The dev and holdout split."""
 
 from annotator.model.messages import AnnotatorError
-from annotator.model.splits import assign_splits
 from annotator.project.handle import ProjectHandle
 from annotator.project.operations import operation
 from annotator.store import listing
-from annotator.store.settings import put_setting, setting
+from annotator.store.settings import put_setting
+from annotator.store.splits import then_extending_split
 
 
 @operation("reads", roles=["reviewer", "viewer"])
@@ -19,12 +19,6 @@ def split(project: ProjectHandle, *, holdout: float = 0.2, seed: int = 0) -> dic
     """Gives a split to each question that has none, now and whenever more are added."""
     if not 0 < holdout < 1:
         raise AnnotatorError("The holdout's share must lie between 0 and 1.")
-    put_setting(project.db, "split", {"share": holdout, "seed": seed})
-    extend_split(project)
+    with then_extending_split(project.db):
+        put_setting(project.db, "split", {"share": holdout, "seed": seed})
     return splits(project)
-
-
-def extend_split(project: ProjectHandle) -> None:
-    if policy := setting(project.db, "split"):
-        with project.db.import_lock:
-            listing.set_splits(project.db, assign_splits(listing.split_strata(project.db), **policy))

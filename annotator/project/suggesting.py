@@ -145,9 +145,9 @@ def suggestion_scope(
 @operation("writes")
 def begin_suggesting(project: ProjectHandle, run: str, source: str, ids: Sequence[str]) -> None:
     """Predictions of two versions must not mix: the random sample would have the new ones alone."""
-    suggestions.forget_predictions(project.db, find_run(project.db, run).id, source, ids)
     if source == "llm":
         people.record(project.db, project.actor_name, "sending", run)
+    suggestions.forget_predictions(project.db, find_run(project.db, run).id, source, ids)
 
 
 @operation("reads")

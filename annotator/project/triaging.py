@@ -134,8 +134,8 @@ def merge_causes(project: ProjectHandle, cause: str, into: str) -> None:
     if cause != into:
         book.merged[cause] = into
         with project.db.score_lock:
+            scores.forget_scores(project.db)  # First, or a kill would leave scores that count both causes.
             put_setting(project.db, "causes", asdict(book))
-            scores.forget_scores(project.db)
 
 
 def _book_for(project: ProjectHandle, new_name: str | None, *ids: str) -> CauseBook:

@@ -41,6 +41,10 @@ def json_list(values: Iterable[Any]) -> str:
     return to_json(list(values)).decode()
 
 
+def sql_literal(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
 def listed(parameter: str = "?", of: str = "VARCHAR") -> str:
     """SQL for the members of a `json_list` parameter."""
     return f"""(SELECT unnest(from_json({parameter}, '["{of}"]')))"""
@@ -64,7 +68,7 @@ class Database:
         self.settings: dict[str, str] | None = None
         self._writer: duckdb.DuckDBPyConnection | None = None
         self._prepared: set[str] = set()
-        self._threads = threading.local()
+        self.threads = threading.local()
         self._types: dict[str, dict[str, str]] = {}
         self._connection = duckdb.connect(config={**SETTINGS, "temp_directory": str(self.scratch)})
         try:
@@ -99,9 +103,9 @@ class Database:
 
     @property
     def cursor(self) -> duckdb.DuckDBPyConnection:
-        if not hasattr(self._threads, "cursor"):
-            self._threads.cursor = self._connection.cursor()
-        cursor: duckdb.DuckDBPyConnection = self._threads.cursor
+        if not hasattr(self.threads, "cursor"):
+            self.threads.cursor = self._connection.cursor()
+        cursor: duckdb.DuckDBPyConnection = self.threads.cursor
         return cursor
 
     def execute(self, sql: str, parameters: Parameters = ()) -> None:
@@ -129,13 +133,13 @@ class Database:
         """On a cursor of its own, so that one on another file can commit inside it."""
         outer = self.cursor
         with self._connection.cursor() as inner:
-            self._threads.cursor = inner
+            self.threads.cursor = inner
             try:
                 inner.begin()
                 yield
                 inner.commit()
             finally:
-                self._threads.cursor = outer
+                self.threads.cursor = outer
 
     def types(self, table: str) -> dict[str, str]:
         """The columns that an insert must fill."""
@@ -156,13 +160,13 @@ class Database:
         rows = f"SELECT unnest(from_json_strict($1::VARCHAR, '{shape}')) AS row"
         return f"INSERT INTO {table} BY NAME SELECT unnest(row) FROM ({rows})"
 
-    def commit_rows(self, tables: Mapping[str, Sequence[Row]]) -> None:
-        """Inserts in a transaction of its own. The caller holds `label_lock`.
+    def commit_rows(self, tables: Mapping[str, Sequence[Row]], first: Sequence[str]) -> None:
+        """Runs the statements `first` and inserts, in a transaction of its own. The caller holds `label_lock`.
 
         Planning an insert costs more than running it, so the plans are kept. EXECUTE takes only literals.
         """
         writer = self._writer = self._writer or self._connection.cursor()
-        script = []
+        script = [*first]
         try:
             for table, rows in tables.items():
                 name = "into_" + table.replace(".", "_")
@@ -170,8 +174,7 @@ class Database:
                     writer.execute(f"PREPARE {name} AS {self._insertion(table)}")
                     self._prepared.add(name)
                 for start in range(0, len(rows), 5000):
-                    literal = json_list(rows[start : start + 5000]).replace("'", "''")
-                    script.append(f"EXECUTE {name}('{literal}')")
+                    script.append(f"EXECUTE {name}({sql_literal(json_list(rows[start : start + 5000]))})")
             writer.execute(";".join(["BEGIN", *script, "COMMIT"]))
         except BaseException:
             self.close_writer()  # which rolls back

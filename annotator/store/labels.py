@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from annotator.model.edits import Edit
 from annotator.model.labels import Label
+from annotator.store.commits import one_commit
 from annotator.store.database import Database, json_list, listed
 
 
@@ -59,15 +60,11 @@ def labelled_keys(db: Database, ids: Sequence[str] | None = None) -> set[str]:
 
 
 def append(db: Database, events: Sequence[Event]) -> None:
-    """Returns once all of them are committed."""
-    rows = {
-        f"labels.{table}": [event._asdict() for event in events if type(event) is kind]
-        for kind, table in _TABLES.items()
-    }
-    with db.label_lock:
-        db.commit_rows(rows)
-        if rows["labels.edits"]:
-            db.generation += 1
+    """All of them in one commit."""
+    rows = [(f"labels.{_TABLES[type(event)]}", event._asdict()) for event in events]
+    with one_commit(db) as commit:
+        for table, row in rows:
+            commit.rows[table].append(row)
 
 
 def last_receipt(db: Database, reviewer: str, client: str) -> Receipt:

@@ -113,22 +113,6 @@ def set_twins(db: Database, groups: list[list[str]]) -> None:
     )
 
 
-def split_strata(db: Database) -> list[tuple[str, str, str | None]]:
-    return db.rows(
-        """SELECT id, concat_ws('|', body ->> 'type', body ->> 'difficulty', body ->> 'answerable'), body ->> 'split'
-        FROM current_questions"""
-    )
-
-
-def set_splits(db: Database, splits: dict[str, str]) -> None:
-    """Written into the questions, not as edits: there may be one for each, and a file may overrule them."""
-    db.execute(
-        """UPDATE data.questions SET body = json_merge_patch(body, json_object('split', pair[2]))
-        FROM (SELECT unnest(from_json(?, '[["VARCHAR"]]')) AS pair) WHERE id = pair[1]""",
-        [json_list(splits.items())],
-    )
-
-
 def with_drafts(db: Database) -> list[str]:
     sql = """SELECT id FROM current_questions WHERE id IN (SELECT question_id FROM labels.edits WHERE field = '@drafts'
         GROUP BY ALL HAVING json_array_length(arg_max(value, seq)) > 0) ORDER BY number"""

@@ -1,14 +1,15 @@
 """People, queues and the audit log."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import asdict, replace
 from typing import Any
 
 from annotator.model.labels import OWNER, now
 from annotator.model.people import Person, Queue
-from annotator.store.database import Database
+from annotator.store.commits import one_commit
+from annotator.store.database import STORAGE_FAULTS, Database
 from annotator.store.settings import put_setting, setting
-from annotator.store.spool import Spool
 
 
 def people(db: Database) -> dict[str, Person]:
@@ -32,17 +33,37 @@ def put_queues(db: Database, all_queues: Iterable[Queue]) -> None:
 
 
 def assign(db: Database, queue: str, quotas: dict[str, int], checks: set[str]) -> None:
-    spool = Spool(db, "labels.assignments")
-    for id_, quota in quotas.items():
-        spool.add({"queue": queue, "question_id": id_, "quota": quota, "is_check": id_ in checks})
-    with db.label_lock, db.transaction():
-        db.execute("DELETE FROM labels.assignments WHERE queue = ?", [queue])
-        spool.load()
+    with one_commit(db) as commit:
+        commit.delete("labels.assignments", "queue", [queue])
+        commit.rows["labels.assignments"] += [
+            {"queue": queue, "question_id": id_, "quota": quota, "is_check": id_ in checks}
+            for id_, quota in quotas.items()
+        ]
 
 
 def record(db: Database, who: str, action: str, detail: str = "") -> None:
-    with db.label_lock:
-        db.insert("labels.audit", [{"time": now(), "who": who, "action": action, "detail": detail}])
+    with one_commit(db) as commit:
+        commit.rows["labels.audit"].append({"time": now(), "who": who, "action": action, "detail": detail})
+
+
+@contextmanager
+def recorded_first(db: Database, who: str, action: str, detail: str) -> Iterator[None]:
+    """Around a change to another file, which cannot share a commit with its entry in the audit log.
+
+    A kill may then leave an entry without its change, but never a change without its entry.
+    """
+    entry = {"time": now(), "who": who, "action": action, "detail": detail}
+    with one_commit(db) as commit:
+        commit.rows["labels.audit"].append(entry)
+    try:
+        yield
+    except BaseException:
+        with db.label_lock, suppress(*STORAGE_FAULTS):  # The first fault is the one to report.
+            db.execute(
+                "DELETE FROM labels.audit WHERE (time, who, action, detail) = ($time, $who, $action, $detail)",
+                entry,
+            )
+        raise
 
 
 def audit_log(db: Database, count: int) -> list[dict[str, Any]]:

@@ -4,10 +4,13 @@ import json
 from typing import Any
 
 from annotator.model.causes import CauseBook
+from annotator.store.commits import one_commit, open_commit
 from annotator.store.database import Database
 
 
 def setting(db: Database, name: str, default: Any = None) -> Any:
+    if (commit := open_commit(db)) and name in commit.settings:
+        return json.loads(commit.settings[name])
     if db.settings is None:
         with db.label_lock, db.transaction():
             db.settings = dict(db.rows("SELECT name, value FROM labels.settings"))
@@ -15,14 +18,8 @@ def setting(db: Database, name: str, default: Any = None) -> Any:
 
 
 def put_setting(db: Database, name: str, value: Any) -> None:
-    setting(db, name)
-    text = json.dumps(value, ensure_ascii=False)
-    with db.label_lock:
-        with db.transaction():
-            db.execute("DELETE FROM labels.settings WHERE name = ?", [name])
-            db.insert("labels.settings", [{"name": name, "value": text}])
-        db.settings = {**(db.settings or {}), name: text}
-        db.generation += 1
+    with one_commit(db) as commit:
+        commit.settings[name] = json.dumps(value, ensure_ascii=False)
 
 
 def cause_book(db: Database) -> CauseBook:

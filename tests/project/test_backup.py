@@ -14,9 +14,8 @@ from tests.support import command, response
 
 
 def test_restore_brings_back_everything(project, team, restored, exported):
-    before = originals(project)
     copy = restored()
-    assert originals(copy) == before
+    assert originals(copy) == originals(project)
     for read in ("users", "guidelines", "progress", "versions", "runs"):
         assert getattr(copy, read)() == getattr(project, read)()
     assert copy.work("r2") == project.work("r2")
