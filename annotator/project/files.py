@@ -15,7 +15,7 @@ from annotator.project.read_write_lock import ReadWriteLock
 from annotator.store.database import STORAGE_FAULTS, Database
 from annotator.store.imports import undo_unfinished_imports
 from annotator.store.mending import given_up_files, reopen_files
-from annotator.store.rewriting import finish_rewrite
+from annotator.store.rewriting import finish_rewrite, holds_deleted_text, rewrite
 from annotator.store.splits import finish_split
 
 WAIT_SECONDS = 120
@@ -79,8 +79,10 @@ class ProjectFiles:
             self.folder.announce(None)
             self.folder.finish_restore()
             self.folder.remove_leftovers()
+            finish_rewrite(self.folder.path)
             self.db = Database(self.folder.path)
-            finish_rewrite(self.db)
+            if holds_deleted_text(self.folder.path):
+                rewrite(self.db, prepare)
             prepare(self.db)
             undo_unfinished_imports(self.db)
             finish_split(self.db)

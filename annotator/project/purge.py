@@ -14,9 +14,10 @@ from annotator.project.intake.earlier_runs import keep_borrowed_text
 from annotator.project.operations import operation
 from annotator.review.loading import load_reviews
 from annotator.store import people, purging
+from annotator.store.database import Database
 from annotator.store.questions import labelled_question_ids
 from annotator.store.restrictions import outlive_purge
-from annotator.store.rewriting import finish_rewrite, promise_rewrite
+from annotator.store.rewriting import rewrite
 from annotator.store.run_keys import keys_of_deleted
 from annotator.store.runs import find_run, list_runs
 
@@ -47,17 +48,7 @@ def purge(
                 "The project holds nothing of {name}.", name=quoted(question or document or person)
             )
         if confirm:
-            promise_rewrite(project.db)
-            alias = f"removed-{secrets.token_hex(3)}"
-            _forget_person(project, person, alias) if person else _delete(project, plan)
-            people.record(
-                project.db,
-                alias if person == project.actor_name else project.actor_name,
-                "deletion",
-                ", ".join(f"{n} {c}" for n, c in counts.items() if c),
-            )
-            finish_rewrite(project.db)
-            prepare(project.db)
+            rewrite(project.db, lambda draft: _carry_out(draft, plan, counts, project.actor_name))
     return counts
 
 
@@ -82,21 +73,30 @@ def _plan(project: ProjectHandle, run: str | None, before: str | None) -> purgin
     return plan
 
 
-def _delete(project: ProjectHandle, plan: purging.Purge) -> None:
-    outlive_purge(project.db, plan.documents, plan.questions)
+def _carry_out(db: Database, plan: purging.Purge, counts: dict[str, int], actor: str) -> None:
+    prepare(db)
+    alias = f"removed-{secrets.token_hex(3)}"
+    if plan.person:
+        _forget_person(db, plan.person, alias)
+    else:
+        _delete(db, plan)
+    detail = ", ".join(f"{name} {count}" for name, count in counts.items() if count)
+    people.record(db, alias if plan.person == actor else actor, "deletion", detail)
+
+
+def _delete(db: Database, plan: purging.Purge) -> None:
+    outlive_purge(db, plan.documents, plan.questions)
     # So that their rows are blanked like any others, and keep their labels' keys.
-    with project.db.transaction():
-        keep_borrowed_text(project.db, set(plan.documents))
-    purging.delete_doomed(project.db, plan)
+    with db.transaction():
+        keep_borrowed_text(db, set(plan.documents))
+    purging.delete_doomed(db, plan)
 
 
-def _forget_person(project: ProjectHandle, name: str, alias: str) -> None:
-    purging.rename_person(project.db, name, alias)
-    people.put_people(
-        project.db, (person for person in people.people(project.db).values() if person.name != name)
-    )
+def _forget_person(db: Database, name: str, alias: str) -> None:
+    purging.rename_person(db, name, alias)
+    people.put_people(db, (person for person in people.people(db).values() if person.name != name))
     renamed = (
         replace(q, reviewers=[alias if r == name else r for r in q.reviewers])
-        for q in people.queues(project.db).values()
+        for q in people.queues(db).values()
     )
-    people.put_queues(project.db, renamed)
+    people.put_queues(db, renamed)

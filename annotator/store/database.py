@@ -86,6 +86,12 @@ class Database:
         self._connection.close()
         shutil.rmtree(self.scratch, ignore_errors=True)
 
+    def forget(self) -> None:
+        """Drops what memory holds of the files: they were replaced, or a commit that failed may be in their log."""
+        self.caches.clear()
+        self.settings = None
+        self.generation += 1
+
     def shed_cache(self) -> None:
         """DuckDB keeps every block that it has read. A query that ran meanwhile could be out of memory."""
         [(held, responses)] = self.rows(

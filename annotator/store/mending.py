@@ -3,7 +3,7 @@
 import duckdb
 
 from annotator.store.database import Database
-from annotator.store.migrate import attach
+from annotator.store.rewriting import attach_again
 
 _PROBES = {"data": "format", "labels": "format", "scores": "state"}
 
@@ -24,8 +24,4 @@ def reopen_files(db: Database) -> None:
     db.close_writer()
     for name in given_up_files(db):
         db.execute(f"DETACH DATABASE IF EXISTS {name}")
-        attach(db.cursor, db.folder / f"{name}.duckdb", name)
-    # A commit may have reached the log and still have been reported as failed.
-    db.caches.clear()
-    db.settings = None
-    db.generation += 1
+    attach_again(db)

@@ -9,7 +9,6 @@ import requests
 from annotator import Project
 from annotator.model.messages import AnnotatorError
 from annotator.model.people import Person
-from annotator.project import purge
 from tests.project.stored_text import PASSAGE, SECRET, holders, note, originals, tables
 from tests.support import chunk, command, full_labels, label, response
 
@@ -112,7 +111,7 @@ def test_purge(project, load, serve, exported, build, is_served):
 
     assert project.purge(**what, confirm=True) == counts
     assert holders(project) == []
-    assert not (project.path / "search").exists()
+    assert is_served or not (project.path / "search").exists()  # An idle server builds a new index.
     assert project.audit_log()[0]["action"] == "deletion"
     assert len(labels) >= 8 and kept() == labels
     assert project.metrics("keep")["metrics"] == scores
@@ -202,14 +201,15 @@ def test_saves_during_a_purge_are_kept(project, load, serve):
     assert holders(project) == []
 
 
-def test_the_next_program_finishes_an_interrupted_purge(project, load, monkeypatch):
-    what, _ = a_question(project, load)
-    monkeypatch.setattr(purge, "finish_rewrite", lambda _: None)
+def test_a_purge_that_the_first_release_left_unfinished_is_finished(project, load):
+    load([response(answer=PASSAGE), response("q2")])
     project.search(SECRET)
-    project.purge(**what, confirm=True)
-    assert holders(project)
-    project.runs()
-    assert holders(project) == []
+    with project:
+        project.db.execute("CHECKPOINT data; DELETE FROM data.responses WHERE question_id = 'q1'")
+    (project.path / "data.v1.backup").write_text(PASSAGE)
+    (project.path / "purge.pending").touch()
+    assert project.runs()[0]["responses"] == 1
+    assert holders(project) == [] and not (project.path / "purge.pending").exists()
 
 
 @pytest.mark.parametrize(
@@ -232,7 +232,7 @@ def test_a_purge_that_makes_no_sense_is_refused(project, load, what, error):
         for confirm in (False, True):
             with pytest.raises(AnnotatorError, match=error):
                 project.purge(**what, confirm=confirm)
-        assert not (project.path / "purge.pending").exists()
+        assert [entry["action"] for entry in project.audit_log()] == ["import"]
 
 
 @pytest.mark.parametrize("is_served", [False, True])
