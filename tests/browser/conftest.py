@@ -1,5 +1,6 @@
-"""One browser tab, at one address, serves most tests, so that Streamlit's scripts are fetched and compiled once."""
+"""The tests share a few browser tabs and one port, so that Streamlit's scripts are fetched and compiled once."""
 
+import itertools
 import os
 import shutil
 from contextlib import ExitStack
@@ -24,7 +25,7 @@ QUIET = [
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
 ]
-USUAL = {"viewport": {"width": 1366, "height": 768}, "locale": "en-US"}
+VIEWPORT = {"width": 1366, "height": 768}
 
 
 @pytest.fixture(scope="session")
@@ -40,18 +41,24 @@ def chromium():
 
 
 @pytest.fixture(scope="session")
-def shared_tab(chromium, tmp_path_factory):
-    # Only a profile on disk keeps compiled scripts.
+def profiles(chromium, tmp_path_factory):
+    """`profiles(number, locale)` is a browser profile. They are on disk, since only those keep compiled scripts."""
     launcher, options = chromium
-    with launcher.launch_persistent_context(
-        tmp_path_factory.mktemp("profile"), **options, **USUAL
-    ) as context:
-        yield context.pages[0]
+    with ExitStack() as running:
+
+        @cache
+        def profile(number, locale):
+            folder = tmp_path_factory.mktemp(f"profile-{number}-")
+            return running.enter_context(
+                launcher.launch_persistent_context(folder, **options, viewport=VIEWPORT, locale=locale)
+            )
+
+        yield profile
 
 
 @pytest.fixture(scope="session")
-def browser(shared_tab):
-    return shared_tab.context.browser
+def browser(profiles):
+    return profiles(0, "en-US").browser
 
 
 @pytest.fixture(scope="session")
@@ -85,21 +92,22 @@ def forget_visit(tab, origin):
 
 
 @pytest.fixture
-def visit(browser, shared_tab):
+def visit(browser, profiles):
     """Opens a link as a new person would. Any script error or request to elsewhere fails the test.
 
-    The first visit gets the shared tab. Later ones get a browser profile of their own, and so does a visit with
-    options. Ask for `own_profile` to close the tab, go offline, set its clock or add a script to it.
+    Ask for `own_profile` to close the tab, go offline, set its clock or add a script. Other options imply it.
     """
-    free_tabs, problems, cleanup = [shared_tab], [], ExitStack()
+    people, problems, cleanup = itertools.count(), [], ExitStack()
 
-    def visit(link, own_profile=False, **options):
+    def visit(link, locale="en-US", color_scheme="light", own_profile=False, **options):
         origin = "/".join(link.split("/")[:3])
-        if free_tabs and not own_profile and USUAL | options == USUAL:
-            page = free_tabs.pop()
-            cleanup.callback(forget_visit, page, origin)
+        if own_profile or options:
+            context = browser.new_context(viewport=VIEWPORT, locale=locale, **options)
+            page = cleanup.enter_context(context).new_page()
         else:
-            page = cleanup.enter_context(browser.new_context(**USUAL | options)).new_page()
+            [page] = profiles(next(people), locale).pages
+            cleanup.callback(forget_visit, page, origin)
+        page.emulate_media(color_scheme=color_scheme)
         own = (origin, "blob:", "data:")
         for event, listener in {
             "pageerror": lambda error: problems.append(error.stack),

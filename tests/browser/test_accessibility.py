@@ -30,9 +30,9 @@ def faults(page):
 
 
 @pytest.mark.parametrize("scheme", ["light", "dark"])
-@pytest.mark.parametrize("language", ["en", "zh"])
+@pytest.mark.parametrize("language", ["en-US", "zh-CN"])
 def test_axe_finds_nothing_serious_on_the_card(axe, demo, serve, visit, language, scheme):
-    server = serve(project=demo(language))
+    server = serve(project=demo(language[:2]))
     page = visit(server.link, locale=language, color_scheme=scheme)
     card = Card(page, server).ready()
     page.evaluate(axe)

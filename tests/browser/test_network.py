@@ -15,9 +15,7 @@ from authlib.oauth2 import OAuth2Request
 from oidc_provider_mock import run_server_in_thread
 from playwright.sync_api import expect
 
-from annotator import Project
 from tests.browser.card import Card, values
-from tests.browser.servers import ForkedServer
 from tests.support import Server, command, free_port, full_labels, response, write_lines
 
 NGINX = """
@@ -193,16 +191,6 @@ def test_company_sign_in(project, load, browser, provider, exported, tmp_path):
             expect(card.question).to_have_count(0)
 
 
-@pytest.fixture(scope="module")
-def server(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("roles")
-    project = Project(folder / "p")
-    project.import_files(write_lines(folder / "base.jsonl", [response(), response("q2")]))
-    project.import_files(write_lines(folder / "labels.jsonl", full_labels(supported=False)))
-    with ForkedServer(project, free_port()) as server:
-        yield server
-
-
 @pytest.mark.parametrize(
     ("role", "theirs", "others"),
     [
@@ -212,9 +200,12 @@ def server(tmp_path_factory):
     ],
     ids=["owner", "reviewer", "viewer"],
 )
-def test_each_role_has_its_own_pages(server, visit, role, theirs, others):
+def test_each_role_has_its_own_pages(project, load, serve, visit, role, theirs, others):
     """tests/server/test_rules.py tries every other address too, without the wait for a browser."""
-    page = visit(server.project.add_user(f"new-{role}", role=role))
+    load([response(), response("q2")])
+    load(full_labels(supported=False), "labels")
+    server = serve()
+    page = visit(project.add_user(f"new-{role}", role=role))
 
     def content(address):
         title = TITLES[address]

@@ -86,7 +86,7 @@ def test_an_idle_tab_overwrites_nothing(project, load, serve, visit, exported):
         card.saved()
     idle.press("?")
     expect(idle.page.get_by_text("A date alone is no evidence.")).to_be_visible()
-    idle.page.close()
+    idle.page.goto("about:blank")
     found = {(line["reviewer"], line["value"], line["guideline"]) for line in exported("labels")}
     assert found == {("r1", "unsupported", 1), ("r2", "contradicted", 1)}
 
