@@ -70,6 +70,7 @@ def test_the_public_methods_are_the_documented_ones():
     last_cells = " ".join(re.findall(r"([^|]*)\|$", table, re.MULTILINE))
     documented = {*re.findall(r"`([a-z_]+)`", last_cells + further), *re.findall(r"project\.(\w+)\(", python)}
     assert {name for name in dir(Project) if not name.startswith("_")} == documented | {"path"}
+    assert [name for name in documented if not getattr(Project, name).__doc__] == []
 
 
 def outline(path):

@@ -14,14 +14,14 @@ from annotator.text.figures import unbacked_figures, without_references
 from annotator.text.numerals import SCALES, SMALL, TENS
 from annotator.text.refusals import reads_like_refusal
 
-# Raise it with any change to a score, here or in what this imports, so that cached suggestions lapse.
+# Raise this whenever a score changes, here or in an imported module, so that cached suggestions expire.
 VERSION = "1"
 
 # The overlap at which each kind's best value is as likely as not. An answer rewords a point more than it
 # rewords its source, and a relevant chunk need not repeat much of the question.
 EVEN = {"support": 0.55, "coverage": 0.45, "evidence": 0.35}
 STEEPNESS = 10
-# What is left of the overlap after each figure that no text holds, and after a negation on one side only.
+# The overlap is multiplied by these: for each figure that no text holds, and for a negation on one side only.
 WRONG_FIGURE, WRONG_SIGN = 0.7, 0.5
 # A statement this close to one sentence is about the same thing, so a difference contradicts it.
 SAME_MATTER = 0.6
@@ -48,7 +48,7 @@ _NUMBER_WORDS = frozenset(stated_terms(" ".join(SMALL | TENS | SCALES)))
 
 
 def guesses(case: Case, wanted: Sequence[Subject]) -> dict[Subject, Guess]:
-    """Leaves out the kinds that it does not offer, and subjects with no text to go by."""
+    """Skips the kinds of label that this suggester does not offer, and subjects with no text to go by."""
     return {subject: guess for subject in wanted if (guess := _guess(case, *subject))}
 
 
@@ -65,13 +65,13 @@ def _guess(case: Case, kind: str, place: int) -> Guess | None:
 
 
 def _support(claim: str, chunks: Sequence[str], question: str) -> Guess:
-    # The key covers the set of texts, so neither their order nor a repeat may move the score.
+    # A label's key ignores the order of the texts and any repeats, so the score must too.
     texts = sorted(set(chunks))
     found = likeliest(claim, texts, context=question)
     overlap, conflicts = _backing(claim, texts, found)
     score = _chance("support", overlap)
     if not conflicts and score < BEST_FROM and _states_nothing(claim):
-        # No claim is no failure, so it should not lead a queue of likely ones.
+        # A sentence that claims nothing is no failure, so its score keeps it from the top of the likely failures.
         return Guess("no_claim", 0.5)
     value = "contradicted" if conflicts else _graded(score, "supported", "unsupported")
     return Guess(value, score, [span._replace(row=chunks.index(texts[span.row])) for span in found])
@@ -115,7 +115,7 @@ def _backing(statement: str, texts: Sequence[str], found: Sequence[Span]) -> tup
     figures = unbacked_figures(statement, texts)
     wanted: Sequence[str] = stated_terms(statement)
     if not figures:
-        # Its numbers are all there, though some may be spelled otherwise.
+        # The texts hold every number of the statement, though some may be spelled another way.
         wanted = [
             term for term in wanted if not _is_number(term) or any(term in passage(t).whole for t in texts)
         ]

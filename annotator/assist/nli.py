@@ -28,7 +28,7 @@ from annotator.text.hashes import digest
 
 # MIT licence, 558 MB, trained on 15 languages that include Chinese and English.
 DEFAULT_MODEL = "MoritzLaurer/mDeBERTa-v3-base-mnli-xnli"
-# Raise it with any change to a score, so that cached suggestions lapse.
+# Raise this whenever a score changes, so that cached suggestions expire.
 RULES = "1"
 
 # These bound the calls to the model, and their length, whatever the length of the texts.
@@ -61,7 +61,7 @@ class Entailment:
         self.version = f"{self._reader.name}:{RULES}.{lexical.VERSION}"
 
     def guesses(self, case: Case, wanted: Sequence[Subject]) -> dict[Subject, Guess]:
-        """Leaves out the kinds that it does not offer."""
+        """Skips the kinds of label that this suggester does not offer."""
         offered = [subject for subject in wanted if subject.kind in OFFERED["nli"]]
         return {
             subject: by_words if by_words.value == "no_claim" else self._guess(case, subject, by_words.score)
@@ -72,7 +72,7 @@ class Entailment:
         kind, place = subject
         if kind == "coverage":
             return Guess(*self._judge(kind, case.points[place], [case.answer], "", overlap)[:2])
-        # The key covers the set of texts, so neither their order nor a repeat may move the score.
+        # A label's key ignores the order of the texts and any repeats, so the score must too.
         texts = sorted(set(case.chunks))
         value, score, found = self._judge(kind, case.claims[place], texts, case.question, overlap)
         return Guess(value, score, [span._replace(row=case.chunks.index(texts[span.row])) for span in found])
@@ -143,7 +143,7 @@ def _clauses(statement: str) -> list[str]:
         if len(terms(stated_words(rest))) >= CLAUSE_TERMS:
             clauses.append(rest)
             rest = ""
-    # The last may be a little shorter: it is where an unsupported detail is often added.
+    # The last clause may be a little shorter, because unsupported details are often added there.
     if clauses and len(terms(stated_words(rest))) < CLAUSE_TERMS - 1:
         clauses[-1] += rest
     else:
@@ -157,7 +157,7 @@ class _Reader:
     """The model itself. Nothing else touches torch or transformers."""
 
     def __init__(self, model: str) -> None:
-        # No usage data, and no request that Hugging Face convert a model's weights. The first is read on import.
+        # Send Hugging Face no usage data and no request to convert weights. Transformers reads these when imported.
         os.environ["HF_HUB_DISABLE_TELEMETRY"] = os.environ["DISABLE_SAFETENSORS_CONVERSION"] = "1"
         try:
             import torch
@@ -178,12 +178,12 @@ class _Reader:
             self._network, loaded = AutoModelForSequenceClassification.from_pretrained(
                 source,
                 trust_remote_code=False,
-                # The other format is a pickle, which can hold code.
+                # The alternative to safetensors is a pickle, which can hold code.
                 use_safetensors=True,
                 dtype=torch.bfloat16 if is_native else torch.float32,
                 output_loading_info=True,
             )
-        # Transformers makes up what is missing, and the scores would be noise.
+        # Transformers fills missing weights with random numbers, so the scores would be noise.
         if loaded["missing_keys"] or len(self._tokenizer) <= len(self._tokenizer.all_special_ids) + 2:
             raise AnnotatorError(
                 "The model {model} lacks some of its weights or its tokenizer. Download or save it again.",
@@ -228,7 +228,7 @@ def _folder(model: str) -> Path | None:
 
 
 def _fingerprint(folder: Path) -> str:
-    """A folder keeps its name when the model in it is trained again."""
+    """Identifies the model in a folder, whose name stays the same when the model is trained again."""
     parts = []
     for path in [folder / "config.json", *sorted(folder.glob("*.safetensors"))]:
         with path.open("rb") as file:

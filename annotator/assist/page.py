@@ -26,9 +26,8 @@ class Page:
                     if (member.source, member.versions[subject.kind], key) not in self._known
                 ]
                 self.counts.update(cached=len(fresh) - len(wanted), asked=len(wanted))
-                self.jobs += [
-                    (each, member, job) for job in (member.jobs(each.case, wanted) if wanted else ())
-                ]
+                if wanted:
+                    self.jobs += [(each, member, job) for job in member.jobs(each.case, wanted)]
 
     def take(self, place: int, guesses: Guesses) -> None:
         """The result of one of `jobs`."""

@@ -10,9 +10,9 @@ from annotator.model.suggestions import Span
 
 # Only the sentences that share most with the statement get a closer look.
 SHORTLIST = 10
-# What a term counts for in the next or previous sentence, which often names the subject.
+# The weight of a term in the next or previous sentence, which often names the subject.
 NEARBY = 0.25
-# What two words in the statement's order count for, beside an average term.
+# The weight of two words in the statement's order, relative to an average term.
 PHRASE = 0.25
 # A heading or a menu entry repeats the words and states less.
 FRAGMENT = 0.75
@@ -75,10 +75,10 @@ def _overlap(
             weight = weights[term] = log(1 + count / len(holders))
             for holder in holders:
                 shared[holder] = shared.get(holder, 0) + weight
-    # One term of many is chance.
+    # If only one of many terms is found, the match is probably chance.
     return (weights, shared) if len(weights) > 1 or len(wanted) <= 8 else ({}, {})
 
 
 def _context_terms(context: str) -> Sequence[str]:
-    """From the question, which opens it, and the words just before the statement."""
+    """The terms at the start of the context (the question) and at its end (just before the statement)."""
     return stated_terms(f"{context[:_CONTEXT_CHARACTERS]} {context[-_CONTEXT_CHARACTERS:]}")

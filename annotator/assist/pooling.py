@@ -27,7 +27,7 @@ def run_all[T](
             taken = place + 1
             tick(place)
     finally:
-        # Calls under way are paid for, so they are waited for.
+        # Calls under way already cost money, so their results are awaited and kept.
         pool.shutdown(cancel_futures=True)
         for place, future in list(enumerate(futures))[taken:]:
             if not future.cancelled() and not future.exception():

@@ -8,6 +8,12 @@ from typing import NamedTuple
 
 from annotator.model.suggestions import OFFERED, Case, Guess, Judge, Subject
 from annotator.text.hashes import digest
+lazy from annotator.assist import lexical
+lazy from annotator.assist.llm import judging
+lazy from annotator.assist.llm.endpoint import Endpoint
+lazy from annotator.assist.llm.rubric import VERSION
+lazy from annotator.assist.llm.usage import Usage, estimate_tokens
+lazy from annotator.assist.nli import Entailment
 
 Guesses = dict[Subject, Guess]
 CALLS_AT_ONCE = 4
@@ -32,7 +38,7 @@ class Suggester:
     source: str
     members: list[Member]
     workers: int = 1
-    # For a panel of judges: their guesses as one, and what they have cost.
+    # For a panel of judges: how their guesses become one, and the tokens and calls used so far.
     combine: Callable[[Sequence[Guess]], Guess] | None = None
     usage: Callable[[], dict[str, int]] = dict
 
@@ -52,24 +58,15 @@ def suggester(
 def _local(source: str, model: str | None) -> Suggester:
     guesses: Callable[[Case, Sequence[Subject]], Guesses]
     if source == "nli":
-        from annotator.assist.nli import Entailment
-
         entailment = Entailment(model)
         version, guesses = entailment.version, entailment.guesses
     else:
-        from annotator.assist import lexical
-
         version, guesses = lexical.VERSION, lexical.guesses
     versions = dict.fromkeys(OFFERED[source], version)
     return Suggester(source, [Member(source, versions, lambda *given: [Job(partial(guesses, *given))])])
 
 
 def _panel(judges: Sequence[Judge], rubric: Mapping[str, str], stack: ExitStack) -> Suggester:
-    from annotator.assist.llm import judging
-    from annotator.assist.llm.endpoint import Endpoint
-    from annotator.assist.llm.rubric import VERSION
-    from annotator.assist.llm.usage import Usage, estimate_tokens
-
     usage = Usage()
 
     def member(judge: Judge) -> Member:

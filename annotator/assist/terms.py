@@ -19,7 +19,7 @@ PREFIX = 6
 
 _CJK_RUN = re.compile(f"([{CJK}]+)")
 _NUMBER = re.compile(r"[0-9０-９](?:[0-9０-９]|,(?=[0-9]{3}(?![0-9])))*+(?:(?:st|nd|rd|th)\b)?")
-# A letter that the analyzer leaves alone. It carries the ends of sentences through a single call.
+# Marks the end of a sentence, so that one call can analyze many. The analyzer leaves this letter alone.
 _END = "ǁ"
 _STEMS = (
     tantivy.TextAnalyzerBuilder(tantivy.Tokenizer.simple())
@@ -73,7 +73,7 @@ def stated_terms(statement: str) -> tuple[str, ...]:
 
 
 def terms(stated: Sequence[str]) -> list[str]:
-    """Those that carry meaning, once each and in order, spelled as a `Passage` holds them."""
+    """The words that carry meaning, once each and in order, spelled as a `Passage` holds them."""
     found: list[str] = []
     for word in stated:
         if _CJK_RUN.match(word):

@@ -4,15 +4,19 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
+lazy from rich import progress
+lazy from rich.console import Console
 
 from annotator.cli.options import AsJson, Folder, LatestRun, Split, project_at
 from annotator.cli.printing import say, say_json, say_table, warn
-
-if TYPE_CHECKING:
-    from annotator.project.suggesting import Progress
+lazy from annotator.formats.decoding import open_text
+lazy from annotator.formats.inputs import InputFile
+lazy from annotator.metrics.wording import estimate_text
+lazy from annotator.project.spending import draft_lines, plan_text, suggestion_lines
+lazy from annotator.project.suggesting import Progress
 
 judges = Typer(
     help="Name the models that may be sent text, and edit their rubric.",
@@ -24,9 +28,6 @@ DryRun = Annotated[bool, Option("--dry-run", help="Only count the work, the call
 
 @contextmanager
 def _progress() -> Iterator[Progress]:
-    from rich import progress
-    from rich.console import Console
-
     console = Console(stderr=True)
     columns = (progress.BarColumn(), progress.MofNCompleteColumn(), progress.TimeRemainingColumn())
     with progress.Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
@@ -61,8 +62,6 @@ def suggest(
     folder: Folder = None,
 ) -> None:
     """Suggest values for a run. Run it again to resume."""
-    from annotator.project.spending import plan_text, suggestion_lines
-
     start = partial(project_at(folder).suggest, run, using=using, model=model, split=split)
     if using == "llm" and not dry_run:
         warn(plan_text(start(dry_run=True)["planned"]))
@@ -83,8 +82,6 @@ def draft(
     folder: Folder = None,
 ) -> None:
     """Have a model draft answer points or questions, for a person to accept."""
-    from annotator.project.spending import draft_lines, plan_text
-
     project = project_at(folder)
     start = (
         partial(project.draft_points, split=split)
@@ -102,8 +99,6 @@ def scorecards(
     run: LatestRun = None, split: Split = None, as_json: AsJson = False, folder: Folder = None
 ) -> None:
     """Score the suggesters and other tools' scores against blind labels."""
-    from annotator.metrics.wording import estimate_text
-
     cards = project_at(folder).scorecards(run, split=split)
     if as_json:
         return say_json(cards)
@@ -162,9 +157,6 @@ def rubric(
     folder: Folder = None,
 ) -> None:
     """Print what the judges are told for one kind of label, or replace it."""
-    from annotator.formats.decoding import open_text
-    from annotator.formats.inputs import InputFile
-
     project = project_at(folder)
     if file:
         with open_text(InputFile(file)) as text:

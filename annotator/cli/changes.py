@@ -2,7 +2,7 @@
 
 import re
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Exit, Option
 
@@ -23,9 +23,8 @@ from annotator.cli.options import (
 )
 from annotator.cli.printing import say, say_json, say_table, some, warn
 from annotator.model.messages import AnnotatorError, quoted
-
-if TYPE_CHECKING:
-    from annotator.metrics.reports import Change, Checked
+lazy from annotator.metrics.reports import Change, Checked
+lazy from annotator.metrics.wording import assistance_columns, change_cells, number_text
 
 Baseline = Annotated[str | None, Option(metavar="BASE", help="Default: the run that was named the baseline.")]
 WithText = Annotated[
@@ -88,8 +87,6 @@ def compare(
 
 
 def _show_changes(changes: dict[str, Change]) -> None:
-    from annotator.metrics.wording import assistance_columns, change_cells
-
     more = assistance_columns(changes.values())
     header = (
         "metric",
@@ -166,8 +163,6 @@ def _code(text: str) -> str:
 
 
 def _markdown(found: Checked) -> str:
-    from annotator.metrics.wording import number_text
-
     against = f" against {_code(found['baseline'])}" if found["baseline"] else ""
     lines = [
         f"### {'✅ Passed' if found['passed'] else '❌ Did not pass'}: {_code(found['run'])}{against}",

@@ -4,16 +4,15 @@ import shutil
 import sys
 import tempfile
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import Annotated, Literal
 
 from typer import Argument, Option
 
 from annotator.cli.options import AsJson, Config, Folder, Split, pairs, project_at
 from annotator.cli.printing import harmless, say, say_json, warn
 from annotator.model.messages import AnnotatorError
-
-if TYPE_CHECKING:
-    from annotator.project.summaries import ImportSummary
+lazy from annotator.formats.writers.files import FORMATS
+lazy from annotator.project.summaries import ImportSummary, summary_lines
 
 
 def import_files(
@@ -67,10 +66,9 @@ def import_files(
 
 
 def show_summary(summary: ImportSummary, quiet: bool = False) -> None:
-    from annotator.project.summaries import summary_lines
-
-    for line in () if quiet else summary_lines(summary):
-        say(line)
+    if not quiet:
+        for line in summary_lines(summary):
+            say(line)
     for note in summary["notes"]:
         warn(note)
 
@@ -101,8 +99,6 @@ def export(
         count = project.export(what, output, run=run, format=format_, split=split, version=version)
         warn(f"Wrote {count} records to {output}.")
         return
-    from annotator.formats.writers.files import FORMATS
-
     if what == "duckdb" or (format_ in FORMATS and not FORMATS[format_].is_text):
         raise AnnotatorError("This export is not text. Name a file for it with -o FILE.")
     with tempfile.TemporaryDirectory() as scratch:

@@ -53,7 +53,7 @@ app.add_typer(team.users, name="user")
 
 def run() -> None:
     os.umask(0o077)
-    # Records are made by the million and form no cycles; the default would scan them again and again.
+    # An import makes millions of objects with no cycles, which the garbage collector would scan again and again.
     gc.set_threshold(700_000, 20, 20)
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):
@@ -63,9 +63,11 @@ def run() -> None:
     except AnnotatorError as error:
         warn(f"Error: {error}")
         sys.exit(2)
-    except OSError as error:  # Such as output that is redirected to a full disk.
+    except OSError as error:  # For example, standard output is redirected to a full disk.
         warn(f"Error: {storage_fault(error)}")
-        os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # Python would try the rest of it again at exit.
+        os.dup2(
+            os.open(os.devnull, os.O_WRONLY), 1
+        )  # Otherwise Python would try to write the rest again at exit.
         sys.exit(2)
     finally:
         gc.freeze()  # Python would otherwise scan every object again before it exits.

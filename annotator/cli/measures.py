@@ -1,6 +1,6 @@
 """Commands that print numbers."""
 
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument
 
@@ -19,9 +19,8 @@ from annotator.cli.options import (
     project_at,
 )
 from annotator.cli.printing import say, say_json, say_table, warn
-
-if TYPE_CHECKING:
-    from annotator.metrics.reports import Estimate
+lazy from annotator.metrics.reports import Estimate
+lazy from annotator.metrics.wording import SAMPLES, assistance_columns, interval_text, value_text
 
 
 def status(
@@ -82,8 +81,6 @@ def metrics(
 
 
 def _show(estimates: dict[str, Estimate]) -> None:
-    from annotator.metrics.wording import SAMPLES, assistance_columns, interval_text, value_text
-
     more = assistance_columns(estimates.values())
     rows = [
         (

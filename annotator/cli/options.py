@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from typer import Argument, Option
 
 from annotator.model.messages import AnnotatorError, quoted
-
-if TYPE_CHECKING:
-    from annotator.project.api import Project
+lazy from annotator.project.api import Project
 
 Folder = Annotated[
     Path | None,
@@ -36,8 +34,6 @@ DEFAULT_KS = "1,3,5,10"
 
 
 def project_at(folder: Path | None) -> Project:
-    from annotator.project.api import Project
-
     return Project(folder)
 
 

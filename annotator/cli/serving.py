@@ -4,6 +4,7 @@ import subprocess
 import sys
 from pathlib import Path
 from typing import Annotated, Any, Literal
+lazy import webbrowser
 
 from typer import Argument, Exit, Option, get_app_dir
 
@@ -11,6 +12,9 @@ from annotator.cli.options import Folder
 from annotator.cli.printing import say, warn
 lazy from annotator.project.demo import demo_project
 lazy from annotator.project.handle import ProjectHandle
+lazy from annotator.server.launch import launch
+lazy from annotator.server.site import LOOPBACK, Site
+lazy from annotator.server.tuning import load_ahead
 
 Port = Annotated[
     int | None, Option(metavar="N", min=1, max=65535, help="Default: the first free one from 8501.")
@@ -50,21 +54,16 @@ def serve(
 
 
 def _import_meanwhile(files: list[Path], folder: Path | None) -> None:
-    """In another process, while this one loads the app. The import's memory ends with it."""
+    """Imports in a child process while this one loads the app. The import's memory is freed when the child exits."""
     options = ["--no-score", *([f"--project={folder}"] if folder else [])]
     command = [sys.executable, "-P", "-m", "annotator", "import", *options, "--", *map(str, files)]
     with subprocess.Popen(command) as importing:
-        from annotator.server.tuning import load_ahead
-
         load_ahead()
     if importing.returncode:
         raise Exit(2)
 
 
 def _start(project: ProjectHandle, no_browser: bool, **where: Any) -> None:
-    from annotator.server.launch import launch
-    from annotator.server.site import LOOPBACK, Site
-
     site = Site(**where)
     if site.host not in LOOPBACK and not site.is_secure:
         warn(
@@ -76,8 +75,6 @@ def _start(project: ProjectHandle, no_browser: bool, **where: Any) -> None:
             f"Project: {project.path}\nSign in with this link, and keep it private:\n\n  {link}\n\nStop with Ctrl+C."
         )
         if not no_browser:
-            import webbrowser
-
             webbrowser.open(link)
 
     launch(project, site, ready)

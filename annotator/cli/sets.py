@@ -38,7 +38,7 @@ def split(
     as_json: AsJson = False,
     folder: Folder = None,
 ) -> None:
-    """Split the questions into dev and holdout. None ever moves."""
+    """Split the questions into dev and holdout. A question never changes its split."""
     sizes = project_at(folder).split(holdout=holdout, seed=seed)
     return say_json(sizes) if as_json else say_table(("split", "questions"), sizes.items())
 

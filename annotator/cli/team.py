@@ -1,4 +1,4 @@
-"""Commands about people, their agreement, and custody of the data."""
+"""Commands about people and their agreement, and backup, restore and purge."""
 
 import sys
 from datetime import date
@@ -9,6 +9,7 @@ from typer import Argument, Exit, Option, Typer, confirm
 
 from annotator.cli.options import AsJson, Folder, Split, project_at
 from annotator.cli.printing import say, say_json, say_table, warn
+lazy from annotator.metrics.wording import alpha_text, number_text
 
 users = Typer(help="Add people, and manage their access.", no_args_is_help=True, rich_markup_mode=None)
 
@@ -77,8 +78,6 @@ def agreement(
     folder: Folder = None,
 ) -> None:
     """Show how far the reviewers agree."""
-    from annotator.metrics.wording import alpha_text, number_text
-
     found = project_at(folder).agreement(run, split=split, models=models)
     if as_json:
         return say_json(found)

@@ -101,7 +101,9 @@ def names_in(cell: str) -> list[str]:
     bare = _BARE_LIST.fullmatch(cell)
     inside = bare[1] if bare else cell
     separator = r"\n" if "\n" in inside and not bare else r"[;，；、|\n]|,(?!\d{3} \D)"
-    if len(_FILE_ENDING.findall(inside)) == 1 and _FILE_ENDING.search(inside[-5:]):  # "Terms, Conditions.pdf"
+    if len(_FILE_ENDING.findall(inside)) == 1 and _FILE_ENDING.search(
+        inside[-5:]
+    ):  # One file, as in "Terms, Conditions.pdf"
         separator = r"[;；|\n]"
     is_numpy = bare and re.fullmatch(r"[\d\s.eE+-]+", inside)
     return [name for part in re.split(r"\s+" if is_numpy else separator, inside) if (name := part.strip())]

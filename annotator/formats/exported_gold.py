@@ -18,7 +18,7 @@ def undo_export(question: Question) -> None:
 
 
 def _keep_texts_of_ids(question: Question) -> None:
-    """Such a text is gold only for as long as its id is listed."""
+    """A chunk's text that came with its id is gold only while that id is listed."""
     texts = [passage for passage in question.evidence if passage.for_id and not passage.point]
     question.evidence = [passage for passage in question.evidence if passage not in texts]
     question.chunk_texts |= {

@@ -115,7 +115,7 @@ class Converter:
                 return found
             is_one_text = (
                 plain(column) in SINGLE_TEXTS or self._tool == "deepeval"
-            )  # which has its own separator
+            )  # DeepEval has its own separator.
             if name in _SPLITTERS and self._table.is_grid and not is_one_text:
                 return _SPLITTERS[name](value)
         elif name == "latency_ms":

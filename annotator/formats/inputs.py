@@ -17,7 +17,7 @@ class InputFile:
     path: Path
     # An upload stays in memory, so that nothing reaches the disk before it is masked.
     data: bytes | None = field(default=None, repr=False)
-    # The folder that it was found in, or the name shared by the files of its glob.
+    # For a file that was not named itself: the folder that held it, or the name shared by its glob's files.
     folder: Path | None = None
     group: str | None = None
 

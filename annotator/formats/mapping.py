@@ -35,7 +35,7 @@ _PASSAGE_FIELDS = ("retrieved.rank",)
 
 @dataclass(frozen=True)
 class ImportOptions:
-    """What the user said about the files. An empty column name leaves a field unread."""
+    """The user's choices for reading the files. An empty column name leaves a field unread."""
 
     kind: Kind | None = None
     columns: Mapping[str, str] = field(default_factory=dict)
@@ -140,11 +140,12 @@ def _guess(table: Table, names: Names, free: list[str]) -> dict[str, str]:
             and re.search("context|chunk|passage|片段|检索|召回|上下文", numbered[1].lower())
         ):
             columns["retrieved"] = f"{numbered[1]}*"
-    for column in free if columns.get("retrieved", "").endswith("*") else ():
-        numbered = NUMBERED.fullmatch(column)
-        meaning = numbered and CHUNK_NAMES.meaning(numbered[1])
-        if numbered and meaning and meaning[0] in ("doc_id", "chunk_id", "score", "title"):
-            columns.setdefault(f"retrieved.{meaning[0]}", f"{numbered[1]}*")
+    if columns.get("retrieved", "").endswith("*"):
+        for column in free:
+            numbered = NUMBERED.fullmatch(column)
+            meaning = numbered and CHUNK_NAMES.meaning(numbered[1])
+            if numbered and meaning and meaning[0] in ("doc_id", "chunk_id", "score", "title"):
+                columns.setdefault(f"retrieved.{meaning[0]}", f"{numbered[1]}*")
     answers = [column for column in free if (names.meaning(column) or [""])[0] == "answer"]
     unsure = [column for column in answers if plain(column) in UNSURE_ANSWERS]
     sure = names.assign([column for column in answers if column not in unsure]).get("answer")

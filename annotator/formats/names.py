@@ -51,9 +51,9 @@ _OF_A_PERSON = re.compile(
 )
 # Either the reference or the generated answer: the other columns decide.
 UNSURE_ANSWERS = ("answer", "答案")
-# Retrieved text beside an answer, and gold in a test set.
+# These mean retrieved text in a file with answers, and gold in a test set.
 UNSURE_CONTEXTS = ("contexts", "context", "documents", "passages", "上下文")
-# These hold one text, however many lines it has.
+# A cell under these headers holds one text, however many lines it has.
 SINGLE_TEXTS = ("context", "retrievedcontext", "groundtruthcontext", "上下文", "检索上下文")
 
 CORPUS_ALIASES = {

@@ -55,9 +55,10 @@ def resolve(table: Table, wanted: str) -> str | None:
 def nested_paths(table: Table, through_lists: bool = True) -> list[str]:
     def walk(value: Any, path: str, room: int) -> Iterator[str]:
         for member in value[:3] if isinstance(value, list) and through_lists else [value]:
-            for name, inner in list(member.items())[:50] if isinstance(member, dict) and room else ():
-                yield f"{path}.{name}"
-                yield from walk(inner, f"{path}.{name}", room - 1)
+            if isinstance(member, dict) and room:
+                for name, inner in list(member.items())[:50]:
+                    yield f"{path}.{name}"
+                    yield from walk(inner, f"{path}.{name}", room - 1)
 
     rows = table.head[:20]
     return list(

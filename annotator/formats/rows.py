@@ -11,7 +11,7 @@ from annotator.formats.inputs import InputFile
 from annotator.model.messages import Message
 
 Kind = Literal["corpus", "questions", "run", "labels"]
-# Later kinds refer to earlier ones.
+# In the order of import, since later kinds refer to earlier ones.
 KINDS: tuple[Kind, ...] = ("corpus", "questions", "run", "labels")
 HEAD_ROWS = 200
 
@@ -27,7 +27,7 @@ class Row:
     run: str | None = None
     # For a file that names its questions only by their order: this row's index, and the number of rows.
     position: tuple[int, int] | None = None
-    # It adds to a known question, and replaces nothing.
+    # The row fills a known question's empty fields, and replaces none.
     fills_gaps: bool = False
 
 

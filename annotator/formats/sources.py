@@ -41,14 +41,14 @@ class Source:
     score_columns: list[str] = field(default_factory=list)
     other_columns: list[str] = field(default_factory=list)
     is_log: bool = False
-    # Real users wrote it, so it is masked.
+    # Real users wrote the text, so personal details in it are masked.
     is_traffic: bool = False
-    # Of a run that is not named after its file.
+    # Set for a run that is not named after its file.
     run_name: str | None = None
 
 
 def read_sources(files: list[InputFile], options: ImportOptions, notes: Notes) -> list[Source]:
-    """In the order in which to take them in. A source with a `problem` cannot be taken in as it is."""
+    """The sources in the order of import. A source with a `problem` cannot be imported as it is."""
     sources = [source for file in files for source in _sources_in(file, options, notes)]
     if any(source.table.file.suffix not in DOCUMENTS for source in sources):
         for source in list(sources):
@@ -151,11 +151,12 @@ def _recognised(table: Table, options: ImportOptions, wanted: set[str]) -> Sourc
         table = unwrapped(table, wanted) if unwrap else table
         if not table.head:
             raise AnnotatorError("{file} holds no records.", file=table.file.name)
-        for shaped in () if options.kind == "corpus" else SHAPED:
-            if shaped.matches(table):
-                return Source(
-                    table, shaped.name, shaped.kind, partial(shaped.read, table), {}, shaped.ids_suffice
-                )
+        if options.kind != "corpus":
+            for shaped in SHAPED:
+                if shaped.matches(table):
+                    return Source(
+                        table, shaped.name, shaped.kind, partial(shaped.read, table), {}, shaped.ids_suffice
+                    )
     if options.kind in (None, "run") and passages.passage_columns(table):
         mapping = passages.mapping_of(table, options)
         return Source(table, passages.NAME, "run", partial(passages.read, table, mapping), mapping.columns)
@@ -211,14 +212,15 @@ def sampled(sources: list[Source], size: int, notes: Notes) -> list[Source]:
     kept: list[tuple[int, int, Row]] = []
     others: dict[int, list[Row]] = {}
     for index, source in enumerate(sources):
-        for row in source.rows() if source.kind == kind else ():
-            if (row.kind or kind) != kind:
-                others.setdefault(index, []).append(row)
-                continue
-            slot = seen if seen < size else generator.randrange(seen + 1)
-            if slot < size:
-                kept[slot : slot + 1] = [(seen, index, row)]
-            seen += 1
+        if source.kind == kind:
+            for row in source.rows():
+                if (row.kind or kind) != kind:
+                    others.setdefault(index, []).append(row)
+                    continue
+                slot = seen if seen < size else generator.randrange(seen + 1)
+                if slot < size:
+                    kept[slot : slot + 1] = [(seen, index, row)]
+                seen += 1
     if seen > size:
         notes.left_out(Message("{count} records", count=seen - size), Message("they are not in the sample."))
     for _, index, row in sorted(kept, key=lambda entry: entry[0]):

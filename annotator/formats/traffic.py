@@ -26,7 +26,7 @@ _KINDS = {
 
 
 def has_feedback(table: Table) -> bool:
-    """Anywhere in the file: most users give none, so the first may come late."""
+    """Whether any row has feedback. Most users give none, so the first may come late in the file."""
     if any(_FEEDBACK.search(plain(name)) for name in (*table.columns, *nested_paths(table))):
         return True
     if len(table.head) < HEAD_ROWS or table.file.suffix not in JSON:
@@ -59,7 +59,7 @@ def masking(rows: Callable[[], Iterator[Row]], counts: Counter[str]) -> Callable
                 raise too_deep().at(row.place)
             fields = masked(row.fields, counts)
             if fields.get("id") != row.fields.get("id"):
-                del fields["id"]  # It named a person, and masked it would no longer be unique.
+                del fields["id"]  # The id held personal details, and would not be unique once masked.
             yield replace(row, fields=fields)
 
     return masked_rows

@@ -34,7 +34,7 @@ def email_credential(email: str) -> str:
 
 
 def identify(project: ProjectHandle, credential: str | None) -> Person | None:
-    """Asked anew on every request, so that revoking takes effect at once."""
+    """The person whom a credential belongs to. Every request asks again, so revoking takes effect at once."""
     generation, known = project.db.caches.get("credentials", (None, {}))
     if generation != project.db.generation:
         generation, everyone = project.db.generation, people.people(project.db).values()
@@ -61,6 +61,7 @@ def set_address(project: ProjectHandle, url: str) -> None:
 
 @operation("reads")
 def users(project: ProjectHandle) -> list[User]:
+    """The project's people, and whether each can sign in."""
     return [
         {
             "name": p.name,
@@ -82,7 +83,7 @@ def add_user(
     groups: Sequence[str] = (),
     email: str | None = None,
 ) -> str:
-    """Returns their sign-in link. Only its hash is kept."""
+    """Adds a person and returns their sign-in link. Only the link's hash is stored."""
     with project.db.label_lock:
         if name != name.strip() or not name:
             raise AnnotatorError("A person's name cannot be empty, or start or end with a space.")
@@ -103,6 +104,7 @@ def change_user(
     groups: Sequence[str] | None = None,
     email: str | None = None,
 ) -> None:
+    """Changes a person's role, groups or e-mail address. What is left as None stays as it is."""
     with project.db.label_lock:
         known = _person(project, name)
         changed = replace(
@@ -113,7 +115,7 @@ def change_user(
 
 @operation("writes", audit=AuditEntry("access", ["name"], same_commit=True))
 def new_link(project: ProjectHandle, name: str = OWNER) -> str:
-    """Earlier links go on working, so that open tabs can save after a restart."""
+    """Returns another sign-in link. Earlier links go on working, so that open tabs can save after a restart."""
     token = secrets.token_urlsafe(32)
     with project.db.label_lock:
         known = _person(project, name)
@@ -123,7 +125,7 @@ def new_link(project: ProjectHandle, name: str = OWNER) -> str:
 
 @operation("writes", audit=AuditEntry("revocation", ["name"], same_commit=True))
 def revoke(project: ProjectHandle, name: str) -> None:
-    """Ends all of their links and their company sign-in. Their labels stay."""
+    """Ends a person's links and their company sign-in. Their labels stay."""
     with project.db.label_lock:
         _put(project, replace(_person(project, name), links=(), email=None))
 

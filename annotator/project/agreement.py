@@ -9,18 +9,17 @@ from annotator.project.operations import operation
 from annotator.store import queue
 from annotator.store.runs import find_run, list_runs
 from annotator.store.scores import vote_patterns, voted_on
+lazy from annotator.metrics.agreement import by_kind, has_pair
 
 
 @operation("reads")
 def agreement(
     project: ProjectHandle, run: str | None = None, *, split: str | None = None, models: bool = False
 ) -> dict[str, Any]:
-    """For each kind of label, with and without those set in bulk: of one run, or of all.
+    """Agreement on each kind of label, with and without the labels set in bulk, in one run or in all.
 
-    It is among people, or with `models` among those whose labels are model-labelled. The two never mix.
+    It is measured among people, or with `models` among model labellers. The two never mix.
     """
-    from annotator.metrics.agreement import by_kind
-
     runs = [find_run(project.db, run)] if run else list_runs(project.db)
     with current_facts(project.db, *runs, only_labelled=True):
         patterns = vote_patterns(project.db, [each.id for each in runs], split, _voters(models))
@@ -38,8 +37,6 @@ def agreement_cases(
     models: bool = False,
 ) -> list[str]:
     """The questions behind one cell of the confusion matrix."""
-    from annotator.metrics.agreement import has_pair
-
     found = find_run(project.db, run)
     with current_facts(project.db, found, only_labelled=True):
         voted = voted_on(project.db, found.id, kind, _voters(models))

@@ -17,10 +17,11 @@ from annotator.store import listing, scores
 from annotator.store.corpus import corpus_version
 from annotator.store.questions import count_questions
 from annotator.store.settings import put_setting, setting
+lazy from annotator.text.duplicates import near_duplicates
 
 MIX_FIELDS = ("type", "category", "source", "difficulty")
 TOLERANCE = 0.05
-# With one question in five changing its result, a paired test at 80% power sees this over the root of n.
+# Divided by √n, the smallest difference that a paired test detects at 80% power, if one result in five changes.
 _DETECTABLE = 2.8 * math.sqrt(0.2)
 
 
@@ -84,8 +85,6 @@ def health_derivation(project: ProjectHandle) -> Derivation:
 
 
 def duplicate_ids(project: ProjectHandle) -> list[str]:
-    from annotator.text.duplicates import near_duplicates
-
     wording = listing.wording_hash(project.db)
     known, ids = project.db.caches.get("duplicates", (None, []))
     if known != wording:

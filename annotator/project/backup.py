@@ -18,7 +18,7 @@ from annotator.store.rewriting import ORIGINALS, copy_out
 
 @operation("writes", audit=AuditEntry("export", ["output"]))
 def backup(project: ProjectHandle, output: str | Path) -> None:
-    """One file with everything that cannot be derived. People can go on labelling; imports wait."""
+    """Writes one file with everything that cannot be derived. People can go on labelling; imports wait."""
     check_writable(Path(output), project.path)
     with tempfile.TemporaryDirectory(dir=project.db.scratch) as folder:
         with project.db.import_lock:
@@ -32,7 +32,7 @@ def backup(project: ProjectHandle, output: str | Path) -> None:
 
 
 def restore(project: ProjectHandle, backup: str | Path) -> None:
-    """Into a folder that holds no project yet. The backup is checked before anything is put there."""
+    """Restores a backup into this project's folder, which must hold no project yet. The backup is checked first."""
     _check_vacant(project)
     folder, is_new = project.folder, not (project.path / "lock").exists() or project.folder.unpacking.exists()
     with storage_faults():
@@ -68,7 +68,7 @@ def _empty(folder: Path) -> None:
 
 
 def _holds_project(project: ProjectHandle) -> bool:
-    """Or a part of one: what is left of a damaged project may be newer than the backup."""
+    """A part of a project counts too, since what is left of a damaged one may be newer than the backup."""
     has_files = any(any(project.path.glob(f"{name}.duckdb*")) for name in (*ORIGINALS, "scores"))
     return has_files or project.folder.unpacked.exists()
 

@@ -18,7 +18,7 @@ def demo_project(language: str, home: Path) -> ProjectHandle:
     source = DEMO_FOLDER / language
     version = digest(*(file.read_text(encoding="utf-8") for file in sorted(source.glob("*.jsonl"))))[:6]
     with ProjectHandle.at(home / f"demo-{language}-{version}") as project:
-        if not baseline(project):  # It is set last.
+        if not baseline(project):  # The baseline is set last, so the demo is unfinished.
             import_files(project, [source / "corpus.jsonl", source / "questions.jsonl"])
             freeze(project, "v1")
             for run in RUNS:

@@ -5,7 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import closing
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypedDict
+from typing import Any, TypedDict
 
 from pydantic_core import to_json
 
@@ -30,9 +30,10 @@ from annotator.review.reviews import Review
 from annotator.store import corpus, labels, listing, people
 from annotator.store.questions import imported_questions, question_ids
 from annotator.text.hashes import digest
-
-if TYPE_CHECKING:
-    from annotator.assist.llm.endpoint import Endpoint
+lazy from annotator.assist.llm import drafting as prompting
+lazy from annotator.assist.llm.endpoint import Endpoint
+lazy from annotator.assist.llm.usage import Usage, estimate_tokens
+lazy from annotator.assist.search import pieces
 
 Line = dict[str, Any]
 
@@ -57,16 +58,14 @@ def draft_points(
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> DraftSummary:
-    """For each question that has a reference answer or gold text, and no points. The first judge writes them."""
-    from annotator.assist.llm.drafting import draft_points, point_messages
-
+    """Has the first judge draft points for each question that has a reference answer or gold text, and no points."""
     judge, (wanting, restricted) = named_judges(project, model)[0], wanting_points(project, split, dry_run)
 
     def draft(endpoint: Endpoint, line: Line) -> Line | None:
-        points = draft_points(endpoint, line["question"], line["sources"])
+        points = prompting.draft_points(endpoint, line["question"], line["sources"])
         return {"id": line["id"], "points": points} if points else None
 
-    prompts = [point_messages(line["question"], line["sources"]) for line in wanting]
+    prompts = [prompting.point_messages(line["question"], line["sources"]) for line in wanting]
     keep = partial(keep_drafted_points, project, judge.source)
     return _drafted(judge, wanting, prompts, draft, keep, restricted, dry_run, progress)
 
@@ -79,13 +78,11 @@ def draft_questions(
     dry_run: bool = False,
     progress: Progress | None = None,
 ) -> DraftSummary:
-    """From a seeded sample of the passages not yet asked about. They wait in the inbox."""
-    from annotator.assist.llm.drafting import draft_question, question_messages
-
+    """Has the first judge draft questions on a seeded sample of unused passages. The drafts wait in the inbox."""
     judge, (passages, restricted) = named_judges(project, model)[0], unasked_passages(project, count, dry_run)
 
     def draft(endpoint: Endpoint, passage: Line) -> Line | None:
-        found = draft_question(endpoint, passage["text"])
+        found = prompting.draft_question(endpoint, passage["text"])
         if not found:
             return None
         return {
@@ -97,7 +94,7 @@ def draft_questions(
             "source": judge.source,
         }
 
-    prompts = [question_messages(passage["text"]) for passage in passages]
+    prompts = [prompting.question_messages(passage["text"]) for passage in passages]
     return _drafted(
         judge,
         passages,
@@ -112,7 +109,7 @@ def draft_questions(
 
 @operation("writes")
 def wanting_points(project: ProjectHandle, split: str | None, dry_run: bool) -> tuple[list[Line], int]:
-    """With how many more are restricted."""
+    """The questions that need points and may be sent to a model, and how many more are restricted."""
     wanting = {
         review.item.question.id: {"question": review.item.question.question, "sources": sources}
         for review in load_reviews(project.db, NO_RUN, question_ids(project.db, split))
@@ -128,9 +125,7 @@ def wanting_points(project: ProjectHandle, split: str | None, dry_run: bool) -> 
 
 @operation("writes")
 def unasked_passages(project: ProjectHandle, count: int, dry_run: bool) -> tuple[list[Line], int]:
-    """With how many documents are restricted."""
-    from annotator.assist.search import pieces
-
+    """A seeded sample of the passages with no drafted question, and how many documents are restricted."""
     if not corpus.corpus_version(project.db):
         raise AnnotatorError("Questions are drafted from the corpus. Import one first.")
     asked, left_out = {question.id for question in imported_questions(project.db)}, set()
@@ -216,9 +211,6 @@ def _drafted(
     dry_run: bool,
     progress: Progress | None,
 ) -> DraftSummary:
-    from annotator.assist.llm.endpoint import Endpoint
-    from annotator.assist.llm.usage import Usage, estimate_tokens
-
     usage, made, saved = Usage(), list[Line](), 0
 
     def save(fewest: int) -> None:

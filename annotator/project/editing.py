@@ -154,6 +154,7 @@ def add_gold(
 def remove_gold(
     project: ProjectHandle, question_id: str, evidence: dict[str, Any], *, reviewer: str = OWNER
 ) -> None:
+    """Takes an entry of `evidence`, and removes it from the question's gold."""
     question_item(project, question_id)
     labels.append(
         project.db,

@@ -112,7 +112,7 @@ class Folder:
                 )
 
     def finish_restore(self) -> None:
-        """The caller holds the lock."""
+        """Moves a checked backup's files into place, if a restore got that far. The caller holds the lock."""
         if self.unpacked.exists():
             for name in ("labels.duckdb", "data.duckdb"):
                 with suppress(FileNotFoundError):  # It was moved before a kill.
@@ -120,7 +120,7 @@ class Folder:
             shutil.rmtree(self.unpacked)
 
     def remove_leftovers(self) -> None:
-        """The copies of the project's text that a killed process left. The caller holds the lock."""
+        """Deletes the copies of the project's text that a killed process left. The caller holds the lock."""
         for note in self.path.glob(f"tmp/**/{_DRAFT_NOTE}"):
             with suppress(OSError, ValueError):  # The draft's disk may be gone by now.
                 if (draft := Path(os.fsdecode(note.read_bytes()))).suffix == ".draft":
@@ -132,7 +132,7 @@ class Folder:
                 shutil.rmtree(folder)
 
     def server(self) -> ServerAddress | None:
-        """It holds only while another process has the lock."""
+        """The address in `server.json`. It can be trusted only while another process has the lock."""
         try:
             return ServerAddress(**json.loads(self._address.read_text(encoding="utf-8")))
         except FileNotFoundError, ValueError, TypeError:  # A power cut can leave anything in it.

@@ -3,6 +3,8 @@
 import json
 from pathlib import Path
 from typing import Any
+lazy import ssl
+lazy from http.client import HTTPConnection, HTTPException, HTTPSConnection
 
 from pydantic_core import to_json
 
@@ -14,9 +16,6 @@ _PATH_ARGUMENTS = ("files", "output")
 
 
 def forward(address: ServerAddress, method: str, arguments: dict[str, Any]) -> Any:
-    import ssl
-    from http.client import HTTPConnection, HTTPException, HTTPSConnection
-
     arguments = {
         name: _absolute(value) if name in _PATH_ARGUMENTS else value for name, value in arguments.items()
     }
@@ -45,5 +44,5 @@ def forward(address: ServerAddress, method: str, arguments: dict[str, Any]) -> A
 
 
 def _absolute(value: Any) -> Any:
-    """The server has another working folder."""
+    """Paths are made absolute, since the server has another working folder."""
     return Path(value).absolute() if isinstance(value, str | Path) else [_absolute(path) for path in value]

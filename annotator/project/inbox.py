@@ -20,6 +20,7 @@ from annotator.store.runs import list_runs
 from annotator.store.settings import setting
 from annotator.store.splits import then_extending_split
 from annotator.text.hashes import number_of
+lazy from annotator.metrics.scoreboard import summarise_scores
 
 Decision = Literal["accepted", "rejected", "candidate"]
 
@@ -56,7 +57,7 @@ def inbox(project: ProjectHandle) -> list[Batch]:
 def next_candidate(
     project: ProjectHandle, batch: str, *, skipped: Sequence[str] = (), among: list[str] | None = None
 ) -> Candidate | None:
-    """With the logged answer and chunks, where there are any."""
+    """The next candidate of a batch, with its logged answer and chunks where it has any."""
     ids = listing.next_group(project.db, batch, list(skipped), among)
     if not ids:
         return None
@@ -92,8 +93,6 @@ def decide_batch(project: ProjectHandle, batch: str, decision: Decision, *, revi
 @operation("reads")
 def spot_check(project: ProjectHandle, batch: str, *, share: float = 0.2) -> SpotCheck:
     """A seeded sample of a batch. A question that was rejected or had to be corrected is an error."""
-    from annotator.metrics.scoreboard import summarise_scores
-
     members = sorted(_members(project, batch), key=lambda member: number_of(f"spot:{member[0]}"))
     drawn = members[: max(1, math.ceil(round(share * len(members), 6)))]
     errors = [

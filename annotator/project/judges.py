@@ -7,18 +7,19 @@ from annotator.model.suggestions import Judge
 from annotator.project.handle import ProjectHandle
 from annotator.project.operations import AuditEntry, operation
 from annotator.store.settings import put_setting, setting
+lazy from annotator.assist.llm.address import check_judge
+lazy from annotator.assist.llm.rubric import RUBRIC
 
 
 @operation("reads")
 def judges(project: ProjectHandle) -> list[dict[str, str | None]]:
+    """The models that may be sent text."""
     return list(setting(project.db, "judges", []))
 
 
 @operation("writes", audit=AuditEntry("access", ["model"], same_commit=True))
 def add_judge(project: ProjectHandle, model: str, url: str, *, key_variable: str | None = None) -> None:
     """Lets `suggest` and the drafts send text to this address. The key stays in the environment."""
-    from annotator.assist.llm.address import check_judge
-
     judge = Judge(model.strip(), url.strip(), (key_variable or "").strip() or None)
     if not judge.model:
         raise AnnotatorError("A judge needs the name of its model.")
@@ -29,6 +30,7 @@ def add_judge(project: ProjectHandle, model: str, url: str, *, key_variable: str
 
 @operation("writes")
 def remove_judge(project: ProjectHandle, model: str) -> None:
+    """Sends no more text to this model. Its suggestions stay."""
     known = judges(project)
     if all(judge["model"] != model for judge in known):
         raise AnnotatorError("There is no judge named {name}.", name=quoted(model))
@@ -36,7 +38,7 @@ def remove_judge(project: ProjectHandle, model: str) -> None:
 
 
 def named_judges(project: ProjectHandle, model: str | None = None) -> list[Judge]:
-    """All of them, or only `model`."""
+    """All of the project's judges, or only `model`."""
     named = [Judge(**known) for known in judges(project)]  # type: ignore[arg-type]
     if not named:
         raise AnnotatorError(
@@ -50,14 +52,12 @@ def named_judges(project: ProjectHandle, model: str | None = None) -> list[Judge
 @operation("reads")
 def rubric(project: ProjectHandle) -> dict[str, str]:
     """What the judges are told, for each kind of label."""
-    from annotator.assist.llm.rubric import RUBRIC
-
     return RUBRIC | dict(setting(project.db, "rubric", {}))
 
 
 @operation("writes")
 def set_rubric(project: ProjectHandle, kind: str, text: str) -> None:
-    """Empty text brings back the built-in wording. That kind is judged again at the next `suggest`."""
+    """Replaces one kind's rubric, so the next `suggest` judges that kind again. Empty text restores the default."""
     if kind not in rubric(project):
         raise AnnotatorError(
             "field kind: {kind} is not one of {kinds}.", kind=quoted(kind), kinds=", ".join(rubric(project))
@@ -73,5 +73,5 @@ def shows_verdicts(project: ProjectHandle) -> bool:
 
 @operation("writes")
 def show_verdicts(project: ProjectHandle, shown: bool) -> None:
-    """Whether the card shows suggested values. Labels made beside one record that."""
+    """Sets whether the card shows suggested values. A label made beside a suggestion records that it was shown."""
     put_setting(project.db, "show verdicts", shown)

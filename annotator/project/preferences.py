@@ -18,6 +18,7 @@ from annotator.store.items import load_items
 from annotator.store.runs import find_run
 from annotator.text.forms import fold
 from annotator.text.hashes import number_of
+lazy from annotator.metrics.scoreboard import summarise_scores
 
 _OPPOSITE = {"better": "worse", "worse": "better", "tie": "tie"}
 
@@ -90,8 +91,7 @@ def prefer(
 
 @operation("reads", roles=["viewer"])
 def preference(project: ProjectHandle, base: str, new: str) -> Preference:
-    from annotator.metrics.scoreboard import summarise_scores
-
+    """How often reviewers, choosing blind, preferred the new run's answer to the base run's."""
     first, second = find_run(project.db, base), find_run(project.db, new)
     ids = sorted(labels.with_preference(project.db, None, [first.key, second.key]))
     choices = {id_: _OPPOSITE[value] for id_, value in _choices(project, first, second, ids)} | dict(

@@ -29,7 +29,7 @@ class ReviewerProgress(TypedDict):
 
 class TaskProgress(TypedDict):
     task: str
-    # Reviews, so an item that two people see counts twice.
+    # These count reviews, so an item that two people see counts twice.
     finished: int
     total: int
     minutes_left: float | None
@@ -40,7 +40,7 @@ class TaskProgress(TypedDict):
 def progress(
     project: ProjectHandle, reviewer: str | None = None, *, only_queues: bool = False
 ) -> list[TaskProgress]:
-    """Of each queue, and of each run outside one. A reviewer gets only their own."""
+    """How far each open queue and each run has got, by reviewer. A reviewer gets only their own figures."""
     reviewer = reviewer if project.is_owner else project.actor_name
     queues = {QUEUE + name: each for name, each in people.queues(project.db).items() if not each.is_closed}
     runs = {run.key: run.name for run in list_runs(project.db)}

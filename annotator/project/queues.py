@@ -33,10 +33,10 @@ def add_queue(
     checks: int = 0,
     redo_old: bool = False,
 ) -> int:
-    """`overlap` people see `share` of the items, and one sees each of the rest. Returns the number of items.
+    """Shares a run out: `overlap` people see `share` of the items, and one sees each of the rest.
 
     Everyone gets `checks` items that are already settled. `redo_old` queues only what these people labelled
-    under older guidelines.
+    under older guidelines. Returns the number of items.
     """
     choice = choice or queue.Filter()
     found, known, reviewers = (
@@ -107,6 +107,7 @@ def _settle(project: ProjectHandle, run: Run, ids: list[str], count: int) -> lis
 
 @operation("writes")
 def close_queue(project: ProjectHandle, name: str) -> None:
+    """Hands out no more of the queue's items. Its labels stay."""
     with project.db.label_lock:
         known = people.queues(project.db)
         if name not in known:

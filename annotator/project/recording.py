@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 
 from pydantic_core import to_jsonable_python
+lazy from rich.console import Console
+lazy from rich.progress import track
 
 from annotator.formats.names import ITEM_NAMES
 from annotator.formats.records import RESPONSE_FIELDS, response_in, response_of
@@ -45,9 +47,6 @@ def record(
     It returns the answer, `(answer, chunks)`, or a dict shaped like a run's line. An exception is kept as that
     question's result. After an interruption, the same call goes on where it stopped.
     """
-    from rich.console import Console
-    from rich.progress import track
-
     check_run_name(name, [run["name"] for run in runs(project)])
     questions, config = questions_to_ask(project, split), to_jsonable_python(config or {})
     # Another configuration is another recording, so it never resumes this one.
@@ -79,7 +78,7 @@ def record(
 
 @operation("writes")
 def questions_to_ask(project: ProjectHandle, split: str | None) -> list[Fields]:
-    """They leave the project, so the audit log lists this among the exports."""
+    """The questions go to the team's own code, so the audit log lists this among the exports."""
     lines = map(gold_line, load_reviews(project.db, NO_RUN, question_ids(project.db, split)))
     questions = [{name: line.get(name, []) for name in ("id", "question", "history")} for line in lines]
     if not questions:

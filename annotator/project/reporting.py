@@ -4,6 +4,8 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
+lazy from jinja2 import Environment, FileSystemLoader, StrictUndefined
+
 from annotator.metrics.registry import all_metrics
 from annotator.metrics.wording import SAMPLES, change_cells, interval_text, number_text, value_text
 from annotator.model.causes import CUSTOM, CauseBook
@@ -30,9 +32,7 @@ def report(
     split: str | None = None,
     with_text: bool = False,
 ) -> None:
-    """Without `with_text` it holds numbers and ids only: no question, note, slice value or setting."""
-    from jinja2 import Environment, FileSystemLoader, StrictUndefined
-
+    """Writes an HTML report. Without `with_text` it has only numbers and ids: no question, note, slice or setting."""
     check_writable(Path(output), project.path)
     numbers = metrics(project, run, k=[5], split=split)
     name, baseline = numbers["run"], baseline or runs.baseline(project)

@@ -23,8 +23,9 @@ from annotator.store.corpus import source_details
 from annotator.store.items import load_items
 from annotator.store.runs import find_run, list_runs, usual_last
 from annotator.store.suggestions import current_suggestions
+lazy from annotator.assist.pointers import likeliest
 
-# Few, since nobody else can have an item while it is in someone's hand.
+# How many of a queue's items one card holds at once. Few, since nobody else can take a held item.
 MOST_IN_HAND = 3
 
 
@@ -91,8 +92,9 @@ def _cards(project: ProjectHandle, task: Task, ids: Sequence[str], is_refresh: b
             show_suggestions(card, suggested)
     if task.is_adjudication:
         return list(map(for_adjudication, cards, reviews, strict=False))
-    for card in cards if task.queue and task.queue.hide_run else ():
-        hide_run_names(card)
+    if task.queue and task.queue.hide_run:
+        for card in cards:
+            hide_run_names(card)
     return cards
 
 
@@ -126,8 +128,6 @@ def upcoming(
 @operation("reads", roles=["reviewer"])
 def pointers(project: ProjectHandle, run: str, reviewer: str, ids: Sequence[str]) -> dict[str, Pointers]:
     """Where to look: in the chunks for each claim, and in the claims for each answer point."""
-    from annotator.assist.pointers import likeliest
-
     task, found = find_task(project, run, reviewer), dict[str, Pointers]()
     for item in load_items(project.db, task.run, _claim(project, task, list(ids)) if task.queue else ids):
         case, claims = case_of(item), []

@@ -14,7 +14,7 @@ from annotator.store.versions import versions_answered
 
 @operation("reads", roles=["viewer"])
 def runs(project: ProjectHandle) -> list[RunStatus]:
-    """Oldest first."""
+    """The runs, oldest first."""
     counts, answered = stored.response_counts(project.db), versions_answered(project.db)
     return [
         {
@@ -43,12 +43,13 @@ def permanent_name(project: ProjectHandle, run: str) -> str:
 
 @operation("writes")
 def set_baseline(project: ProjectHandle, run: str) -> None:
+    """Makes this the run that others are compared with."""
     put_setting(project.db, "baseline", stored.find_run(project.db, run).key)
 
 
 @operation("writes")
 def configure_run(project: ProjectHandle, run: str, config: dict[str, Any]) -> None:
-    """Replaces its configuration."""
+    """Replaces a run's configuration."""
     with importing(project.db, [], dry_run=False) as current:
         stored.set_config(project.db, stored.find_run(project.db, run).id, config)
         current.changed = current.affects_all = True
@@ -56,6 +57,7 @@ def configure_run(project: ProjectHandle, run: str, config: dict[str, Any]) -> N
 
 @operation("writes")
 def rename_run(project: ProjectHandle, run: str, name: str) -> None:
+    """Gives a run another name. Its labels, queues and open cards follow it."""
     with importing(project.db, [], dry_run=False) as current:
         check_run_name(name, [known.name for known in stored.list_runs(project.db)])
         stored.rename_run(project.db, stored.find_run(project.db, run).id, name)
@@ -64,7 +66,7 @@ def rename_run(project: ProjectHandle, run: str, name: str) -> None:
 
 @operation("writes", audit=AuditEntry("deletion", ["run"]))
 def delete_run(project: ProjectHandle, run: str) -> None:
-    """Its labels stay, and apply wherever the same text appears again."""
+    """Deletes a run's responses. Its labels stay, and apply wherever the same text appears again."""
     with importing(project.db, [], dry_run=False) as current:
         stored.delete_run(project.db, stored.find_run(project.db, run).id)
         current.changed = current.affects_all = True

@@ -38,7 +38,7 @@ class _Tab:
     def __init__(self) -> None:
         self.lock = threading.Lock()
         self.receipt: labels.Receipt | None = None
-        # What it last worked on, good for as long as the project's generation stays the same.
+        # What the tab last worked on, valid until the project's generation changes.
         self.generation = -1
         self.tasks: dict[str, Task] = {}
         self.items: dict[tuple[str, str], Item] = {}
@@ -116,7 +116,7 @@ def _rows(
 ) -> list[labels.Event]:
     place = task.run.key, event.id
     if isinstance(event, Acted):
-        # Read while the reviewer reads, so that their first label does not wait for it.
+        # Load the item while the reviewer reads it, so that their first label is saved without delay.
         if event.type == "open" and is_last and (opened := _load(project, task, event.id)):
             items.pop(place, None)
             items[place] = opened

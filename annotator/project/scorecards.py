@@ -20,8 +20,9 @@ from annotator.store.questions import labelled_question_ids
 from annotator.store.queue import Filter, matching_ids
 from annotator.store.runs import find_run
 from annotator.store.suggestions import current_suggestions, has_suggestions
+lazy from annotator.metrics.scorecard import Pair, counterpart, scorecard, tool_pairs
 
-# The first in the seeded order. More would only narrow intervals that are already tight.
+# A scorecard uses this many items, the first in the seeded order. More would barely narrow its intervals.
 MOST_ITEMS = 1000
 
 
@@ -29,9 +30,7 @@ MOST_ITEMS = 1000
 def scorecards(
     project: ProjectHandle, run: str | None = None, *, split: str | None = None
 ) -> list[Scorecard]:
-    """A label made while a suggestion was shown gives way to its reviewer's earlier, blind one."""
-    from annotator.metrics.scorecard import Pair, counterpart, scorecard, tool_pairs
-
+    """Scores suggesters and imported scores against the labels that were made with no suggestion shown."""
     found, metrics = find_run(project.db, run), all_metrics()
     with current_facts(project.db, found):
         of_tools = scores.tool_scores(project.db, found.id, split)
@@ -47,19 +46,20 @@ def scorecards(
             with suppress(Unsettled):
                 if (score := metrics[name].score) and (value := score(review)) is not None:
                     values[id_] = value
-        for (kind, place), key in subjects_of(review.item, SUGGESTED_KINDS) if suggested else ():
-            own = if_settled(correctness, review) if kind == "correctness" else review.value(kind, place)
-            if own and own != "no_claim":
-                targets = review.item.targets(kind)
-                for each in distinct(suggested.get(key, {})):
-                    case: Differing = {
-                        "id": id_,
-                        "target": targets[place] if targets else None,
-                        "label": own,
-                        "suggested": each.value,
-                    }
-                    is_best = own == VALUES[kind][0]
-                    pairs[each.source, kind][key] = Pair(each.score, is_best, each.value == own, case)
+        if suggested:
+            for (kind, place), key in subjects_of(review.item, SUGGESTED_KINDS):
+                own = if_settled(correctness, review) if kind == "correctness" else review.value(kind, place)
+                if own and own != "no_claim":
+                    targets = review.item.targets(kind)
+                    for each in distinct(suggested.get(key, {})):
+                        case: Differing = {
+                            "id": id_,
+                            "target": targets[place] if targets else None,
+                            "label": own,
+                            "suggested": each.value,
+                        }
+                        is_best = own == VALUES[kind][0]
+                        pairs[each.source, kind][key] = Pair(each.score, is_best, each.value == own, case)
     return [
         *(scorecard(*names, [*pairs[names].values()]) for names in sorted(pairs)),
         *(

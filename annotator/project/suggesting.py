@@ -122,7 +122,7 @@ def _work_through(
 
 @contextmanager
 def sendable(project: ProjectHandle, leaves: bool = True) -> Iterator[Hidden]:
-    """Inside, queries find only what someone in no access group may see."""
+    """Inside this block, queries find only unrestricted text, which is all that may be sent to a model."""
     hidden = hidden_from(project.db, ()) if leaves else Hidden()
     with hiding(project.db, hidden):
         yield hidden
@@ -144,7 +144,7 @@ def suggestion_scope(
 
 @operation("writes")
 def begin_suggesting(project: ProjectHandle, run: str, source: str, ids: Sequence[str]) -> None:
-    """Predictions of two versions must not mix: the random sample would have the new ones alone."""
+    """Drops earlier predictions. After an interrupted job, the random sample would have newer ones than the rest."""
     if source == "llm":
         people.record(project.db, project.actor_name, "sending", run)
     suggestions.forget_predictions(project.db, find_run(project.db, run).id, source, ids)

@@ -111,6 +111,7 @@ def causes(project: ProjectHandle) -> list[dict[str, str]]:
 
 @operation("writes")
 def add_cause(project: ProjectHandle, name: str, stage: str = "generation") -> str:
+    """Adds a cause of failure to the team's list, and returns its id."""
     book, id_ = _book_for(project, name), CUSTOM + name.strip()
     if stage not in {cause.stage for cause in CauseBook().listed()}:
         raise AnnotatorError("A stage is knowledge, retrieval, generation or test set.")
@@ -123,6 +124,7 @@ def add_cause(project: ProjectHandle, name: str, stage: str = "generation") -> s
 
 @operation("writes")
 def rename_cause(project: ProjectHandle, cause: str, name: str) -> None:
+    """Gives the cause with this id another name. Its labels stay."""
     book = _book_for(project, name, cause)
     book.names[cause] = name.strip()
     put_setting(project.db, "causes", asdict(book))
@@ -130,6 +132,7 @@ def rename_cause(project: ProjectHandle, cause: str, name: str) -> None:
 
 @operation("writes")
 def merge_causes(project: ProjectHandle, cause: str, into: str) -> None:
+    """From now on, the labels of one cause count for the other. Both are given by id."""
     book = _book_for(project, None, cause, into)
     if cause != into:
         book.merged[cause] = into

@@ -6,7 +6,7 @@ from annotator.project.handle import ProjectHandle
 from annotator.project.operations import operation
 from annotator.store.runs import list_runs
 
-# A reviewer may have to wait for one to end.
+# Rows derived at a time. A reviewer's request may have to wait for one portion to end.
 SMALL_PORTION = 1000
 
 

@@ -23,6 +23,7 @@ class Difference(TypedDict):
 
 @operation("reads")
 def versions(project: ProjectHandle) -> list[Version]:
+    """The frozen versions of the question set, oldest first."""
     return list_versions(project.db)
 
 
@@ -38,7 +39,7 @@ def freeze(project: ProjectHandle, name: str) -> Version:
 
 @operation("reads")
 def diff(project: ProjectHandle, old: str, new: str | None = None) -> Difference:
-    """From one version to another, or to the set as it is now."""
+    """What changed from one version of the question set to another, or to the set as it is now."""
     before = {line["id"]: line for line in set_lines(project, old)}
     found: Difference = {"added": {}, "removed": {}, "changed": {}}
     for line in set_lines(project, new):

@@ -56,7 +56,7 @@ def importing(db: Database, files: list[str], dry_run: bool) -> Iterator[Import]
 
 
 def undo_unfinished_imports(db: Database) -> None:
-    """Leaves it to an import that is running in another thread, whose labels may be about to count."""
+    """Removes labels whose import never committed. Does nothing while another thread is importing."""
     unfinished = (
         "FROM labels.label_history WHERE import_id NOT IN (SELECT id FROM data.imports) AND import_id > ''"
     )

@@ -51,7 +51,7 @@ def current_where(condition: str) -> str:
 
 
 def labelled_keys(db: Database, ids: Sequence[str] | None = None) -> set[str]:
-    """Of all questions, or of these."""
+    """The keys of the questions that have labels: among all questions, or among `ids`."""
     among = (
         "" if ids is None else f"WHERE question_key IN (SELECT key FROM all_questions WHERE id IN {listed()})"
     )

@@ -10,7 +10,7 @@ from annotator.store.database import Database, json_list, listed
 @dataclass(frozen=True)
 class Selection:
     words: str = ""
-    # None is any.
+    # None matches every status.
     status: str | None = "accepted"
     split: str | None = None
     field: str | None = None
@@ -94,7 +94,7 @@ def batch_members(db: Database, batch: str) -> list[tuple[str, str, bool]]:
 
 
 def texts_by_id(db: Database, batch: str | None = None) -> dict[str, str]:
-    """Of a batch, or of the accepted questions."""
+    """The text of each question in a batch, or of each accepted question."""
     where = "batch = ?" if batch else "status = ?"
     return dict(
         db.rows(

@@ -20,7 +20,7 @@ def given_up_files(db: Database) -> list[str]:
 
 
 def reopen_files(db: Database) -> None:
-    """Nobody else may be using them."""
+    """Nobody else may be using the files."""
     db.close_writer()
     for name in given_up_files(db):
         db.execute(f"DETACH DATABASE IF EXISTS {name}")

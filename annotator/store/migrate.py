@@ -12,7 +12,7 @@ MIGRATIONS = Path(__file__).parent / "migrations"
 
 def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None:
     literal = str(path).replace("'", "''")
-    # A query gives each group of rows to one core.
+    # DuckDB scans each row group on one core, so small groups let a query on the scores use several.
     connection.execute(f"ATTACH '{literal}' AS {name}" + " (ROW_GROUP_SIZE 16384)" * (name == "scores"))
     path.chmod(0o600)
 
@@ -27,7 +27,7 @@ def attach_or_create(connection: duckdb.DuckDBPyConnection, path: Path, name: st
 
 
 def attach_current(connection: duckdb.DuckDBPyConnection, folder: Path, name: str) -> None:
-    """The data file comes first."""
+    """Attaches a file, and migrates it if need be. The data file must be attached first."""
     path, steps = folder / f"{name}.duckdb", sorted((MIGRATIONS / name).glob("*.sql"))
     version = 0
     if path.exists():
@@ -62,7 +62,7 @@ def _attach_unless_newer(connection: duckdb.DuckDBPyConnection, path: Path, name
 
 
 def _is_lost(connection: duckdb.DuckDBPyConnection, path: Path) -> bool:
-    """An empty file in its place would hide the loss, and imported labels would go with their imports."""
+    """Whether a missing file once existed. Creating it anew would hide the loss, and drop imported labels."""
     if path.stem == "data":
         return path.with_stem("labels").exists()
     return bool(connection.execute("FROM data.imports LIMIT 1").fetchall())
@@ -73,7 +73,7 @@ def _migrate(connection: duckdb.DuckDBPyConnection, path: Path, version: int, st
     draft = path.parent / "tmp" / path.name
     if version:
         shutil.copy(path, draft)
-        draft.replace(path.with_suffix(f".v{version}.backup"))  # so that a backup is never a part of one
+        draft.replace(path.with_suffix(f".v{version}.backup"))  # Renamed into place, so never partial.
         shutil.copy(path, draft)
     attach(connection, draft, "draft")
     script = "\n".join(step.read_text(encoding="utf-8") for step in steps[version:])

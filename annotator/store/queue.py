@@ -94,7 +94,7 @@ def _ordering(worklist: Worklist) -> str:
 
 
 def upcoming(db: Database, worklist: Worklist, passed: list[str], count: int) -> list[str]:
-    """The first that match, apart from those already `passed`."""
+    """The next `count` questions of the worklist, apart from those already `passed`."""
     unfinished = f"AND NOT ({_finished(worklist)})" if worklist.choice.show == "open" else ""
     more = f"""{unfinished} AND question_id NOT IN {listed("$passed")}
         ORDER BY {_ordering(worklist)} LIMIT {max(0, count):d}"""
@@ -102,7 +102,7 @@ def upcoming(db: Database, worklist: Worklist, passed: list[str], count: int) ->
 
 
 def progress(db: Database, worklist: Worklist) -> tuple[int, int]:
-    """How many of those that match are finished, and how many there are."""
+    """How many of the worklist's questions are finished, and how many it has."""
     [(finished, count)] = _query(db, f"count(*) FILTER ({_finished(worklist)}), count(*)", worklist)
     return finished, count
 
@@ -146,7 +146,7 @@ def quotas(db: Database, run: Run, queue: Queue | None, ids: list[str] | None = 
 def find_questions(
     db: Database, run: Run, words: str, queue: Queue | None, count: int = 12
 ) -> list[tuple[str, str]]:
-    """By id or by a piece of the text. An exact id comes first."""
+    """Finds questions by their id or by a piece of their text. An exact id comes first."""
     return db.rows(
         f"""SELECT question_id, question ->> 'question' AS text FROM current_responses
         WHERE run_id = $run AND (contains(lower(question_id), $words) OR contains(lower(text), $words))

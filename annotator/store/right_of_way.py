@@ -7,7 +7,7 @@ from contextlib import contextmanager
 
 
 class RightOfWay:
-    """Python runs one thread at a time, and a save would wait for bulk work again after each of its queries."""
+    """Bulk work pauses during a save, which would otherwise wait for the interpreter lock after each query."""
 
     LONGEST_PAUSE, SHORTEST_TURN = 0.04, 0.005
 
@@ -29,7 +29,7 @@ class RightOfWay:
                     self._changed.notify_all()
 
     def give(self) -> None:
-        """Pauses while someone has it, but never so long that the bulk work starves."""
+        """Called by bulk work. Pauses while a save runs, but never so long that the bulk work starves."""
         if self._takers and time.monotonic() > self._next_pause:
             with self._changed:
                 if not self._changed.wait_for(lambda: not self._takers, self.LONGEST_PAUSE):

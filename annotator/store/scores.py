@@ -158,7 +158,7 @@ def ids_by(db: Database, run_id: int, expression: str, split: str | None = None)
 
 
 def tally(db: Database, run_id: int, expression: str, split: str | None = None) -> dict[str, int]:
-    """Of an expression that rests on labels."""
+    """How many questions have each value of an expression. Questions without labels are skipped."""
     rows, parameters = _of_run(db, run_id, split)
     sql = f"""SELECT name, count(*) FROM (SELECT {expression} AS name {rows} AND NOT untouched)
         WHERE name IS NOT NULL GROUP BY name ORDER BY count(*) DESC, name"""
@@ -194,9 +194,9 @@ def tool_scores(db: Database, run_id: int, split: str | None = None) -> dict[str
 
 
 def vote_patterns(db: Database, run_ids: list[int], split: str | None, voters: str) -> list[Any]:
-    """Judgements by their kind and votes, each as a number for its question.
+    """For each kind and pattern of votes, a hash of the question of each judgement that has it.
 
-    One that applies in several runs counts once.
+    A judgement that applies in several runs counts once.
     """
     check_split(db, split)
     sql = """SELECT kind, pattern, list(asked) FROM (

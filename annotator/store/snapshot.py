@@ -36,7 +36,7 @@ _TABLES = {
 
 
 def write_snapshot(db: Database, output: Path) -> int:
-    """Into a new file. Returns the number of labels in it."""
+    """Writes a new file, and returns the number of labels in it."""
     name = f"snapshot_{uuid.uuid4().hex}"
     attach(db.cursor, output, name)
     try:

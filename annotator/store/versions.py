@@ -19,7 +19,7 @@ class Version(TypedDict):
 
 
 def asked_hash(db: Database) -> str:
-    """Of which questions the set holds, whatever their gold."""
+    """A hash of which questions the set holds, whatever their gold."""
     sql = "SELECT coalesce(lower(hex(bit_xor(md5_number_lower(id || key)))), '0') FROM current_questions"
     return str(db.value(sql))
 

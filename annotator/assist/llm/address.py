@@ -10,13 +10,13 @@ from annotator.model.suggestions import Judge
 
 
 def check_judge(judge: Judge) -> None:
-    """No message repeats what was given, since it may be a key pasted in the wrong place."""
+    """No error message quotes the judge's settings, since one may be an API key pasted in the wrong place."""
     if not judge.model.strip() or not _is_plain(judge.url):
         raise AnnotatorError(
             "A judge needs a model's name and an http or https address with no user, password or query, "
             "such as http://localhost:11434/v1."
         )
-    # The ending keeps a project's settings from sending some other secret to an address of their choice.
+    # The name must end in API_KEY, or a project's settings could send any secret in the environment to any address.
     if judge.key_variable is not None and not re.fullmatch(
         r"([A-Za-z_]\w*)?API_KEY", judge.key_variable, re.ASCII
     ):
@@ -30,7 +30,7 @@ def key_of(judge: Judge) -> str:
     if judge.key_variable is None:
         return ""
     key = os.environ.get(judge.key_variable, "").strip()
-    # The HTTP library would quote any other value in its complaint.
+    # The HTTP library would refuse any other value, and quote the key in its error.
     if not re.fullmatch(r"[!-~]+", key):
         raise AnnotatorError(
             "The environment variable {name} is not set, or holds something other than a key.",

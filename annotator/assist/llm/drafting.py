@@ -28,7 +28,7 @@ _QUOTE = "quote is the one piece of the passage that holds the answer, copied ch
 _POINTS_SCHEMA = object_of(points=list_of(TEXT, 1, 6))
 _QUESTION_SCHEMA = object_of(quote=TEXT, question=TEXT, answer=TEXT, points=list_of(TEXT, 1, 6))
 
-# Narrow on purpose: "the document retention policy" and "文中心" are ordinary wording.
+# Matches few phrases on purpose: "the document retention policy" and "文中心" are ordinary wording.
 _LEANS_ON_PASSAGE = re.compile(
     r"\b(?:the|this|that|given|provided|above)\s+(?:passage|excerpt|snippet)\b(?!\s+of\b)"
     r"|\b(?:according to|based on|in|from|per|does)\s+(?:the|this)\s+(?:(?:given|provided|above)\s+)?"

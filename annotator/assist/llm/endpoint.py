@@ -6,6 +6,7 @@ from threading import Event, Lock
 from typing import Any
 
 from pydantic import BaseModel, Field, ValidationError
+lazy import openai
 
 from annotator.assist.llm.address import check_judge, is_loopback, key_of
 from annotator.assist.llm.faults import INTERRUPTED, LONGEST_WAIT, UNREACHABLE, Fault, Options, said
@@ -16,9 +17,9 @@ from annotator.model.messages import AnnotatorError, Message
 from annotator.model.suggestions import Judge
 
 TIMEOUT = 120.0
-# Seconds before the first repeat, unless the server names a time. It doubles with each one.
+# Seconds before the first retry, unless the server names a time. It doubles with each one.
 PAUSE = 1.0
-# In a row. A weak model fails on some texts and manages others, so it gets more chances than a server.
+# Failed calls, and unusable replies, in a row. A weak model manages only some texts, so it gets more chances.
 MOST_FAILURES = 5
 MOST_UNUSABLE = 25
 
@@ -47,7 +48,7 @@ class _Completion(BaseModel):
 
 
 class Endpoint:
-    """Threads may share one. After it has raised an AnnotatorError, it raises that for every call."""
+    """A model's chat API, safe to share among threads. After one AnnotatorError, every call raises that error."""
 
     def __init__(self, judge: Judge, usage: Usage, timeout: float = TIMEOUT) -> None:
         check_judge(judge)
@@ -59,7 +60,7 @@ class Endpoint:
         self._connect(timeout)
 
     def close(self) -> None:
-        """Also ends any wait for a repeat. Calls yield nothing from here on."""
+        """Also interrupts any wait before a retry. Later calls return nothing."""
         self._stopped.set()
         self._client.close()
 
@@ -80,7 +81,7 @@ class Endpoint:
                 break
         if reply is not None:
             self._account(reply, bool(found))
-        # What a first reply gave is finished work, so the error waits for the next call.
+        # Entries from a first reply are worth keeping, so the next call raises the error.
         if self._error and not found:
             raise self._error
         return found
@@ -113,7 +114,7 @@ class Endpoint:
         while not self._stopped.is_set():
             reply = self._send(messages, options.fields(schema))
             if isinstance(reply, str):
-                # Kept only once they have worked, so that one odd refusal does not change every call.
+                # New options are kept only once they have worked, so one odd refusal does not change every call.
                 if options is not usual:
                     self._options = options
                 return reply
@@ -123,7 +124,7 @@ class Endpoint:
             repeats += 1
             if repeats >= reply.tries:
                 return reply
-            # The jitter keeps threads from coming back together.
+            # The jitter keeps threads from retrying at the same moment.
             backoff = PAUSE * 2 ** (repeats - 1) * random.uniform(1, 1.25)
             self._wait(backoff if reply.wait is None else min(reply.wait, LONGEST_WAIT))
         return None
@@ -133,8 +134,6 @@ class Endpoint:
 
     def _send(self, messages: Messages, options: dict[str, object]) -> str | Fault:
         """Faults are returned, so that no error of ours is chained to one that quotes the key."""
-        import openai
-
         self.usage.add(calls=1)
         try:
             # As text, since the client does not check that a reply is a completion.
@@ -174,8 +173,6 @@ class Endpoint:
         return completion.text.replace(self._key, "[key]") if len(self._key) >= 16 else completion.text
 
     def _connect(self, timeout: float) -> None:
-        import openai
-
         try:
             http = openai.DefaultHttpxClient(
                 follow_redirects=False,
@@ -183,7 +180,7 @@ class Endpoint:
                 event_hooks={"request": [self._set_headers]},
             )
         except ImportError, ValueError:
-            # Its own words could quote the proxy's password.
+            # The library's message could quote the proxy's password.
             raise AnnotatorError(
                 "The proxy that the environment names cannot be used. Use an HTTP proxy."
             ) from None

@@ -10,9 +10,9 @@ from annotator.assist.llm.prompts import Schema
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.suggestions import Judge
 
-# Stand-ins for a status, where no answer came.
+# Used in place of an HTTP status when no response came.
 UNREACHABLE, INTERRUPTED = -1, -2
-# A longer wait means a daily quota, which is better resumed than sat through.
+# Seconds. A longer wait means a daily quota, so the job stops and can be resumed later.
 LONGEST_WAIT = 120
 
 _ABOUT_THE_TEXT = re.compile(
@@ -26,7 +26,7 @@ _ABOUT_THE_FORMAT = re.compile(r"response.format|json.(?:object|mode)|schema|gra
 class Options(NamedTuple):
     """What a call asks for beside its messages, for as long as the server does not object."""
 
-    # The first is used. Only a schema stops a small model from echoing the data, but DeepSeek takes none.
+    # Response formats, best first. Only a schema stops a small model from echoing the data, but DeepSeek takes none.
     formats: tuple[str, ...] = ("json_schema", "json_object")
     temperature: bool = True
     # Alibaba Cloud serves some Qwen models without streaming only when told this.
@@ -47,7 +47,7 @@ class Options(NamedTuple):
 
 class Fault(NamedTuple):
     status: int
-    # The server's words, with the key already taken out.
+    # The server's error message, with the API key removed.
     text: str
     retry_after: str = ""
 
@@ -58,7 +58,7 @@ class Fault(NamedTuple):
 
     @property
     def about_the_text(self) -> bool:
-        """Too long, or caught by a content filter. It says nothing about the next call."""
+        """Whether the prompt was too long or was caught by a content filter, so that other prompts may still pass."""
         return self.status == 413 or (
             self.status in (400, 422, 500) and bool(_ABOUT_THE_TEXT.search(self.text))
         )

@@ -43,7 +43,7 @@ class Grade(BaseModel):
 
 
 def band(kind: str, value: str) -> tuple[float, float]:
-    # A sentence that claims nothing is no failure, so it must not be queued among them.
+    # A sentence that claims nothing is no failure, so it must not be queued among the failures.
     if value in (VALUES[kind][0], "no_claim"):
         return 0.7, 1
     return (0.3, 0.7) if value == "partial" else (0, 0.3)
@@ -86,7 +86,7 @@ def grades_in(reply: object, kind: str, sources: Sequence[Sequence[str]]) -> dic
         if number is not None:
             grades.setdefault(number - 1, []).append(grade)
     if -1 in grades:
-        # It counted from 0, so every grade may belong to its neighbour.
+        # The model numbered the entries from 0, so every grade may belong to its neighbour.
         return {}
     guesses = {
         index: _guess(given[0], kind, sources[index])

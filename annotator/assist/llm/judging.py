@@ -20,7 +20,7 @@ _LISTS = {"evidence": "chunks", "support": "claims", "coverage": "points"}
 
 
 class Request(NamedTuple):
-    # All of one kind. The prompt numbers them from 1, which hides a chunk's rank.
+    # The subjects are of one kind of label. The prompt numbers them from 1, which hides a chunk's rank.
     subjects: tuple[Subject, ...]
     messages: Messages
 
@@ -71,7 +71,7 @@ def _background(case: Case, kind: str) -> dict[str, object]:
         data["earlier_turns"] = [{"role": role, "text": text} for role, text in case.history]
     data["question"] = case.question
     if kind != "evidence":
-        # For support, it tells what a claim's pronouns refer to.
+        # For a support label, the answer shows what a claim's pronouns refer to.
         data["answer"] = case.answer
     if kind == "correctness":
         # No chunks: a correctness label is reused by runs that retrieved others.

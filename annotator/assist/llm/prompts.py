@@ -40,6 +40,6 @@ def list_of(item: Schema, fewest: int, most: int) -> Schema:
 
 
 def reminded(messages: Messages) -> Messages:
-    """The same prompt would get the same reply. No turn is added, since Ollama drops early turns to fit."""
+    """The prompt for a retry, with a reminder. It adds no turn, since Ollama drops early turns to fit."""
     *earlier, last = messages
     return [*earlier, {**last, "content": f"{last['content']} {_REMINDER}"}]

@@ -12,14 +12,14 @@ _HAN_AND_KIN = re.compile("[\u2e80-\ud7af\uf900-\ufaff\uff00-\uffef\U00020000-\U
 
 @dataclass
 class Usage:
-    # Every request sent, including each repeat.
+    # Every request sent, including retries.
     calls: int = 0
     # As the server reports them.
     prompt_tokens: int = 0
     completion_tokens: int = 0
     # Replies in which anything that was asked for is missing or invalid.
     bad_replies: int = 0
-    # Prompts that yielded nothing, after every repeat.
+    # Prompts that yielded nothing, after every retry.
     failed_calls: int = 0
 
     def __post_init__(self) -> None:

@@ -39,7 +39,7 @@ def _is_quoted(file: InputFile) -> bool:
 
 
 def _fit(file: InputFile, separator: str, wanted: Collection[str]) -> tuple[int, int]:
-    """The right separator is the one that gives the best header."""
+    """How good a header this separator gives. The best one is taken to be the file's."""
     top = []
     with suppress(AnnotatorError):
         for _, line in islice(_lines(file, separator), SEARCHED_LINES):

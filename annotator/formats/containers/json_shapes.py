@@ -44,7 +44,7 @@ def rows_of(place: Message, records: Any) -> Iterator[Row]:
 
 
 def _leading(fields: Fields, wanted: Collection[str]) -> list[Any]:
-    """The values that a record cannot do without."""
+    """The values of the required fields, such as the question."""
     items, corpus = ITEM_NAMES.assign(list(fields)), CORPUS_NAMES.assign(list(fields))
     names = [
         items.get("question"),
@@ -56,7 +56,9 @@ def _leading(fields: Fields, wanted: Collection[str]) -> list[Any]:
 
 
 def _is_record(fields: Fields, wanted: Collection[str]) -> bool:
-    is_named = any(f"{plain(name)}." in wanted for name in fields)  # It starts a dotted path of the user's.
+    is_named = any(
+        f"{plain(name)}." in wanted for name in fields
+    )  # A column that the user mapped starts here.
     has_text = any(isinstance(value, str) for value in _leading(fields, wanted))
     return (
         is_named or has_text or bool(fields.keys() & {"retrieved", "kind", "relevant_doc_ids", "user_input"})
@@ -93,7 +95,7 @@ def _from_wrapper(document: Fields, table: Table, wanted: Collection[str]) -> li
     if not found:
         return None
     best = max(map(fit, found.values()))
-    # Equal lists, such as train and test, are read together.
+    # Lists that fit equally well, such as train and test, are read together.
     taken = [path for path, records in found.items() if fit(records) == best]
     taken = taken if best[0] else [max(taken, key=lambda path: len(found[path]))]
     for path in found:

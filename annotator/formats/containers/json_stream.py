@@ -55,7 +55,7 @@ class _Reader:
         self._position += 1
 
     def _peek(self) -> str:
-        """The next mark that is not blank, or nothing at the end."""
+        """The next character that is not whitespace, or "" at the end of the file."""
         while True:
             blank = _BLANK.match(self._text, self._position)
             self._advance(blank.end() if blank else self._position)
@@ -70,7 +70,9 @@ class _Reader:
         held = len(self._text) - self._position
         room = limit + 1 - held
         more = self._file.read(min(max(BLOCK, 3 * held), room))
-        more += self._file.readline(min(BLOCK, room - len(more)))  # A record that is cut is parsed twice.
+        more += self._file.readline(
+            min(BLOCK, room - len(more))
+        )  # A record cut in two would be parsed twice.
         if more:
             self._text, self._position = self._text[self._position :] + more, 0
         return bool(more)

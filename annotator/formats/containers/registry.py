@@ -12,6 +12,8 @@ from annotator.formats.decoding import open_text, text_lines
 from annotator.formats.inputs import InputFile
 from annotator.formats.rows import Notes, Row, Table, at_line, place_of
 from annotator.model.messages import AnnotatorError
+lazy from annotator.formats.containers.parquet import parquet_tables
+lazy from annotator.formats.containers.workbook import workbook_tables
 
 JSON = (".jsonl", ".json", ".ndjson")
 WORKBOOKS = (".xlsx", ".xlsm", ".xls", ".ods")
@@ -30,12 +32,8 @@ _TOPICS = re.compile(r"(\S*\d\S*)\t([^\t]+)")
 
 def tables_in(file: InputFile, notes: Notes, wanted: Collection[str]) -> list[Table]:
     if file.suffix in WORKBOOKS:
-        from annotator.formats.containers.workbook import workbook_tables
-
         return workbook_tables(file, notes, wanted)
     if file.suffix == ".parquet":
-        from annotator.formats.containers.parquet import parquet_tables
-
         return parquet_tables(file, notes)
     if file.suffix in JSON:
         return [Table(file, partial(json_rows, file), notes)]

@@ -66,7 +66,7 @@ def _area(xml: bytes) -> int:
 
 def _grid(sheet: CalamineSheet) -> list[list[Any]]:
     grid: list[list[Any]] = sheet.to_python(skip_empty_area=False)
-    # A cell merged down a column speaks for each of its rows.
+    # A cell merged down a column gives its value to each of its rows.
     for (top, left), (bottom, _) in sheet.merged_cell_ranges or ():
         for row in grid[top + 1 : bottom + 1]:
             if left < len(row) and any(cell != "" for cell in row):

@@ -13,7 +13,7 @@ QRELS_HEADER = ("query-id", "corpus-id", "score")
 
 
 def _holds_queries(table: Table) -> bool:
-    """Only its name, or short texts without titles, tell it from a corpus."""
+    """BEIR queries have a corpus's columns. Only the file's name, or short texts without titles, tell them apart."""
     name = table.file.stem.lower()
     if not table.has("_id", "text") or "quer" in name:
         return table.has("_id", "text")

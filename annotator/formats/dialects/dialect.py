@@ -28,7 +28,7 @@ class Shaped:
     matches: Callable[[Table], bool]
     kind: Kind
     read: Callable[[Table], Iterator[Row]]
-    # Its rows give a question's id, and perhaps not its text.
+    # The dialect's rows may give a question's id without its text.
     ids_suffice: bool = False
 
 

@@ -33,7 +33,7 @@ def answers(table: Table) -> Iterator[Row]:
 
 
 def _claim(row: Row, sentence: Fields, references: list[str]) -> str:
-    """Their positions count from zero, and ours from one. An id that is not among the references joins them."""
+    """TREC RAG counts citations from 0, and ours count from 1. A cited id that `references` lacks is added to it."""
     ranks = []
     for cited in member(row, "citations", list, sentence):
         if isinstance(cited, str) and cited not in references and not cited.isdecimal():

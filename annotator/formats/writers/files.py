@@ -55,7 +55,7 @@ def file_name(what: str, format_: str) -> str:
 
 
 def format_for(what: str, name: str | None, output: Path) -> str:
-    """The one named, else the one that the file's ending says."""
+    """The format that was named, else the one that the file's ending implies."""
     name = name or next((n for n in _SHEETS if FORMATS[n].suffix == output.suffix.lower()), "jsonl")
     offered = [n for n, format_ in FORMATS.items() if what in format_.exports]
     if not offered:

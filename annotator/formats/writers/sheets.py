@@ -8,6 +8,11 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
+lazy import pyarrow as pa
+lazy import pyarrow.parquet as pq
+lazy import xlsxwriter
+lazy from xlsxwriter.exceptions import FileCreateError
+
 from annotator.formats.containers.delimited import FORMULA
 from annotator.formats.rows import Fields
 from annotator.model.messages import AnnotatorError
@@ -37,17 +42,13 @@ def write_csv(lines: Lines, path: Path, separator: str = ",") -> None:
 
 
 def write_xlsx(lines: Lines, path: Path) -> None:
-    from xlsxwriter.exceptions import FileCreateError
-
     try:
         _write_workbook(lines, path)
     except FileCreateError as error:
-        raise error.args[0] from None  # The system's own, which names the cause.
+        raise error.args[0] from None  # The OSError inside it names the cause.
 
 
 def _write_workbook(lines: Lines, path: Path) -> None:
-    import xlsxwriter
-
     widths: dict[str, int] = defaultdict(lambda: 1)
     for count, line in enumerate(lines(), 2):
         if count > SHEET_ROWS:
@@ -84,8 +85,6 @@ def _write_text(sheet: Any, row: int, column: int, text: str, *style: Any) -> No
 
 def write_parquet(lines: Lines, path: Path) -> None:
     """Lists keep their structure. A column of objects, or of mixed types, becomes JSON text."""
-    import pyarrow as pa
-    import pyarrow.parquet as pq
 
     def batches() -> Iterator[list[Fields]]:
         remaining = lines()
