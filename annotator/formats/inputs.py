@@ -2,10 +2,10 @@
 
 import glob
 import io
-import os
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import takewhile
 from pathlib import Path, PurePath
 from typing import BinaryIO
 
@@ -58,7 +58,7 @@ def _matching(path: Path) -> Iterator[InputFile]:
     elif path.exists():
         yield InputFile(path)
     elif found := _glob(path):
-        group = os.path.commonprefix([InputFile(match).stem for match in found]).rstrip("-_. ")  # noqa: RUF071
+        group = _shared_start([InputFile(match).stem for match in found]).rstrip("-_. ")
         yield from (InputFile(match, group=group or found[0].resolve().parent.name) for match in found)
     else:
         raise AnnotatorError("There is no file {file}.", file=path)
@@ -74,3 +74,8 @@ def _within(folder: Path) -> Iterator[InputFile]:
         is_hidden = any(part.startswith((".", "~$", "__MACOSX")) for part in path.relative_to(folder).parts)
         if path.is_file() and not is_hidden and not (path.parent / "labels.duckdb").exists():
             yield InputFile(path, folder=folder)
+
+
+def _shared_start(names: list[str]) -> str:
+    same = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    return "".join(letters[0] for letters in same)
