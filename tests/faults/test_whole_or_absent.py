@@ -69,6 +69,7 @@ CALLS = {
     "set_guidelines": lambda p, _: p.set_guidelines("Read it all."),
     "add_queue": lambda p, _: p.add_queue("second", "base", ["r2"], checks=1),
     "close_queue": lambda p, _: p.close_queue("first"),
+    "purge": lambda p, _: p.purge(question="q1", confirm=True),
 }
 # These write to another file too, so a kill may leave their entry in the audit log alone.
 LOGGED_FIRST = {"import_files", "export", "report", "backup", "delete_run", "begin_suggesting"}
@@ -124,9 +125,7 @@ def found_in(copy, folder):
 
 
 def test_every_operation_that_writes_is_tried():
-    assert {*CALLS, "purge"} == {
-        name for name, operation in OPERATIONS.items() if operation.effect != "reads"
-    }
+    assert set(CALLS) == {name for name, operation in OPERATIONS.items() if operation.effect != "reads"}
 
 
 @pytest.mark.parametrize("name", CALLS)
