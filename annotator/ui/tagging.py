@@ -26,6 +26,7 @@ def offer_tagging(visit: Visit, choice: Selection, ids: list[str], total: int) -
     # A new key closes and empties the form, so it never aims at other questions than it was opened for.
     key = f"tag {chosen} {st.session_state.get('taggings', 0)}"
     with st.popover(title, key=key), st.form(f"form {key}", border=False):
+        warning = st.empty()  # On top, where a small window shows it.
         fields = list(dict.fromkeys([*USUAL_FIELDS, *editing.tags(visit.project)]))
         field = st.selectbox(t("Field"), fields, format_func=field_title, accept_new_options=True)
         value = st.text_input(t("Value")).strip()
@@ -33,7 +34,7 @@ def offer_tagging(visit: Visit, choice: Selection, ids: list[str], total: int) -
         if not (st.form_submit_button(t("Apply"), type="primary") and field):
             return
         if bool(value) == clears:
-            st.warning(t("Either enter a value, or choose to clear the field."))
+            warning.warning(t("Either enter a value, or choose to clear the field."))
             return
         _changes().append(editing.tag(visit.project, chosen, field, value or None, reviewer=visit.reviewer))
         st.session_state["taggings"] = st.session_state.get("taggings", 0) + 1

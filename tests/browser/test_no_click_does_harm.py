@@ -22,6 +22,7 @@ def click_twice(button, how):
 def ask_to_delete(page):
     page.get_by_text("Change a run").click()
     settle(page)
+    page.wait_for_function("() => document.getAnimations().length === 0")  # The section slides open.
     page.get_by_role("button", name="Delete").click()
     return page.get_by_role("button", name="Delete this run")
 

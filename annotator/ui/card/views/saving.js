@@ -128,5 +128,5 @@ export function describe(event) {
   }
   const { name, values } = settings.kinds[event.kind];
   const value = values.find(({ id }) => id === event.value)?.name ?? removed;
-  return titled(name, event.target ? `${event.target} → ${value}` : value);
+  return `${event.target ? titled(name, event.target) : name} → ${value}`;
 }
