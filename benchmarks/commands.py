@@ -27,6 +27,7 @@ def reading(reads_text):
         "user link r0",
         "user list",
         "user revoke r0",
+        "chunking",
         "run baseline run-0",
         "backup OUT",
     ]

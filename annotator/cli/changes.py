@@ -173,6 +173,11 @@ def _markdown(found: Checked) -> str:
         f"| {_MARKS[c['status']]} | `{c['metric']}` | {c['rule']} | {number_text(c['value'])} | {c['n']} | {c['why']} |"
         for c in found["checks"]
     ]
+    blockers: dict[str, dict[str, None]] = {}
+    for blocker in (blocker for each in found["checks"] for blocker in each.get("blocked_by", ())):
+        blockers.setdefault(blocker["step"], {}).update(dict.fromkeys(blocker["ids"]))
+    for step, ids in blockers.items():
+        lines += ["", f"Undecided because of {some(list(map(_code, ids)))}. {step}"]
     for note in found["notes"]:
         lines += ["", note]
     if found["given_up"]:

@@ -40,6 +40,7 @@ for command in (
     assisting.draft,
     assisting.scorecards,
     runs.record,
+    runs.chunking,
     team.agreement,
     team.backup,
     team.restore,

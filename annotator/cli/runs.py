@@ -1,6 +1,7 @@
 """Commands that make and manage runs."""
 
 import pkgutil
+import shlex
 import sys
 from pathlib import Path
 from typing import Annotated
@@ -8,7 +9,8 @@ from typing import Annotated
 from typer import Argument, Option, Typer
 
 from annotator.cli.files import show_summary
-from annotator.cli.options import Config, Folder, Split, pairs, project_at
+from annotator.cli.options import AsJson, Config, Folder, Split, pairs, project_at
+from annotator.cli.printing import say, say_json, say_table, some
 from annotator.model.messages import AnnotatorError, quoted
 
 app = Typer(help="Name the baseline, or rename or delete a run.", no_args_is_help=True, rich_markup_mode=None)
@@ -35,6 +37,39 @@ def record(
         raise AnnotatorError("{name} is not a function. Give it as MODULE:FUNCTION.", name=quoted(function))
     name = run or function.rpartition(":")[2]
     show_summary(project_at(folder).record(name, ask, config=pairs("--config", config), split=split))
+
+
+def chunking(
+    run: Annotated[
+        str | None, Argument(metavar="[RUN]", help="The run whose chunk ids the gold means.")
+    ] = None,
+    corpus: Annotated[int | None, Option(metavar="N", help="Or this version of the corpus, from 1.")] = None,
+    clear: Annotated[bool, Option("--clear", help="Take the choice back.")] = False,
+    as_json: AsJson = False,
+    folder: Folder = None,
+) -> None:
+    """Say which chunking the gold's chunk ids belong to. With no choice, list the candidates."""
+    project = project_at(folder)
+    if run is not None or corpus is not None or clear:
+        count = project.set_chunking() if clear else project.set_chunking(run, corpus=corpus)
+        say_json({"questions": count}) if as_json else say(f"Questions affected: {count}.")
+        return
+    found = project.chunkings()
+    if as_json:
+        say_json(found)
+        return
+    say(f"Questions with an ambiguous gold chunk id: {some(found['ambiguous'])}\n")
+    say_table(
+        ("To choose it, run", "Chosen"),
+        (
+            (
+                "annotator chunking "
+                + (shlex.quote(each["run"]) if each["run"] else f"--corpus {each['corpus']}"),
+                "yes" * each["is_chosen"],
+            )
+            for each in found["candidates"]
+        ),
+    )
 
 
 @app.command()

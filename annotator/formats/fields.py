@@ -25,6 +25,7 @@ _NAME_LISTS = (
     "removed_gold",
     "implied_doc_ids",
     "implied_chunk_ids",
+    "ambiguous_chunk_ids",
 )
 _SPLITTERS: dict[str, Callable[[str], list[str]]] = {
     **dict.fromkeys(

@@ -7,14 +7,14 @@ from typing import Any
 from pydantic import ValidationError
 
 from annotator.formats import cells, limits
-from annotator.formats.exported_gold import undo_export
 from annotator.formats.limits import nests_too_deep, too_deep
 from annotator.formats.names import CHUNK_NAMES
 from annotator.formats.rows import Fields, is_blank
 from annotator.model.labels import LabelRecord
 from annotator.model.messages import AnnotatorError, Message, quoted
 from annotator.model.questions import Question, Record
-from annotator.model.runs import Chunk, Response
+from annotator.model.runs import Chunk, Response, made_up_id
+from annotator.review.gold_codec import undo_export
 from annotator.text.claims import split_claims
 from annotator.text.forms import encodable
 
@@ -22,6 +22,24 @@ QUESTION_FIELDS = frozenset(Question.model_fields)
 RESPONSE_FIELDS = frozenset(Response.model_fields)
 _CHUNK_FIELDS = frozenset(Chunk.model_fields)
 _SCALARS = (str, int, float)
+# What systems, pandas and spreadsheets put in an `error` field when there was none.
+_NO_ERROR = {
+    "none",
+    "false",
+    "0",
+    "0.0",
+    "nan",
+    "null",
+    "<na>",
+    "n/a",
+    "#n/a",
+    "no",
+    "-",
+    "{}",
+    "[]",
+    "无",
+    "否",
+}
 _ONE_WORD = re.compile(r"[^\s。，！？；]{1,200}")
 _PLAINLY_AN_ID = re.compile(r".|(?=.*[\d_#/-])[!-~]+|.+\.[a-z]{2,4}(?:#.*)?")
 
@@ -119,6 +137,8 @@ def response_in(line: Fields) -> Fields:
 
 def response_of(fields: Fields) -> Response:
     fields = _filled(fields)
+    if str(fields.get("error")).strip().lower() in _NO_ERROR:
+        fields.pop("error", None)
     if isinstance(rows := _listed(fields.get("retrieved")), list):
         if len(rows) > limits.CHUNKS_PER_RESPONSE:
             raise AnnotatorError(
@@ -204,7 +224,7 @@ def _order_and_name(chunks: list[Chunk]) -> None:
                     number=number,
                     fields=", ".join(chunk.model_extra),
                 )
-            chunk.chunk_id = chunk.derived_id()
+            chunk.chunk_id = made_up_id(chunk.doc_id, chunk.text)
 
 
 def passage_of(fields: Fields) -> Chunk:
@@ -212,7 +232,7 @@ def passage_of(fields: Fields) -> Chunk:
     for name in ("doc_id", "text"):
         if not getattr(passage, name) and not (name == "text" and passage.title):
             raise AnnotatorError("field {field}: it is missing or empty.", field=name)
-    passage.chunk_id = passage.chunk_id or passage.derived_id()
+    passage.chunk_id = passage.chunk_id or made_up_id(passage.doc_id, passage.text)
     return passage
 
 

@@ -76,7 +76,9 @@ def assist_changes(
         metric = pairing.base.metrics[name]
         if metric.from_labels:
             pairs = pairing.pairs(metric)
-            _assist(change, name, pairs.new - pairs.base, pairs.usable, differences, precision, rows)
+            _assist(
+                change, name, pairs.new.values - pairs.base.values, pairs.usable, differences, precision, rows
+            )
 
 
 def _assist(

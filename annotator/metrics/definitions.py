@@ -29,6 +29,8 @@ class Metric:
     is_share: bool = True
     quantile: float | None = None
     weight: str | None = None
+    # For a metric on gold: SQL for the least and the most that it can be while some gold is open.
+    bounds: tuple[str, str] | None = None
 
     @property
     def subject(self) -> str:

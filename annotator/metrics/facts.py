@@ -6,9 +6,8 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from annotator.metrics.ranking import RANKING_TYPE
 from annotator.metrics.responses import RESPONSE_METRICS
-from annotator.metrics.retrieval_facts import add_retrieval
+from annotator.metrics.retrieval_facts import RETRIEVAL_COLUMNS, add_retrieval
 from annotator.model.labels import VOTED
 from annotator.model.runs import Chunk, review_position
 from annotator.review.health import problems_of
@@ -44,30 +43,13 @@ COLUMNS = {
     # Whether the scores fall or rise down the ranking, and the scores of the judged rows.
     "score_trend": "INTEGER",
     "judged_scores": "STRUCT(score DOUBLE, relevant BOOLEAN)[]",
-    # The levels at which gold was picked among retrieved chunks, while this response has unjudged ones.
-    "unjudged": "VARCHAR[]",
     "has_answer": "BOOLEAN",
     "failed": "BOOLEAN",
     "tool_scores": "MAP(VARCHAR, DOUBLE)",
     "row_count": "INTEGER",
-    "judged": "INTEGER[]",
-    "documents": RANKING_TYPE,
-    "chunks": RANKING_TYPE,
-    "chunks_at_best": RANKING_TYPE,
-    "unresolved": "BOOLEAN",
+    **RETRIEVAL_COLUMNS,
     "stale": "BOOLEAN",
-    # The levels at which the gold, or the lack of it, comes from labels and not from a file.
-    "gold_from_labels": "VARCHAR[]",
-    "gold_from_runs": "VARCHAR[]",
-    # Its ids look like those of chunks against gold documents. False once they have met.
-    "other_level": "BOOLEAN",
-    # One of its gold documents has the id of a chunk that it retrieved.
-    "misnamed": "BOOLEAN",
-    "names_documents": "BOOLEAN",
-    # Only labels can tell whether its rows are from the gold's documents.
-    "guessed": "BOOLEAN",
-    "chunk_ids_meet": "BOOLEAN",
-    "looks_up_chunks": "BOOLEAN",
+    "rests_on_links": "BOOLEAN",
     # Untouched by any label, so every metric that needs one is pending.
     "untouched": "BOOLEAN",
     "pending": "VARCHAR[]",
@@ -77,7 +59,7 @@ COLUMNS = {
 HEALTH_COLUMNS = {
     "run_id": "INTEGER",
     "question_id": "VARCHAR",
-    "looks_up_chunks": "BOOLEAN",
+    "rests_on_links": "BOOLEAN",
     "answerable": "VARCHAR",
     "problems": "VARCHAR[]",
 }
@@ -88,7 +70,7 @@ def health_of(review: Review, similar: list[str]) -> dict[str, Any]:
     return {
         "run_id": review.item.run.id,
         "question_id": review.item.question.id,
-        "looks_up_chunks": review.item.question.looks_up_chunks,
+        "rests_on_links": _has_given_passages(review),
         "answerable": review.answerable,
         "problems": list(problems_of(review, similar)),
     }
@@ -109,7 +91,6 @@ def facts_of(review: Review) -> dict[str, Any]:
         "score_trend": _score_trend(item.chunks),
         "stale": bool(review.stale),
         "row_count": len(item.chunks),
-        "looks_up_chunks": item.question.looks_up_chunks,
         "untouched": not review.labels and review.has_answer,
         "pending": [],
         "disputed": [],
@@ -138,6 +119,9 @@ def facts_of(review: Review) -> dict[str, Any]:
         }
     if review.answerable != "no":
         add_retrieval(review, facts)
+    facts["rests_on_links"] = (
+        _has_given_passages(review) or "documents_doubts" in facts or "chunks_doubts" in facts
+    )
     for metric in _AUTOMATIC if facts["untouched"] else RESPONSE_METRICS:
         try:
             if metric.score and (value := metric.score(review)) is not None:
@@ -145,6 +129,13 @@ def facts_of(review: Review) -> dict[str, Any]:
         except Unsettled as unsettled:
             facts["disputed" if unsettled.disputed else "pending"].append(metric.name)
     return facts
+
+
+def _has_given_passages(review: Review) -> bool:
+    """Any import may say more of what they are."""
+    return bool(review.item.question.evidence) or not all(
+        entry.is_picked for entry in review.full_gold.passages
+    )
 
 
 def _finishers(review: Review) -> Iterator[dict[str, Any]]:

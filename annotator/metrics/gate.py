@@ -1,23 +1,30 @@
-"""Thresholds and regressions, for CI."""
+"""Thresholds and regressions, for CI. A check passes if the worst case passes, and fails if the best case fails."""
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
 from typing import Literal
 
 import numpy as np
 
-from annotator.metrics.comparison import Pairing, correct
+from annotator.metrics.changes import ALPHA, MeasuredChange, correct, extremes, measure_change
+from annotator.metrics.comparison import Pairing, Scores, scores_of
 from annotator.metrics.definitions import Metric
+from annotator.metrics.doubts import STEPS
+from annotator.metrics.intervals import Floats
+from annotator.metrics.notes import leading_prefix
 from annotator.metrics.registry import HEADLINES
-from annotator.metrics.reports import Change, Check
-from annotator.metrics.scoreboard import Scoreboard, summarise
-from annotator.metrics.wording import number_text
+from annotator.metrics.reports import Blocker, Change, Check
+from annotator.metrics.sampling import Mask
+from annotator.metrics.scoreboard import SLACK, Scoreboard, is_all_open, summarise
+from annotator.metrics.wording import number_text, side_text
+from annotator.model.passages import Doubt
 
-Status = Literal["passed", "failed", "undecided"]
+type Status = Literal["passed", "failed", "undecided"]
+# A step, and a question that it would settle.
+type Blocked = tuple[str, str]
 
-# Sums of floats differ in their last digits, which must not decide a limit that is met exactly.
-_SLACK = 1e-9
-# Carried labels alone can only tie, whatever became of the answers that changed.
-_CHOSEN = "describes the chosen items only: review more in the order offered"
+_REVIEW = "Review these questions, or give them gold."
+_JUDGE = "The gold came from another run's chunks. Judge this run's chunks too."
 _NO_WORSE = "not significantly worse"
 
 
@@ -26,109 +33,169 @@ def _status(meets_at_worst: bool, meets_at_best: bool) -> Status:
 
 
 def _check(
-    metric: Metric, rule: str, value: float | None, count: int, status: Status, why: str, fewest: int
+    metric: Metric,
+    rule: str,
+    value: float | None,
+    count: int,
+    status: Status,
+    why: str,
+    blocked: Iterable[Blocked],
 ) -> Check:
-    if count < max(1, fewest):
-        status, why = "failed", f"only {count} questions count, fewer than --min-n {max(1, fewest)}"
-    return {"metric": metric.name, "rule": rule, "value": value, "n": count, "status": status, "why": why}
-
-
-def _range_of(board: Scoreboard, pairing: Pairing | None, metric: Metric) -> tuple[float, float, int]:
-    """The run's value with unresolved gold missed and found. A baseline question that it gave up on scores worst."""
-    counted = board.sample(metric)[1] & ~np.isnan(board.values(metric.name))
-    scores = {
-        board.ids[row]: (value, np.fmax(value, best), weight)
-        for row, value, best, weight in zip(
-            np.flatnonzero(counted),
-            *(
-                board.column(f"{prefix}{metric.name}", absent)[counted]
-                for prefix, absent in (("", np.nan), ("best:", np.nan), ("weight:", 1.0))
-            ),
-            strict=True,
-        )
+    check: Check = {
+        "metric": metric.name,
+        "rule": rule,
+        "value": value,
+        "n": count,
+        "status": status,
+        "why": why,
     }
-    if pairing:
-        pairs = pairing.pairs(metric)
-        for row in np.flatnonzero(pairs.counted):
-            scores[pairing.base.ids[row]] = (
-                pairs.new[row],
-                pairs.new_best[row],
-                1 if pairs.weights is None else pairs.weights[row],
-            )
-    if not scores:
-        return 0, 0, 0
-    values, best, weights = np.array(list(scores.values()), dtype=float).T
-    return (
-        summarise(metric, values, weights)["value"] or 0,
-        summarise(metric, best, weights)["value"] or 0,
-        len(scores),
-    )
+    if status == "undecided":
+        steps: dict[str, dict[str, None]] = defaultdict(dict)
+        for step, id_ in blocked:
+            steps[step][id_] = None
+        check["blocked_by"] = [Blocker(step=step, ids=list(ids)) for step, ids in steps.items()]
+    return check
+
+
+def _with_enough(check: Check, fewest: int) -> Check:
+    if check["n"] >= max(1, fewest):
+        return check
+    check.pop("blocked_by", None)
+    return {
+        **check,
+        "status": "failed",
+        "why": f"only {check['n']} questions count, fewer than --min-n {max(1, fewest)}",
+    }
+
+
+def _blocked_in(board: Scoreboard, metric: Metric, among: set[str] | None = None) -> Iterator[Blocked]:
+    """The questions of one run whose score on the metric is a range."""
+    least, most = board.bounds(metric.name)
+    doubts = board.column(f"doubts:{metric.subject}", "")
+    for row in np.flatnonzero(most - least > SLACK):
+        if among is None or board.ids[row] in among:
+            yield from ((str(STEPS[Doubt(doubt)]), board.ids[row]) for doubt in doubts[row].split())
+
+
+def _blocked_in_pair(pairing: Pairing, change: Change, metric: Metric) -> Iterator[Blocked]:
+    pairs = pairing.pairs(metric)
+    differing = set(pairing.ids(pairs.counted & ~pairs.tied))
+    for board in (pairing.base, pairing.new):
+        yield from _blocked_in(board, metric, differing)
+    if pairs.sample == "chosen":
+        yield from ((_REVIEW, id_) for id_ in pairing.ids(pairs.pending))
+    if change.get("unjudged"):
+        yield from (
+            (_JUDGE, id_) for id_ in pairing.ids(pairing.unjudged(metric, True) & (pairing.gains(metric) < 0))
+        )
+
+
+def _held_to_limit(board: Scoreboard, pairing: Pairing | None, metric: Metric) -> tuple[Scores, Mask]:
+    """The run's scores, and which count. A baseline's question that the run gave up on takes the worst score."""
+    scores = scores_of(board, metric)
+    counted = board.sample(metric)[1] & ~np.isnan(scores.values)
+    if pairing is None:
+        return scores, counted
+    pairs = pairing.pairs(metric)
+    paired = np.isin(board.ids, pairing.ids(pairs.counted))
+    joined = (np.append(own, other[pairs.counted]) for own, other in zip(scores, pairs.new, strict=True))
+    return Scores(*joined), np.append(counted & ~paired, np.ones(pairs.counted.sum(), dtype=bool))
 
 
 def check_limit(
     board: Scoreboard, pairing: Pairing | None, metric: Metric, limit: float, is_minimum: bool, fewest: int
 ) -> Check:
-    least, most, count = _range_of(board, pairing, metric)
-    if is_minimum:
-        status = _status(least >= limit - _SLACK, most >= limit - _SLACK)
-    else:
-        status = _status(most <= limit + _SLACK, least <= limit + _SLACK)
-    why = f"between {number_text(least)} and {number_text(most)} until the unresolved gold is judged" * (
-        status == "undecided"
-    )
+    scores, counted = _held_to_limit(board, pairing, metric)
+    rule = f"at {'least' if is_minimum else 'most'} {limit:g}"
+    if not counted.any():
+        return _with_enough(_check(metric, rule, None, 0, "failed", "", ()), fewest)
+
+    def mean(of: Scores, rows: Mask) -> list[float]:
+        return [summarise(metric, column[rows], of.weights[rows])["value"] or 0 for column in of[:3]]
+
+    value, least, most = mean(scores, counted)
+    blocked = list(_blocked_in(board, metric))
     if board.sample(metric)[0] == "chosen":
-        status, why = "undecided" if status == "passed" else status, why or _CHOSEN
-    return _check(
-        metric,
-        f"at {'least' if is_minimum else 'most'} {limit:g}",
-        least if count else None,
-        count,
-        status,
-        why,
-        fewest,
-    )
+        # Chosen items say nothing of the others, which may have any score.
+        pending = np.append(
+            board.column(f"pending:{metric.subject}", False), [False] * (len(counted) - len(board.ids))
+        )
+        pending = pending.astype(bool) & np.isnan(scores.values)
+        _, least, most = mean(scores.open_at(pending), counted | pending)
+        blocked += [(_REVIEW, board.ids[row]) for row in np.flatnonzero(pending)]
+    if is_minimum:
+        status = _status(least >= limit - SLACK, most >= limit - SLACK)
+    else:
+        status = _status(most <= limit + SLACK, least <= limit + SLACK)
+    why = f"between {number_text(least)} and {number_text(most)}" if most - least > SLACK else ""
+    shown = None if is_all_open(scores.least[counted], scores.most[counted]) else value
+    return _with_enough(_check(metric, rule, shown, int(counted.sum()), status, why, blocked), fewest)
+
+
+def _with_pending(pairing: Pairing, metric: Metric) -> tuple[Floats, Floats]:
+    """Carried labels alone can only tie, so the questions that are not yet reviewed may have changed either way."""
+    pairs = pairing.pairs(metric)
+    return pairs.differences(pairs.counted | pairs.pending, with_pending=True)
+
+
+def _before_and_after(change: Change) -> str:
+    return f"{side_text(change, 'base')} → {side_text(change, 'new')}"
 
 
 def check_drop(pairing: Pairing, metric: Metric, limit: float, fewest: int) -> Check:
-    change = pairing.change(metric)
-    sign = -1 if metric.higher_is_better else 1
-    smallest, largest = sorted(sign * delta for delta in change.get("bounds", (change["delta"] or 0,) * 2))
-    status = _status(largest <= limit + _SLACK, smallest <= limit + _SLACK)
-    why = f"{number_text(change['base'])} → {number_text(change['new'])}"
-    if status == "undecided":
-        why += "; the rest depends on unresolved gold"
-    elif status == "passed" and change.get("sample") == "chosen":
-        status, why = "undecided", f"{why}; {_CHOSEN}"
-    elif status == "failed" and change.get("unjudged"):
-        status, why = (
-            "undecided",
-            f"{why}; the gold came from another run, and {change['unjudged']} questions have unjudged chunks",
-        )
-    return _check(metric, f"worsens by at most {limit:g}", change["new"], change["n"], status, why, fewest)
+    measured = measure_change(pairing, metric)
+    change, at_worst, at_best = measured.change, measured.at_worst, measured.at_best
+    if change.get("sample") == "chosen":
+        at_worst, at_best = extremes(metric, *_with_pending(pairing, metric))
+    status = _status(
+        -at_worst.gain <= limit + SLACK, -at_best.gain <= limit + SLACK or bool(change.get("unjudged"))
+    )
+    rule, blocked = f"worsens by at most {limit:g}", _blocked_in_pair(pairing, change, metric)
+    return _with_enough(
+        _check(metric, rule, change["new"], change["n"], status, _before_and_after(change), blocked), fewest
+    )
+
+
+def watched_metrics(*counts: dict[str, int]) -> list[str]:
+    """Where no run says which documents it retrieved, the chunk metrics stand in for those on documents."""
+    prefix = leading_prefix(*counts)
+    return list(dict.fromkeys(prefix + name if name in ("recall@5", "mrr") else name for name in HEADLINES))
 
 
 def check_regressions(pairing: Pairing, fewest: int) -> Iterator[Check]:
-    """A main metric with too few questions, or chosen ones, holds the change up only if it clearly fell."""
-    metrics = [pairing.base.metrics[name] for name in HEADLINES]
-    changes = [(pairing.change(metric), metric) for metric in metrics]
-    sound = [(c, metric) for c, metric in changes if c["n"] >= max(1, fewest) and c.get("sample") != "chosen"]
-    for group in (sound, [pair for pair in changes if pair not in sound]):
-        correct(group)
-    required = sound or [max(changes, key=lambda pair: pair[0]["n"])]
-    for change, metric in changes:
-        status, is_chosen = _regression_status(change), change.get("sample") == "chosen"
-        why = f"{number_text(change['base'])} → {number_text(change['new'])}, p = {number_text(change['p'])}"
-        why += f"; {_CHOSEN}" * is_chosen
-        if (change, metric) in required:
-            status = "undecided" if is_chosen and status == "passed" else status
-            yield _check(metric, _NO_WORSE, change["new"], change["n"], status, why, fewest)
+    """A main metric with too few questions, or chosen ones, holds the change up only if it may have fallen."""
+    names = watched_metrics(pairing.base.counts, pairing.new.counts)
+    changes = [measure_change(pairing, pairing.base.metrics[name]) for name in names]
+    sound = [
+        each
+        for each in changes
+        if each.change["n"] >= max(1, fewest) and each.change.get("sample") != "chosen"
+    ]
+    correct(sound)
+    correct([each for each in changes if each not in sound])
+    required = sound or [max(changes, key=lambda each: each.change["n"])]
+    for measured in changes:
+        change, metric = measured.change, measured.metric
+        status = _regression_status(pairing, measured, measured in required)
+        why = _before_and_after(change) + (
+            f", p = {number_text(change['p'])}" if "bounds" not in change else ""
+        )
+        blocked = _blocked_in_pair(pairing, change, metric)
+        check = _check(metric, _NO_WORSE, change["new"], change["n"], status, why, blocked)
+        if measured in required:
+            yield _with_enough(check, fewest)
         elif status != "passed":
-            yield _check(metric, _NO_WORSE, change["new"], change["n"], status, why, 0)
+            yield check
         elif change["n"] or pairing.base.estimate(metric)["n"]:
-            check = _check(metric, _NO_WORSE, change["new"], change["n"], status, why, fewest)
-            yield {**check, "status": "not checked"}
+            is_chosen = change.get("sample") == "chosen"
+            check["why"] += "; only chosen items are reviewed" if is_chosen else ""
+            yield {**_with_enough(check, fewest), "status": "not checked"}
 
 
-def _regression_status(change: Change) -> Status:
-    may_be_worse = change["verdict"] == "undecided" and min(change.get("bounds", [change["delta"] or 0])) < 0
-    return "failed" if change["verdict"] == "worse" else "undecided" if may_be_worse else "passed"
+def _regression_status(pairing: Pairing, measured: MeasuredChange, is_required: bool) -> Status:
+    if measured.change["verdict"] == "worse":
+        return "failed"
+    if is_required and measured.change.get("sample") == "chosen":
+        at_worst, _ = extremes(measured.metric, *_with_pending(pairing, measured.metric))
+        return "undecided" if at_worst.gain < 0 and (at_worst.p or 1) < ALPHA else "passed"
+    return "undecided" if measured.may_be_worse else "passed"

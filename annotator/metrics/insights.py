@@ -5,15 +5,16 @@ from typing import TypedDict
 
 import numpy as np
 
+from annotator.metrics.notes import leading_prefix
 from annotator.metrics.reports import Estimate
 from annotator.metrics.scoreboard import Scoreboard
-from annotator.metrics.wording import number_text
+from annotator.metrics.wording import value_text
 from annotator.model.messages import Message
 
 THRESHOLDS = {"recall@5": 0.7, "faithfulness": 0.8, "answer_relevancy": 0.7, "accuracy": 0.7}
 FEWEST = 5
 _SLICED = ("recall@5", "accuracy", "faithfulness", "point_coverage", "refusal_accuracy")
-NEEDED = {"hit@5", *THRESHOLDS, *_SLICED}
+NEEDED = {"hit@5", "chunk_hit@5", "chunk_recall@5", *THRESHOLDS, *_SLICED}
 
 
 class WeakSlice(TypedDict):
@@ -26,28 +27,38 @@ class WeakSlice(TypedDict):
 
 def diagnosis(board: Scoreboard, thresholds: Mapping[str, float]) -> list[Message]:
     # Gold picked among retrieved chunks cannot show what retrieval missed. With the hits go the judged misses.
-    is_scored = ~np.isnan(board.values("recall@5"))
-    independent = np.flatnonzero(is_scored & ~board.column("rests:documents", False))
+    prefix = leading_prefix(board.counts)
+    recall, hit = f"{prefix}recall@5", f"{prefix}hit@5"
+    is_scored = ~np.isnan(board.values(recall))
+    independent = np.flatnonzero(is_scored & ~board.column(f"rests:{board.metrics[recall].subject}", False))
+    thresholds = {recall if name == "recall@5" else name: limit for name, limit in thresholds.items()}
     estimates = {
-        name: board.estimate(board.metrics[name], independent if "@" in name else slice(None))
+        name: board.estimate(board.metrics[name], independent if name == recall else slice(None))
         for name in thresholds
     }
     count, total = len(independent), is_scored.sum()
-    if count < total and (2 * count < total or not estimates["recall@5"]["value"]):
+    if count < total and (2 * count < total or not estimates[recall]["value"]):
         # Those left may be the misses that someone searched for. Recall is never above this.
-        del estimates["recall@5"]
-        estimates = {"hit@5": board.estimate(board.metrics["hit@5"]), **estimates}
-        thresholds = {**thresholds, "hit@5": thresholds["recall@5"]}
+        del estimates[recall]
+        estimates = {hit: board.estimate(board.metrics[hit]), **estimates}
+        thresholds = {**thresholds, hit: thresholds[recall]}
+    undecided = [
+        name
+        for name, e in estimates.items()
+        if "bounds" in e and e["bounds"][0] < thresholds[name] <= e["bounds"][1]
+    ]
     values = {
-        name: e["value"] for name, e in estimates.items() if e["value"] is not None and e["n"] >= FEWEST
+        name: e["value"]
+        for name, e in estimates.items()
+        if e["value"] is not None and e["n"] >= FEWEST and name not in undecided
     }
     low = {
-        name: {"value": number_text(value), "limit": f"{thresholds[name]:g}"}
+        name: {"value": value_text(estimates[name]), "limit": f"{thresholds[name]:g}"}
         for name, value in values.items()
         if value < thresholds[name]
     }
     found = []
-    for name in low.keys() & {"recall@5", "hit@5"}:
+    for name in low.keys() & {recall, hit}:
         found.append(
             Message(
                 "Fix retrieval first: {metric} is {value}, under {limit}. Until then the answer scores are suspect.",
@@ -75,7 +86,7 @@ def diagnosis(board: Scoreboard, thresholds: Mapping[str, float]) -> list[Messag
                 "Accuracy is {value}, under {limit}, though its parts are good: look at how the context is assembled.",
                 **low["accuracy"],
             )
-            if {"recall@5", "faithfulness"} <= values.keys()
+            if {recall, "faithfulness"} <= values.keys()
             else Message(
                 "Accuracy is {value}, under {limit}. Add gold and judge claims to see why.", **low["accuracy"]
             )
@@ -84,6 +95,8 @@ def diagnosis(board: Scoreboard, thresholds: Mapping[str, float]) -> list[Messag
         found.append(Message("Nothing is under its threshold, among {metrics}.", metrics=", ".join(values)))
         if few := [name for name, estimate in estimates.items() if 0 < estimate["n"] < FEWEST]:
             found.append(Message("Too few are reviewed to say, for {metrics}.", metrics=", ".join(few)))
+    if undecided:
+        found.append(Message("Too much gold is open to say, for {metrics}.", metrics=", ".join(undecided)))
     return found
 
 
@@ -104,6 +117,7 @@ def _weak_slices(board: Scoreboard, fields: list[str]) -> Iterator[WeakSlice]:
             for name in _SLICED:
                 own = board.estimate(board.metrics[name], rows)
                 if own["n"] >= 3 and own["high"] is not None:
-                    rest = board.estimate(board.metrics[name], others)["value"]
+                    elsewhere = board.estimate(board.metrics[name], others)
+                    rest = elsewhere["bounds"][0] if "bounds" in elsewhere else elsewhere["value"]
                     if rest is not None and own["high"] < rest:
                         yield {"field": field, "value": value, "metric": name, "estimate": own, "rest": rest}

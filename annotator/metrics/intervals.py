@@ -35,7 +35,7 @@ def mean_interval(values: Floats) -> Interval:
     """Student's interval. It stops at zero where no value is below."""
     count, mean = len(values), float(values.mean())
     half = _student(count - 1) * float(values.std(ddof=1)) / math.sqrt(count) if count > 1 else math.nan
-    return mean, max(mean - half, 0.0) if values.min() >= 0 else mean - half, mean + half
+    return mean, max(mean - half, 0.0) if values.min() >= 0 and count > 1 else mean - half, mean + half
 
 
 def _student(freedom: int) -> float:
@@ -48,7 +48,12 @@ def _student(freedom: int) -> float:
 
 
 def quantile_interval(values: Floats, quantile: float) -> Interval:
-    """From order statistics, so it stops at the smallest and the largest value seen."""
-    half = Z * math.sqrt(quantile * (1 - quantile) / len(values)) + 0.5 / len(values)
-    value, low, high = np.quantile(values, np.clip([quantile, quantile - half, quantile + half], 0, 1))
-    return float(value), float(low), float(high)
+    """From order statistics, for amounts. With too few values it starts at zero, or has no upper end."""
+    count, ordered = len(values), np.sort(values)
+    # How many values lie under the true quantile follows the binomial distribution.
+    under = np.arange(1, count + 1)
+    steps = np.log((count - under + 1) / under * quantile / (1 - quantile))
+    at_most = np.exp(count * math.log(1 - quantile) + np.append(0, np.cumsum(steps))).cumsum()
+    first, last = np.searchsorted(at_most, [0.025, 0.975])
+    low, high = ordered[first - 1] if first else 0, ordered[last] if last < count else math.inf
+    return float(np.quantile(ordered, quantile)), float(low), float(high)

@@ -1,13 +1,12 @@
 """Retrieval metrics. Python finds where the gold lies in a ranking; SQL scores that at any K."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
-from typing import TypedDict
+from typing import Literal, TypedDict
 
 from annotator.metrics.definitions import Metric
-from annotator.review.reviews import Review
-
-LEVELS = ("documents", "chunks")
+from annotator.review.retrieval import Level
 
 
 class Ranking(TypedDict):
@@ -46,46 +45,50 @@ def ranking(units: Iterable[tuple[int | None, int]], gold_rows: Iterable[int]) -
     }
 
 
-def document_ranking(review: Review) -> Ranking:
-    grades, chunks = review.gold.documents, review.item.chunks
-    held = [(rank, chunk.document) for rank, chunk in enumerate(chunks, 1) if chunk.document in grades]
-    # Where the row or the gold names no document, the text tells.
-    held += [
-        (row + 1, document)
-        for unit in review.matches
-        for passage, match in unit
-        if (document := review.gold.document_of(passage)) in grades
-        for row in (*match.rows, *(row for row in match.partly_in if not chunks[row].doc_id))
-    ]
+def certain_ranking(level: Level) -> Ranking:
+    """With only what is found for certain."""
+    rows = {row + 1 for location, _ in level.units for row in location.rows}
+    return ranking(((location.rank, grade) for location, grade in level.units), rows)
+
+
+def other_rankings(level: Level) -> Iterator[Ranking]:
+    """The other extremes that the ranking can take, once every doubt is settled.
+
+    At best, open gold lies in the first row that may hold it. Two units that turn out to be one count once, which is
+    worst for the earliest of them and best for the last.
+    """
+    certain = {row + 1 for location, _ in level.units for row in location.rows}
+    possible = certain | {row + 1 for location, _ in level.units for row in location.doubts}
+    at_worst = [(location.rank, grade) for location, grade in level.units]
+    at_best = [(location.best_rank, grade) for location, grade in level.units]
+    repeats = _possible_repeats(at_worst, level)
+    for count in range(1, len(repeats) + 1):
+        yield ranking((unit for place, unit in enumerate(at_worst) if place not in repeats[:count]), certain)
+    if (apart := _in_rows_of_their_own(level)) != at_best:
+        yield ranking(apart, possible)
+    repeats = _possible_repeats(at_best, level)
+    for count in range(len(repeats) + 1):
+        yield ranking((unit for place, unit in enumerate(at_best) if place not in repeats[count:]), possible)
+
+
+def _in_rows_of_their_own(level: Level) -> list[tuple[int | None, int]]:
+    """A row earns once in nDCG and MAP, so open units may do better in a later row than by sharing the first."""
+    taken = {location.rank for location, _ in level.units if not location.is_open}
     units = []
-    for unit in review.gold.document_units():
-        rank, found = min((pair for pair in held if pair[1] in unit), default=(None, ""))
-        units.append((rank, grades[found] if rank else max(grades[document] for document in unit)))
-    return ranking(units, {rank for rank, _ in held})
+    for location, grade in level.units:
+        free = (row + 1 for row in sorted(location.doubts) if location.is_open and row + 1 not in taken)
+        taken.add(rank := next(free, location.best_rank))
+        units.append((rank, grade))
+    return units
 
 
-def chunk_ranking(review: Review, at_best: bool = False) -> Ranking | None:
-    """Unresolved gold is a miss, or `at_best` a hit."""
-    if not review.matches:
-        return _judged_miss(review)
-    units, rows = [], set()
-    for unit in review.matches:
-        ranks = [rank for _, match in unit if (rank := match.best_rank if at_best else match.rank)]
-        units.append((min(ranks, default=None), max(review.gold.grade(passage) for passage, _ in unit)))
-        rows |= {row + 1 for _, match in unit for row in match.rows} | set(ranks)
-    return ranking(units, rows)
+def _possible_repeats(units: list[tuple[int | None, int]], level: Level) -> list[int]:
+    """The units that may be the same as an earlier one, in the order of their ranks."""
 
+    def order(place: int) -> tuple[float, int]:
+        return units[place][0] or math.inf, place
 
-def _judged_miss(review: Review) -> Ranking | None:
-    """There is an answer somewhere, and every row was judged not to hold it."""
-    if review.gold and not review.labels:  # Its gold is of the other level.
-        return None
-    is_miss = (
-        review.answerable == "yes"
-        and not review.stale
-        and {None, "relevant"}.isdisjoint(review.values("evidence"))
-    )
-    return ranking([(None, 1)], []) if is_miss else None
+    return sorted({max(pair, key=order) for pair in level.twins}, key=order)
 
 
 def _within(ranks: str) -> str:
@@ -138,16 +141,30 @@ _WHOLE_LIST = (
 )
 
 
-def ranking_metrics(ks: Iterable[int], column: str) -> Iterator[Metric]:
-    """`column` is documents, chunks, or chunks_at_best."""
+def ranking_metrics(ks: Iterable[int], level: Literal["documents", "chunks"]) -> Iterator[Metric]:
     for template, k in [*((m, k) for m in _AT_K for k in ks), *((m, 0) for m in _WHOLE_LIST)]:
         yield replace(
             template,
-            name=("" if column == "documents" else "chunk_") + template.name.format(k=k),
-            group="documents" if column == "documents" else "chunks",
-            sql=template.sql.format(r=column, k=k),
-            weight=template.weight and template.weight.format(r=column),
+            name=("" if level == "documents" else "chunk_") + template.name.format(k=k),
+            group=level,
+            sql=template.sql.format(r=level, k=k),
+            weight=template.weight and template.weight.format(r=level),
+            bounds=_bounds(template, level, k),
         )
+
+
+def _bounds(template: Metric, level: str, k: int) -> tuple[str, str]:
+    least = most = template.sql
+    if (
+        template.weight
+    ):  # The question keeps its weight, so a unit that may fall away is neither found nor missed.
+        found = _within("{r}.found")
+        least, most = f"{found} / {level}.units", f"1 - ({{r}}.units - {found}) / {level}.units"
+    rankings = f"list_append({level}_if_settled, {level})"
+    return (
+        f"list_min(list_transform({rankings}, lambda each: {least.format(r='each', k=k)}))",
+        f"list_max(list_transform({rankings}, lambda each: {most.format(r='each', k=k)}))",
+    )
 
 
 def judged_metrics(ks: Iterable[int]) -> Iterator[Metric]:

@@ -1,7 +1,6 @@
 """Keeping the stored facts current."""
 
 import time
-from collections import Counter
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from annotator.metrics.facts import COLUMNS, HEALTH_COLUMNS, facts_of
 from annotator.metrics.registry import all_metrics
+from annotator.model.passages import Doubt
 from annotator.model.runs import Run
 from annotator.review.loading import load_reviews
 from annotator.review.reviews import Review
@@ -20,6 +20,7 @@ from annotator.store.spool import Spool
 from annotator.text.hashes import digest
 
 PORTION = 10_000
+SAMPLE = 100
 
 
 class Derivation(NamedTuple):
@@ -79,16 +80,10 @@ def derive_some(db: Database, wanted: tuple[Derivation, ...], most: int) -> bool
     return True
 
 
-def id_overlap(db: Database, run: Run) -> Counter[str]:
-    """Whether the run's ids meet the gold's, without storing anything. It stops at the first that do."""
-    counts: Counter[str] = Counter()
-    for review in load_reviews(db, run, ids_with_gold(db, run.id), all_texts=False):
-        facts = facts_of(review)
-        if facts.get("documents") and "documents" not in facts["gold_from_labels"]:
-            counts.update(with_given_gold=1, with_chunks=facts["row_count"])
-        counts.update(
-            other_level=facts.get("other_level") is True, same_level=facts.get("other_level") is False
-        )
-        if counts["same_level"]:
-            break
-    return counts
+def sampled_doubts(db: Database, run: Run) -> set[Doubt]:
+    """Why gold is open in the run's first responses, without storing anything."""
+    doubts: set[Doubt] = set()
+    for review in load_reviews(db, run, ids_with_gold(db, run.id, SAMPLE), all_texts=False):
+        if review.answerable != "no":
+            doubts |= review.retrieval.documents.doubts | review.retrieval.chunks.doubts
+    return doubts

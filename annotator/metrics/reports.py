@@ -27,7 +27,7 @@ class Estimate(TypedDict):
     high: float | None
     sample: NotRequired[Sample]
     disputed: NotRequired[int]
-    # With unresolved gold: the value if all of it was missed, and if all of it was found.
+    # With open gold: the least and the most that the value can be. `value` counts only what is found for certain.
     bounds: NotRequired[list[float]]
     assisted: NotRequired[Assisted]
     # To review, for the precision that was asked for. None: the run has too few questions.
@@ -78,8 +78,10 @@ class Change(TypedDict):
     verdict: Literal["better", "worse", "not significant", "undecided", "none"]
     p_uncorrected: NotRequired[float]
     sample: NotRequired[Sample]
-    # With unresolved gold: the least and the most that the change can be.
+    # With open gold: the least and the most that the change, and each run's value, can be.
     bounds: NotRequired[list[float]]
+    base_bounds: NotRequired[list[float]]
+    new_bounds: NotRequired[list[float]]
     # Questions that the trailing run lost while it has chunks that nobody has judged.
     unjudged: NotRequired[int]
     assisted: NotRequired[Assisted]
@@ -101,6 +103,11 @@ class Comparison(TypedDict):
     notes: list[str]
 
 
+class Blocker(TypedDict):
+    step: str
+    ids: list[str]
+
+
 class Check(TypedDict):
     metric: str
     rule: str
@@ -108,6 +115,8 @@ class Check(TypedDict):
     n: int
     status: Literal["passed", "failed", "undecided", "not checked"]
     why: str
+    # Of an undecided check: the questions that block it, by the step that settles them.
+    blocked_by: NotRequired[list[Blocker]]
 
 
 class Checked(TypedDict):

@@ -31,14 +31,13 @@ def _relevance(review: Review) -> list[str]:
 
 
 def _context_recall(review: Review) -> float | None:
-    if review.answerable == "no" or not review.matches:
+    if review.answerable == "no" or not review.gold.passages:
         return None
     vital = {point.text for point in review.item.question.answer_points if point.importance == "vital"}
-    tied = [unit for unit in review.matches if unit[0][0].point in vital]
-    found = [any(match.rank for _, match in unit) for unit in tied]
-    if any(match.unresolved for unit, hit in zip(tied, found, strict=True) if not hit for _, match in unit):
+    tied = [review.retrieval.of_unit(unit) for unit in review.gold.units if unit.point in vital]
+    if any(location.is_open for location in tied):
         raise Unsettled
-    return _share(found, True)
+    return _share([bool(location.rank) for location in tied], True)
 
 
 def _context_utilization(review: Review) -> float | None:

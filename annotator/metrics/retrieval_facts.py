@@ -1,97 +1,94 @@
 """The facts about one response's retrieval: its rankings, and what they rest on."""
 
-from collections.abc import Iterator
 from typing import Any
 
-from annotator.metrics.ranking import LEVELS, Ranking, chunk_ranking, document_ranking
-from annotator.model.runs import is_derived
-from annotator.review.matching import Match, is_bare_id
+from annotator.metrics.ranking import RANKING_TYPE, certain_ranking, other_rankings, ranking
+from annotator.model.passages import Passage
+from annotator.review.gold import Gold
+from annotator.review.gold_codec import LEVELS, levels_from_labels, levels_from_runs
+from annotator.review.retrieval import Level
 from annotator.review.reviews import Review
+from annotator.text.hashes import checksum
+
+RETRIEVAL_COLUMNS = {
+    **dict.fromkeys(LEVELS, RANKING_TYPE),
+    # Where something is open: why, the other extremes that the ranking can take, and a hash of the rows.
+    **{f"{level}_doubts": "VARCHAR[]" for level in LEVELS},
+    **{f"{level}_if_settled": f"{RANKING_TYPE}[]" for level in LEVELS},
+    **{f"{level}_rows": "BIGINT" for level in LEVELS},
+    # Some gold passage is neither found nor missed.
+    "unresolved": "BOOLEAN",
+    "names_documents": "BOOLEAN",
+    # The levels at which the gold, or the lack of it, comes from labels and not from a file.
+    "gold_from_labels": "VARCHAR[]",
+    "gold_from_runs": "VARCHAR[]",
+    # The levels at which gold was picked among retrieved chunks, while this response has unjudged ones.
+    "unjudged": "VARCHAR[]",
+    # The ranks that have a label or a grade.
+    "judged": "INTEGER[]",
+}
 
 
 def add_retrieval(review: Review, facts: dict[str, Any]) -> None:
-    gold, chunks, verdicts = review.gold, review.item.chunks, review.verdicts("evidence")
-    unresolved = [passage for unit in review.matches for passage, match in unit if match.unresolved]
-    facts["unresolved"], facts["chunks"] = bool(unresolved), chunk_ranking(review)
-    facts["chunks_at_best"] = chunk_ranking(review, at_best=True) if unresolved else facts["chunks"]
-    from_labels = [
-        level
-        for level, given in zip(LEVELS, (gold.documents, gold.passages), strict=True)
-        if not given or level in gold.from_runs or review.item.question.gold_from_review
-    ]
-    from_runs, partly_from_runs = gold.from_runs, gold.partly_from_runs
-    by_name = bool(gold.documents) and not (chunks and all(chunk.is_anonymous for chunk in chunks))
-    guesses = list(_guesses_at_documents(review, by_name))
-    is_unknown = any(match.unresolved for match in guesses)
-    ids_meet = facts["chunk_ids_meet"] = _chunk_ids_meet(review)
-    if by_name:
-        facts["documents"] = document_ranking(review)
-        facts["other_level"] = _looks_like_other_level(review, facts["documents"], ids_meet)
-        facts["misnamed"] = facts["other_level"] and any(
-            c.doc_id and c.chunk_id in gold.documents for c in chunks
-        )
-    else:
-        # Each row stands for itself. One that overlaps the gold is from its document.
-        documents = facts["documents"] = facts["chunks_at_best"]
-        is_met = documents and documents["found"] and not is_unknown
-        facts["other_level"] = False if is_met else bool(gold.documents and not gold.passages) or None
-        from_labels, from_runs, partly_from_runs = map(_as_chunks, (from_labels, from_runs, partly_from_runs))
-    if guesses:
-        facts["guessed"], facts["documents"] = True, None if is_unknown else facts["documents"]
-        from_labels = [*dict.fromkeys([*from_labels, "documents"])]
-    facts["names_documents"] = any(chunk.doc_id for chunk in chunks)
-    facts["gold_from_labels"], facts["gold_from_runs"] = from_labels, from_runs
+    item, gold, verdicts = review.item, review.gold, review.verdicts("evidence")
+    facts["gold_from_runs"] = levels_from_runs(item.question, gold)
+    facts["gold_from_labels"] = levels_from_labels(item.question, gold)
+    if gold:
+        _add_level(review, "documents", review.retrieval.documents, facts)
+    if gold.passages:
+        _add_level(review, "chunks", review.retrieval.chunks, facts)
+        facts["unresolved"] = review.retrieval.chunks.is_open
     for level in facts["gold_from_labels"]:
-        is_open = any(verdict.value is None for verdict in verdicts) or review.answerable is None
-        if facts[level] is None and is_open and not review.stale:
-            facts["disputed" if any(verdict.disputed for verdict in verdicts) else "pending"].append(level)
-    if partly_from_runs and any(not verdict.labels for verdict in verdicts):
-        facts["unjudged"] = partly_from_runs
+        if level not in facts and not review.stale:
+            _add_level_without_gold(review, level, facts)
+    facts["names_documents"] = any(passage.documents for passage in item.passages)
+    if not all(verdict.labels for verdict in verdicts):
+        facts["unjudged"] = _levels_with_picks(gold) or facts["gold_from_runs"]
     if gold or any(verdict.labels for verdict in verdicts):
         grades = gold.grades
         facts["judged"] = [
             rank
-            for rank, (chunk, verdict) in enumerate(zip(chunks, verdicts, strict=True), 1)
+            for rank, (chunk, verdict) in enumerate(zip(item.chunks, verdicts, strict=True), 1)
             if verdict.labels or (grades and (chunk.document in grades or chunk.chunk_id in grades))
         ]
 
 
-def _as_chunks(levels: list[str]) -> list[str]:
-    """What holds for the chunks then holds for both levels."""
-    return [*LEVELS] if "chunks" in levels else []
+def _add_level(review: Review, name: str, level: Level, facts: dict[str, Any]) -> None:
+    facts[name] = certain_ranking(level)
+    if doubts := level.doubts:
+        facts[f"{name}_doubts"], facts[f"{name}_if_settled"] = sorted(doubts), list(other_rankings(level))
+        rows = [_identity(passage, name) for passage in review.item.passages]
+        # Two runs that retrieved the same rows tie, whatever the open gold turns out to be.
+        facts[f"{name}_rows"] = checksum(repr(rows)) if all(rows) else None
 
 
-def _guesses_at_documents(review: Review, by_name: bool) -> Iterator[Match]:
-    """Where only a row's label can tell whether it is from the gold's document."""
-    gold, chunks = review.gold, review.item.chunks
-    for unit in review.matches:
-        for passage, match in unit:
-            counts = gold.document_of(passage) in gold.documents or not by_name
-            if counts and any(not (passage.doc_id and chunks[row].doc_id) for row in match.nameless):
-                yield match
+def _identity(passage: Passage, level: str) -> object:
+    if level == "documents" and passage.doc_id:
+        return passage.doc_id
+    if passage.text:
+        return passage.doc_id, passage.text
+    return passage.chunk_id and passage.chunking and (passage.doc_id, passage.chunk_id, passage.chunking.id)
 
 
-def _chunk_ids_meet(review: Review) -> bool | None:
-    """Whether gold chunk ids are found among rows that name only documents. None where there are no such."""
-    matches = [match for unit in review.matches for passage, match in unit if is_bare_id(passage)]
-    rows = review.item.chunks if matches else ()
-    if not rows or not all(row.doc_id and is_derived(row.chunk_id) for row in rows):
-        return None
-    return any(match.rank for match in matches)
+def _add_level_without_gold(review: Review, level: str, facts: dict[str, Any]) -> None:
+    """It is a miss once there is an answer somewhere, and every row was judged not to hold it."""
+    verdicts = review.verdicts("evidence")
+    if review.answerable is None or any(verdict.value is None for verdict in verdicts):
+        facts["disputed" if any(verdict.disputed for verdict in verdicts) else "pending"].append(level)
+        return
+    # A mark on a row that is only a document makes no gold passage, so its misses alone must not count either.
+    can_score = level == "documents" or all(row.chunk_id or row.text for row in review.item.passages)
+    if can_score and "relevant" not in review.values("evidence") and (review.labels or not review.gold):
+        facts[level] = ranking([(None, 1)], [])
 
 
-def _looks_like_other_level(review: Review, documents: Ranking, ids_meet: bool | None) -> bool | None:
-    """False where the rows meet the gold that was given, and None where the response does not tell."""
-    gold, chunks, question = review.gold, review.item.chunks, review.item.question
-    if "documents" in gold.from_runs or question.gold_from_review:
-        return None
-    is_found = bool(documents["found"])
-    if is_found and gold.passages:  # Gold that a reviewer added meets only itself.
-        given = question.gold_names.intersection(gold.documents) or {
-            name for p in gold.passages if not p.from_run and (name := gold.document_of(p))
-        }
-        held = {gold.document_of(passage) for unit in review.matches for passage, match in unit if match.rank}
-        is_found = not held.union(chunk.document for chunk in chunks).isdisjoint(given)
-    looks_so = any(not chunk.doc_id or chunk.chunk_id in gold.documents for chunk in chunks)
-    is_unmet = ids_meet is False and any(p.chunk_id in gold.documents for p in gold.passages)
-    return False if is_found else looks_so or is_unmet or None
+def _levels_with_picks(gold: Gold) -> list[str]:
+    """Those at which picking among retrieved chunks has added something to find."""
+    if not any(entry.is_picked for entry in gold.entries):
+        return []
+    added = [
+        entry for unit in gold.units if all(each.is_picked for each in unit.entries) for entry in unit.entries
+    ]
+    documents = {entry.doc_id for entry in (*added, *gold.entries) if entry in added or entry.is_document}
+    given = {entry.doc_id for entry in gold.entries if not entry.is_picked} - {None}
+    return [level for level, is_added in zip(LEVELS, (documents - given, added), strict=True) if is_added]

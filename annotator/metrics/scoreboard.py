@@ -9,13 +9,16 @@ from numpy.typing import NDArray
 
 from annotator.metrics.definitions import Metric
 from annotator.metrics.intervals import Floats, mean_interval, quantile_interval, share_interval
-from annotator.metrics.notes import lacks_chunk_ids, levels_are_mixed, many_are_guessed
-from annotator.metrics.ranking import LEVELS, ranking_metrics
 from annotator.metrics.reports import Estimate, Sample
 from annotator.metrics.sampling import Mask, usable_rows
+from annotator.model.passages import Doubt
 from annotator.model.runs import Run
+from annotator.review.gold_codec import LEVELS
 from annotator.store.database import Database
 from annotator.store.scores import read_scores, total
+
+# Sums of floats differ in their last digits, which must decide nothing.
+SLACK = 1e-9
 
 COUNTS = {
     "responses": "true",
@@ -27,17 +30,14 @@ COUNTS = {
     "no_gold": "answerable IS DISTINCT FROM 'no' AND documents IS NULL AND chunks IS NULL AND NOT stale",
     "with_gold": "documents IS NOT NULL",
     "with_chunk_gold": "chunks IS NOT NULL",
-    "with_given_gold": "documents IS NOT NULL AND NOT list_contains(gold_from_labels, 'documents')",
     "gold_from_runs": "list_contains(gold_from_runs, 'documents')",
     "chunk_gold_from_runs": "list_contains(gold_from_runs, 'chunks')",
-    "other_level": "other_level",
-    "same_level": "NOT other_level",
-    "misnamed": "misnamed",
     "names_documents": "names_documents",
-    "guessed": "guessed",
-    "unplaced": "guessed AND documents IS NULL",
-    "chunk_ids_met": "chunk_ids_meet",
-    "chunk_ids_unmet": "NOT chunk_ids_meet",
+    **{
+        doubt.value: f"list_contains(list_concat(documents_doubts, chunks_doubts), '{doubt}')"
+        for doubt in Doubt
+    },
+    **{f"open_{level}": f"{level}_doubts IS NOT NULL" for level in LEVELS},
     "without_points": "done = needed AND list_contains(pending, 'accuracy')",
     "with_points": "accuracy IS NOT NULL AND NOT can_only_fail",
     "unresolved": "unresolved",
@@ -81,28 +81,25 @@ class Scoreboard:
     def _is_left_out(self, metric: Metric) -> bool:
         """Where a number would mislead. `notes_on` says why."""
         counts = self.counts
-        if metric.group == "documents":
-            return not counts["with_chunks"] or levels_are_mixed(counts)
-        if metric.group == "chunks":
-            return not (counts["with_chunks"] and counts["with_chunk_gold"]) or lacks_chunk_ids(counts)
+        if metric.group in LEVELS:
+            return not counts["with_chunks"] or (metric.group == "chunks" and not counts["with_chunk_gold"])
         return metric.name == "accuracy" and counts["without_points"] > counts["with_points"]
 
     def _expressions(self, metric: Metric) -> dict[str, str]:
         subject, sql = metric.subject, "NULL" if self._is_left_out(metric) else metric.expression
         if metric.name == "accuracy" and self.counts["without_points"]:
-            sql = f"if(can_only_fail, NULL, {sql})"  # Their like that did not fail are not counted either.
+            # Wrong answers without points are left out too, or accuracy would count only failures.
+            sql = f"if(can_only_fail, NULL, {sql})"
         found = {metric.name: _number(sql)}
         if metric.weight:
             found[f"weight:{metric.name}"] = _number(metric.weight)
-        if metric.group == "chunks" and self.counts["unresolved"]:
-            k = int(metric.name.partition("@")[2] or 1)
-            best = next(m for m in ranking_metrics([k], "chunks_at_best") if m.name == metric.name)
-            found[f"best:{metric.name}"] = _number(best.sql)
+        if metric.bounds and self.counts[f"open_{subject}"] and not self._is_left_out(metric):
+            found[f"least:{metric.name}"], found[f"most:{metric.name}"] = map(_number, metric.bounds)
+            found[f"rows:{subject}"] = f"coalesce({subject}_rows, -1)"
+            found[f"doubts:{subject}"] = f"coalesce(array_to_string({subject}_doubts, ' '), '')"
         if metric.from_labels or metric.group in LEVELS:
             untouched = "untouched OR" if metric.from_labels else ""
-            # Where only labels tell for some questions, those tend to be the misses, so none may count without them.
-            all_rest = metric.from_labels or (subject == "documents" and many_are_guessed(self.counts))
-            rests = "true" if all_rest else f"list_contains(gold_from_labels, '{subject}')"
+            rests = "true" if metric.from_labels else f"list_contains(gold_from_labels, '{subject}')"
             found[f"pending:{subject}"] = f"{untouched} list_contains(pending, '{subject}')"
             found[f"disputed:{subject}"] = f"list_contains(disputed, '{subject}')"
             found[f"rests:{subject}"] = f"coalesce({rests}, false)"
@@ -112,6 +109,11 @@ class Scoreboard:
         """NaN where a question does not count."""
         values: Floats = self._arrays[name]
         return values
+
+    def bounds(self, name: str) -> tuple[Floats, Floats]:
+        """The least and the most that each question can score, once its open gold is settled."""
+        values = self.values(name)
+        return self._arrays.get(f"least:{name}", values), self._arrays.get(f"most:{name}", values)
 
     def table(self) -> tuple[list[str], Floats]:
         """The metrics that some question counts for, and each question's row of them."""
@@ -155,18 +157,15 @@ class Scoreboard:
         counted = usable[rows] & ~np.isnan(self.values(metric.name)[rows])
         chosen = slice(None) if counted.all() else counted
 
-        def column(prefix: str = "") -> Floats:
-            return self.values(prefix + metric.name)[rows][chosen]  # type: ignore[no-any-return]
+        def pick(scores: Floats) -> Floats:
+            return scores[rows][chosen]  # type: ignore[no-any-return]
 
-        weights = column("weight:") if metric.weight else None
-        estimate = summarise(metric, column(), weights)
-        if estimate["value"] is not None and f"best:{metric.name}" in self._arrays:
-            best, _, high = share_interval(column("best:"), weights)
-            if best != estimate["value"]:
-                estimate["bounds"], estimate["high"] = (
-                    sorted([estimate["value"], best]),
-                    max(high, estimate["high"] or 0),
-                )
+        weights = pick(self.values(f"weight:{metric.name}")) if metric.weight else None
+        estimate = summarise(metric, pick(self.values(metric.name)), weights)
+        if f"least:{metric.name}" in self._arrays:
+            least, most = map(pick, self.bounds(metric.name))
+            if (most - least > SLACK).any():
+                estimate = _bounded(estimate, least, most, weights)
         if sample:
             estimate["sample"] = sample
         disputed = self._arrays.get(f"disputed:{metric.subject}")
@@ -178,6 +177,18 @@ class Scoreboard:
         return {name: self.estimate(metric, rows) for name, metric in self.metrics.items()}
 
 
+def is_all_open(least: Floats, most: Floats) -> bool:
+    """No question is known to have found anything, and none to have missed."""
+    return bool((least < SLACK).all() and (most > SLACK).all())
+
+
+def _bounded(estimate: Estimate, least: Floats, most: Floats, weights: Floats | None) -> Estimate:
+    (lower, low, _), (upper, _, high) = share_interval(least, weights), share_interval(most, weights)
+    if is_all_open(least, most):
+        return {"value": None, "n": 0, "low": None, "high": None, "bounds": [lower, upper]}
+    return {**estimate, "low": low, "high": high, "bounds": [lower, upper]}
+
+
 def summarise(metric: Metric, values: Floats, weights: Floats | None = None) -> Estimate:
     if not len(values):
         return {"value": None, "n": 0, "low": None, "high": None}
@@ -185,8 +196,11 @@ def summarise(metric: Metric, values: Floats, weights: Floats | None = None) -> 
         value, low, high = quantile_interval(values, metric.quantile)
     else:
         value, low, high = share_interval(values, weights) if metric.is_share else mean_interval(values)
-    known = not math.isnan(high)
-    return {"value": value, "n": len(values), "low": low if known else None, "high": high if known else None}
+    return {"value": value, "n": len(values), "low": _finite(low), "high": _finite(high)}
+
+
+def _finite(number: float) -> float | None:
+    return number if math.isfinite(number) else None
 
 
 def _number(sql: str) -> str:

@@ -1,7 +1,7 @@
 """Figures as text, the same on pages, in the terminal and in the report."""
 
 from collections.abc import Callable, Collection
-from typing import Any
+from typing import Any, Literal
 
 from annotator.metrics.reports import Assisted, Change, Estimate
 from annotator.model.messages import Message
@@ -22,16 +22,15 @@ def number_text(value: float | None) -> str:
 
 
 def value_text(estimate: Estimate) -> str:
-    bounds = estimate.get("bounds")
+    bounds = estimate["value"] is not None and estimate.get("bounds")
     return " … ".join(map(number_text, bounds)) if bounds else number_text(estimate["value"])
 
 
 def interval_text(estimate: Estimate) -> str:
-    return (
-        "–"
-        if estimate["low"] is None
-        else f"{number_text(estimate['low'])} – {number_text(estimate['high'])}"
-    )
+    low, high = estimate["low"], estimate["high"]
+    if low is None:
+        return "–"
+    return f"≥ {number_text(low)}" if high is None else f"{number_text(low)} – {number_text(high)}"
 
 
 def estimate_text(estimate: Estimate) -> str:
@@ -51,17 +50,26 @@ def signed_text(value: float | None) -> str:
     return ("+" if value and value > 0 else "") + number_text(value)
 
 
+def side_text(change: Change, side: Literal["base", "new"]) -> str:
+    bounds = change.get("base_bounds") if side == "base" else change.get("new_bounds")
+    return (
+        " … ".join(map(number_text, bounds))
+        if bounds and change[side] is not None
+        else number_text(change[side])
+    )
+
+
 def change_cells(change: Change) -> list[str]:
     """Before, after, change, relative change, interval, p, and wins, ties and losses."""
     delta = (
         " … ".join(map(signed_text, change["bounds"])) if "bounds" in change else signed_text(change["delta"])
     )
     return [
-        number_text(change["base"]),
-        number_text(change["new"]),
+        side_text(change, "base"),
+        side_text(change, "new"),
         delta,
         "–" if change["relative"] is None else f"{change['relative']:+.1%}",
-        f"{signed_text(change['low'])} … {signed_text(change['high'])}",
+        "–" if change["low"] is None else f"{signed_text(change['low'])} … {signed_text(change['high'])}",
         "< 0.001" if (change["p"] or 1) < 0.001 else number_text(change["p"]),
         f"{change['wins']} / {change['ties']} / {change['losses']}",
     ]

@@ -1,28 +1,47 @@
 """What the project knows about the ids that a question or a response mentions."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field
+from hashlib import md5
+from typing import NamedTuple
 
 from annotator.model.causes import CauseBook
-from annotator.model.runs import Chunk, is_derived
+from annotator.model.passages import CORPUS, Chunking, Document, Link
+from annotator.model.questions import Evidence
+from annotator.model.runs import Chunk
+
+# A question's id, then the document, the chunk id and the hash of the quote that its gold gives.
+type GoldMention = tuple[str, str | None, str | None, str]
+
+
+class Source(NamedTuple):
+    naming: int | None = None
+    chunking: Chunking | None = None
+    # Some of its rows lack their document or their text, or are linked to another name or wording.
+    has_gaps: bool = False
 
 
 @dataclass
 class Catalog:
     corpus_version: str | None = None
-    # From the corpus. An id that several documents use is left out.
-    chunks: dict[str, Chunk] = field(default_factory=dict)
-    # The first passage of each document, and whether it is the only one.
-    documents: dict[str, Chunk] = field(default_factory=dict)
-    whole_documents: set[str] = field(default_factory=set)
-    # Gold chunks that the corpus lacks but some run retrieved.
-    retrieved: dict[str, Chunk] = field(default_factory=dict)
-    # The corpus has chunk ids of its own. Known only where a gold chunk is missing from it.
-    names_chunks: bool = False
-    # The squeezed passages of the documents that gold quotes name.
+    # The versions of the corpus whose text the project holds, the present one included.
+    known_versions: set[str | None] = field(default_factory=set)
+    sources: dict[int, Source] = field(default_factory=dict)
+    # By any of their names.
+    documents: dict[str, Document] = field(default_factory=dict)
+    # For a name that no source has any more, such as one from a deleted run.
+    usual_namings: frozenset[int] = frozenset()
+    gold_links: dict[GoldMention, tuple[Link, Chunking | None]] = field(default_factory=dict)
+    # From the corpus: each document's first passage, and the `access` of chunks by their document and id.
+    first_passages: dict[str, Chunk] = field(default_factory=dict)
+    access: dict[tuple[str | None, str | None], str | list[str]] = field(default_factory=dict)
+    # The squeezed passages of the gold's documents, as they are and as they were.
     texts: dict[str, list[str]] = field(default_factory=dict)
+    former_texts: dict[str, list[str]] = field(default_factory=dict)
     causes: CauseBook = field(default_factory=CauseBook)
-    # Both by the run's key. A preference rests on the other run's content. Deleted runs have only a name.
+    # All by the run's key. A preference rests on the other run's content. Deleted runs have only a name.
     run_fingerprints: dict[str, str] = field(default_factory=dict)
+    run_ids: dict[str, int] = field(default_factory=dict)
     run_names: dict[str, str] = field(default_factory=dict)
 
     def run_name(self, key: str | None) -> str | None:
@@ -31,38 +50,38 @@ class Catalog:
     def run_key(self, name: str) -> str | None:
         return next((key for key in self.run_fingerprints if self.run_names[key] == name), None)
 
-    def chunk(self, chunk_id: str) -> Chunk | None:
-        return self.chunks.get(chunk_id) or self.retrieved.get(chunk_id)
+    def chunking_of(self, run_id: int) -> Chunking | None:
+        return self.sources[run_id].chunking if run_id in self.sources else None
 
-    def complete(self, row: Chunk) -> Chunk:
-        """A retrieved row with the document and text that the corpus holds for its id."""
-        if not self.corpus_version or (row.doc_id and row.text):
-            return row
-        known = self.chunks.get(row.chunk_id)
-        if known and row.doc_id not in (None, known.doc_id):
-            known = None
-        if not known and row.document in self.whole_documents:
-            known = self.documents[row.document]
-        if not known and row.document not in self.documents:
-            known = self.chunks.get(row.document)
-        if not known:
-            return row
-        filled = {name: getattr(row, name) or getattr(known, name) for name in _FROM_CORPUS}
-        filled |= {
-            "doc_id": known.doc_id,
-            "corpus_edition": row.corpus_edition if row.text else known.corpus_edition,
-        }
-        if not (row.text or is_derived(row.chunk_id) or row.chunk_id in (known.chunk_id, known.doc_id)):
-            filled["shows_document"] = row.document == known.doc_id or None
-        own = {name: getattr(row, name) or "" for name in _IN_KEYS if filled[name] != getattr(row, name)}
-        return row.model_copy(
-            update={**filled, "before_corpus": {**own, **(row.before_corpus or {})} or None}
+    def document(self, name: str) -> Document:
+        return self.documents.get(name) or Document(name, frozenset(), self.usual_namings)
+
+    def documents_named(self, names: Iterable[str]) -> tuple[Document, ...]:
+        return tuple(map(self.document, names))
+
+    def is_document(self, document: Document) -> bool:
+        """A name in a list of gold documents may have turned out to be a chunk's."""
+        return document.name in self.documents
+
+    def lacks_in_corpus(self, document: Document) -> bool:
+        """A name that never meets the corpus's names may be another name for one of its documents."""
+        corpus = self.sources.get(CORPUS, Source())
+        return CORPUS not in document.sources and corpus.naming in document.namings
+
+    def gold_link(self, question_id: str, record: Evidence) -> tuple[Link | None, Chunking | None]:
+        if not self.gold_links:
+            return None, None
+        quote = md5((record.quote or "").encode(), usedforsecurity=False).hexdigest()
+        if found := self.gold_links.get((question_id, record.doc_id, record.chunk_id, quote)):
+            return found
+        # A listed id that a reviewer tied to a point comes back from the card filled in.
+        listed = (
+            self.gold_links.get((question_id, None, record.chunk_id, _NO_QUOTE)) if record.for_id else None
         )
+        return (listed[0] if listed and not record.quote else None), (listed[1] if listed else None)
 
     def access_of(self, row: Chunk) -> str | list[str] | None:
-        known = self.chunks.get(row.chunk_id) or self.documents.get(row.document)
-        return row.access or (known.access if known else None)
+        return row.access or self.access.get((row.doc_id, row.chunk_id), self.access.get((row.doc_id, None)))
 
 
-_FROM_CORPUS = ("text", "title", "updated_at", "version", "access")
-_IN_KEYS = ("doc_id", "title", "text")
+_NO_QUOTE = md5(b"", usedforsecurity=False).hexdigest()

@@ -80,7 +80,11 @@ def _standing(edits: Iterable[Edit]) -> list[Edit]:
 
 def _adds(edit: Edit, withdrawal: Edit) -> bool:
     is_own = (edit.field, edit.author) == ("evidence", withdrawal.author) and isinstance(edit.value, dict)
-    return is_own and Evidence.model_validate(edit.value).identity == withdrawal.target
+    return is_own and withdrawal.target in _identities(Evidence.model_validate(edit.value))
+
+
+def _identities(record: Evidence) -> set[str]:
+    return {record.identity, record.text_identity}
 
 
 def _reword(item: Item, edit: Edit, old: str, new: str) -> None:
@@ -107,7 +111,7 @@ def _edit_point(item: Item, edit: Edit) -> None:
 
 
 def _edit_gold(question: Question, edit: Edit) -> None:
-    identity = edit.target or ""
+    names = {edit.target or ""}
     if isinstance(edit.value, dict):
         added = Evidence.model_validate(
             {name: value for name, value in edit.value.items() if name != IN_REVIEW}
@@ -115,7 +119,7 @@ def _edit_gold(question: Question, edit: Edit) -> None:
         given = (question.relevant_doc_ids, question.relevant_chunk_ids, question.grades)
         if IN_REVIEW in edit.value and not any(given) and all(known.from_run for known in question.evidence):
             question.gold_from_review = True
-        identity = added.identity
-        question.evidence = [*(known for known in question.evidence if known.identity != identity), added]
-    others = [removed for removed in question.removed_gold if removed != identity]
-    question.removed_gold = [*others, identity] if edit.value is False else others
+        names = _identities(added)
+        question.evidence = [*(known for known in question.evidence if known.identity not in names), added]
+    others = [removed for removed in question.removed_gold if removed not in names]
+    question.removed_gold = [*others, *names] if edit.value is False else others

@@ -3,10 +3,14 @@
 from collections import Counter
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 from annotator.model.catalog import Catalog
 from annotator.model.keys import evidence_key, key, unordered
+from annotator.model.labels import Label
+from annotator.model.passages import Link, Passage, readings
 from annotator.model.questions import Question
+from annotator.model.rows import as_given, as_shown, given_id, mention_of, own_text, stated_documents
 from annotator.model.runs import Chunk, Response, Run, is_outside
 from annotator.text.citations import Citation, citations_in, find_citations
 from annotator.text.claims import locate
@@ -14,6 +18,14 @@ from annotator.text.forms import fold
 from annotator.text.hashes import digest
 
 NO_RUN = Run(0, "")
+
+
+class JudgedRow(NamedTuple):
+    """The row that an evidence label was made on."""
+
+    key: str
+    passage: Passage
+    text: str
 
 
 @dataclass
@@ -32,6 +44,10 @@ class Item:
     imported: Question | None = None
     # Answer points that a model drafted, and that wait for a person. Empty once they are decided.
     drafts: list[str] | None = None
+    # By row, for those that other files say more of.
+    links: dict[int, Link] = field(default_factory=dict)
+    # The responses of other runs that have evidence labels on this question, by the run's key and the question's id.
+    other_responses: dict[tuple[str | None, str], Item] = field(default_factory=dict)
 
     def as_imported(self) -> Item:
         """Itself, unless an edit touched what the answer is held against."""
@@ -44,14 +60,78 @@ class Item:
         return self.wordings.get((field, folded := fold(text)), folded)
 
     @cached_property
+    def passages(self) -> list[Passage]:
+        """What each row is known to be."""
+        return [self._passage(row, chunk) for row, chunk in enumerate(self.response.retrieved)]
+
+    def _passage(self, row: int, chunk: Chunk) -> Passage:
+        mention, link, chunking = (
+            mention_of(chunk),
+            self.links.get(row),
+            self.catalog.chunking_of(self.run.id),
+        )
+        if link is None:
+            documents = self.catalog.documents_named(stated_documents(chunk))
+            return Passage(documents, mention.chunk_id, chunking, mention.text)
+        first, *others = readings(mention, link, self.catalog.documents_named(link.doc_ids), chunking)
+        return first._replace(text="", other_wordings=()) if others else first
+
+    @cached_property
     def chunks(self) -> list[Chunk]:
-        """The rows as shown and scored."""
-        return [self.catalog.complete(row) for row in self.response.retrieved]
+        """The rows as they are shown."""
+        if not self.links:
+            return self.response.retrieved
+        return [
+            as_shown(chunk, self.links[row], self.passages[row]) if row in self.links else chunk
+            for row, chunk in enumerate(self.response.retrieved)
+        ]
 
     @cached_property
     def own_rows(self) -> list[Chunk]:
-        """The rows as the run gave them. Keys use these, so a later corpus takes no label away."""
-        return [row.as_retrieved() for row in self.chunks]
+        """The rows as the run gave them. Labels are stored under keys of these, so a later corpus takes none away."""
+        return list(map(as_given, self.chunks))
+
+    @cached_property
+    def evidence_keys(self) -> list[str]:
+        """The key that each row shares with every mention of the same passage, in any style of ids."""
+        return [self._evidence_key(row, chunk) for row, chunk in enumerate(self.chunks)]
+
+    def _evidence_key(self, row: int, chunk: Chunk) -> str:
+        if chunk is self.own_rows[row] and chunk.text:
+            return self.key("evidence", row)
+        passage = self.passages[row]
+        if own_text(chunk) or chunk.purged or not passage.chunk_id:
+            return evidence_key(self.question_key, chunk.doc_id, chunk.content_hash)
+        chunking = passage.chunking.id if passage.chunking else self.run.key
+        return evidence_key(self.question_key, passage.doc_id, digest(passage.chunk_id, str(chunking)))
+
+    def shared_key(self, kind: str, index: int = 0) -> str:
+        return self.evidence_keys[index] if kind == "evidence" else self.key(kind, index)
+
+    @cached_property
+    def _rows_by_stored_key(self) -> dict[str, int]:
+        return {self.key("evidence", row): row for row in range(len(self.chunks))}
+
+    def row_of(self, label: Label) -> tuple[Item, int] | None:
+        """The response and the row that an evidence label was made on, or else an equal row of this response."""
+        for item in (self.other_responses.get((label.run, label.question_id)), self):
+            if item and label.key in item._rows_by_stored_key:
+                return item, item._rows_by_stored_key[label.key]
+        return None
+
+    def shared_key_of(self, label: Label) -> str:
+        found = self.row_of(label) if label.kind == "evidence" else None
+        return found[0].evidence_keys[found[1]] if found else label.key
+
+    def judged_row(self, label: Label) -> JudgedRow:
+        """A label says all there is to know of a row that lacked nothing, or whose run is gone."""
+        if found := self.row_of(label):
+            item, row = found
+            return JudgedRow(item.evidence_keys[row], item.passages[row], own_text(item.chunks[row]))
+        documents = self.catalog.documents_named([label.doc_id] if label.doc_id else [])
+        chunking = self.catalog.chunking_of(self.catalog.run_ids.get(label.run or "", NO_RUN.id))
+        chunk_id, text = given_id(label.target, label.doc_id, label.quote), label.quote or ""
+        return JudgedRow(label.key, Passage(documents, chunk_id, chunking, text), text)
 
     @cached_property
     def citations(self) -> list[list[Citation]]:

@@ -71,13 +71,14 @@ class Evidence(Record):
 
     @property
     def identity(self) -> str:
+        """What an edit calls it. A listed chunk id stays the same gold whatever text is found for it."""
+        return f"chunk:{self.chunk_id}" if self.for_id else self.text_identity
+
+    @property
+    def text_identity(self) -> str:
         if self.quote:
             return digest(self.doc_id or "", squeeze(self.before), squeeze(self.quote))[:16]
         return f"chunk:{self.chunk_id}" if self.chunk_id else document_identity(self.doc_id)
-
-    @property
-    def document(self) -> str | None:
-        return self.doc_id or self.chunk_id
 
 
 class Question(Record):
@@ -97,7 +98,9 @@ class Question(Record):
     # It had no gold until a reviewer searched for some, as people do where a run missed.
     gold_from_review: bool = False
     removed_gold: list[str] = Field(default_factory=list)
-    # The text that each gold chunk had when its id was first met, so that the gold outlives the id.
+    # As exported: the gold chunk ids that could belong to several chunkings.
+    ambiguous_chunk_ids: list[str] = Field(default_factory=list)
+    # What a gold chunk id stood for in an export, or in a run that has been deleted.
     chunk_texts: dict[str, Evidence] = Field(default_factory=dict)
     # What a reviewer searched for before saying that the knowledge base lacks the answer.
     searched_in_vain: str | None = None
@@ -119,11 +122,6 @@ class Question(Record):
     def lacks_text(self) -> bool:
         """TREC files name their questions and no more, so the id stands in until the text is imported."""
         return self.question == self.id
-
-    @property
-    def looks_up_chunks(self) -> bool:
-        """Its gold may change its meaning when any run or corpus comes in."""
-        return bool(self.relevant_chunk_ids or self.evidence)
 
     @property
     def gold_names(self) -> set[str]:

@@ -14,17 +14,15 @@ from annotator.text.forms import fold
 from annotator.text.hashes import digest, number_of
 
 Amount = Annotated[float, Field(ge=0, allow_inf_nan=False)]
-DERIVED_ID = "#[0-9a-f]{10}$"
-_DERIVED_ID = re.compile(DERIVED_ID)
 
 
-def is_derived(chunk_id: str) -> bool:
-    """Whether it was made up for a chunk that came without an id."""
-    return bool(_DERIVED_ID.search(chunk_id))
+def made_up_id(doc_id: str | None, text: str) -> str:
+    """What labels and exports call a chunk that came without an id."""
+    return f"{doc_id or 'chunk'}#{digest(doc_id or '', fold(text))[:10]}"
 
 
 class Chunk(Record):
-    """A retrieved row, or a passage of the corpus."""
+    """A retrieved row, or a passage of the corpus, as files hold it."""
 
     doc_id: str | None = None
     chunk_id: str = ""
@@ -44,6 +42,8 @@ class Chunk(Record):
     corpus_edition: str | None = None
     # The corpus had no such chunk, so `text` is the whole document, of which the run saw some part.
     shows_document: bool | None = None
+    # Of a row without a document: those that hold its text, where there are several.
+    possible_doc_ids: list[str] | None = None
 
     @property
     def stated_page(self) -> str | None:
@@ -52,31 +52,14 @@ class Chunk(Record):
         return None if page is None else str(page)
 
     @property
-    def own_text(self) -> str:
-        return "" if self.shows_document else self.text
-
-    def as_retrieved(self) -> Chunk:
-        if not self.before_corpus:
-            return self
-        kept = self.model_dump(exclude={"before_corpus", "shows_document", *self.before_corpus})
-        return Chunk.model_validate(kept | {name: own for name, own in self.before_corpus.items() if own})
-
-    @property
     def document(self) -> str:
-        """A chunk of no known document stands for itself."""
+        """For formats that need a document on every row: the chunk's id, where the document is unknown."""
         return self.doc_id or self.chunk_id
 
     @property
     def content_hash(self) -> str:
         """Of what a judgement of this chunk depends on."""
         return self.purged or digest(fold(self.text) or self.chunk_id + (self.corpus_edition or ""))
-
-    def derived_id(self) -> str:
-        return f"{self.doc_id or 'chunk'}#{digest(self.doc_id or '', fold(self.text))[:10]}"
-
-    @property
-    def is_anonymous(self) -> bool:
-        return self.doc_id is None and self.chunk_id == self.derived_id()
 
 
 class Response(Record):
@@ -103,10 +86,12 @@ class Run:
     config: dict[str, Any] = field(default_factory=dict)
     fingerprint: str = ""
     git_commit: str | None = None
-    # Index versions that earlier runs used and this one does not.
+    # The index versions that came before this run's.
     outdated_indexes: frozenset[str] = frozenset()
     # Labels refer to the run by this. A name can change, and a deleted run's `id` is used again.
     key: str = ""
+    # The edition of the corpus when the run came in, or 0 if there was no corpus yet.
+    corpus_edition: int = 0
 
     @property
     def permanent_name(self) -> str:
@@ -126,6 +111,14 @@ class Run:
     def index_version(self) -> str | None:
         version = self.config.get("index_version")
         return None if version is None else str(version)
+
+
+def is_older_index(one: str, other: str) -> bool | None:
+    """None unless the versions differ only in their numbers, as v9 and v10 or two dates do."""
+    ones, others = re.split(r"([0-9]+)", one), re.split(r"([0-9]+)", other)
+    if ones[::2] != others[::2]:
+        return None
+    return list(map(int, ones[1::2])) < list(map(int, others[1::2]))
 
 
 def is_outside(access: Any, groups: Any) -> bool:

@@ -10,6 +10,7 @@ from annotator.project import (
     agreement,
     auditing,
     backup,
+    chunkings,
     comparing,
     drafting,
     editing,
@@ -77,6 +78,8 @@ class Project:
     purge = _method(purge.purge)
 
     # Runs
+    set_chunking = _method(chunkings.set_chunking)
+    chunkings = _method(chunkings.chunkings)
     set_baseline = _method(runs.set_baseline)
     rename_run = _method(runs.rename_run)
     delete_run = _method(runs.delete_run)

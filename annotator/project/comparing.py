@@ -5,12 +5,14 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 from annotator.metrics.definitions import Metric
+from annotator.metrics.doubts import doubt_note
 from annotator.metrics.notes import model_labelled, notes_on, stale_gold
 from annotator.metrics.refresh import current_facts
 from annotator.metrics.registry import DEFAULT_KS, HEADLINES, all_metrics, named_metrics
-from annotator.metrics.reports import Change, Checked, Comparison
+from annotator.metrics.reports import Checked, Comparison
 from annotator.model.items import NO_RUN
 from annotator.model.messages import AnnotatorError, Message, quoted
+from annotator.model.passages import Doubt
 from annotator.model.runs import Run
 from annotator.project import runs
 from annotator.project.handle import ProjectHandle
@@ -29,7 +31,7 @@ _FLATTERED_BY_REFUSING = ("false_answer_rate", "faithfulness", "support_rate")
 # Needed whichever metrics are asked for.
 _CONSULTED = (*_LISTING, *_OF_REFUSING)
 # The counts of questions that a run could gain by.
-_LEFT_OUT = ("unanswered", "errors", "without_answer", "without_points", "stale")
+_LEFT_OUT = ("unanswered", "errors", "without_answer", "without_points", "no_gold", "stale")
 
 
 @operation("reads", roles=["viewer"])
@@ -50,13 +52,14 @@ def compare(
     `precision` and `only` are as in `metrics`.
     """
     from annotator.metrics.assisted import assist_changes, load_predictions
+    from annotator.metrics.changes import changes_by_slice, measure_change
 
     check_precision(precision)
     first, second = find_run(project.db, base), find_run(project.db, new)
     shown = list(all_metrics(k) if only is None else named_metrics(only))
     metrics = named_metrics({*shown, *_CONSULTED, *([listed_by] if listed_by else ())})
     pairing = _pairing(project, first, second, metrics, by, split)
-    changes = {name: pairing.change(metric) for name, metric in metrics.items()}
+    changes = {name: measure_change(pairing, metric).change for name, metric in metrics.items()}
     refuses_more = pairing.new.counts["refusals"] > pairing.base.counts["refusals"] and any(
         changes[name]["verdict"] == "worse" for name in _OF_REFUSING
     )
@@ -76,7 +79,7 @@ def compare(
         "base": first.name,
         "new": second.name,
         "metrics": {name: changes[name] for name in shown},
-        "slices": pairing.changes_by_slice(by, shown) if by else {},
+        "slices": changes_by_slice(pairing, by, shown) if by else {},
         "listed_by": listed_by,
         "fixed": [] if gains is None else pairing.ids(gains > 0),
         "broke": [] if gains is None else pairing.ids(gains < 0),
@@ -94,7 +97,7 @@ def compare(
         assist_changes(found["slices"][name], pairing, before, after, precision, rows)
     found["notes"] = [
         *_notes(found, refuses_more),
-        *_gold_notes(pairing, found["metrics"], first, second),
+        *_gold_notes(pairing, first, second),
     ]
     return found
 
@@ -118,15 +121,17 @@ def check(
     at_least, at_most, max_drop = at_least or {}, at_most or {}, max_drop or {}
     if not all(math.isfinite(limit) for limits in (at_least, at_most, max_drop) for limit in limits.values()):
         raise AnnotatorError("A limit must be a number.")
-    found, metrics = find_run(project.db, run), named_metrics([*HEADLINES, *at_least, *at_most, *max_drop])
+    found, metrics = (
+        find_run(project.db, run),
+        named_metrics([*HEADLINES, "chunk_mrr", *at_least, *at_most, *max_drop]),
+    )
     baseline = baseline or (runs.baseline(project) if max_drop or not (at_least or at_most) else None)
     if not baseline and (max_drop or not (at_least or at_most)):
         raise AnnotatorError(
             "There is no baseline to compare with. Give --baseline, or a limit with --min or --max."
         )
-    pairing = (
-        _pairing(project, find_run(project.db, baseline), found, metrics, None, split) if baseline else None
-    )
+    base = find_run(project.db, baseline) if baseline else None
+    pairing = _pairing(project, base, found, metrics, None, split) if base else None
     with current_facts(project.db, found):
         board = pairing.new if pairing else scoreboard_of(project, found, metrics, (), split)
     checks = [
@@ -145,6 +150,10 @@ def check(
         else []
     )
     texts = question_texts(project, broke) if with_text else {}
+    notes = notes_on(question_counts(project, board, split))
+    doubts = (
+        _doubt_notes(pairing, base, found) if pairing and base else [notes[d] for d in Doubt if d in notes]
+    )
     return {
         "run": found.name,
         "baseline": baseline,
@@ -152,11 +161,7 @@ def check(
         "checks": checks,
         "broke": {id_: texts.get(id_, "") for id_ in broke},
         "given_up": pairing.ids(pairing.of_new("failed", True)) if pairing else [],
-        "notes": [
-            note
-            for name, note in notes_on(question_counts(project, board, split)).items()
-            if name in _LEFT_OUT
-        ],
+        "notes": [*doubts, *(note for name, note in notes.items() if name in _LEFT_OUT)],
     }
 
 
@@ -210,7 +215,7 @@ def _notes(found: Comparison, refuses_more: bool) -> Iterator[Message]:
         )
 
 
-def _gold_notes(pairing: Pairing, changes: dict[str, Change], *both: Run) -> Iterator[Message]:
+def _gold_notes(pairing: Pairing, *both: Run) -> Iterator[Message]:
     for run in both:
         masks = [
             pairing.unjudged(pairing.base.metrics[name], run is both[1]) for name in ("mrr", "chunk_mrr")
@@ -222,16 +227,15 @@ def _gold_notes(pairing: Pairing, changes: dict[str, Change], *both: Run) -> Ite
                 run=quoted(run.name),
                 count=count,
             )
-    if pairing.differ_in_naming:
-        yield Message(
-            "Only one of the runs says which documents its chunks are from, so document metrics are not compared. "
-            "Import a corpus with doc_id and chunk_id to map them."
-        )
+    yield from _doubt_notes(pairing, *both)
     if stale := pairing.new.counts["stale"]:
         yield stale_gold(stale)
     if by_model := pairing.base.counts["model_labels"] + pairing.new.counts["model_labels"]:
         yield model_labelled(by_model)
-    if any("bounds" in change for change in changes.values()):
-        yield Message(
-            "Some gold is only partly covered by one run's chunks, so chunk metrics change by a range."
-        )
+
+
+def _doubt_notes(pairing: Pairing, base: Run, new: Run) -> Iterator[Message]:
+    for run, board in ((base, pairing.base), (new, pairing.new)):
+        for doubt in Doubt:
+            if count := board.counts[doubt]:
+                yield Message("{place}: {problem}", place=quoted(run.name), problem=doubt_note(doubt, count))

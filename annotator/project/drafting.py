@@ -194,11 +194,7 @@ def decide_points(
 def _sources(review: Review) -> list[str]:
     if reference := review.item.question.ground_truth_answer:
         return [reference]
-    catalog = review.item.catalog
-    texts = (
-        p.quote or getattr(catalog.chunk(p.chunk_id or ""), "text", "") for p in review.full_gold.passages
-    )
-    return [text for text in texts if text]
+    return list(dict.fromkeys(entry.text for entry in review.full_gold.passages if entry.text))
 
 
 def _drafted(

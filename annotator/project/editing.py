@@ -19,6 +19,7 @@ from annotator.review.marking import label_for
 from annotator.store import labels, listing
 from annotator.store.imports import importing
 from annotator.store.items import edits_of, load_items, unknown_question
+from annotator.store.linking import relink
 from annotator.store.listing import Selection
 from annotator.store.questions import imported_fields
 from annotator.store.splits import extend_split
@@ -95,6 +96,8 @@ def add_question(project: ProjectHandle, fields: dict[str, Any]) -> str:
         intake.merge(joined, "written in the app", override=True)
         current.changed = intake.store(current.revision)
         extend_split(project.db)
+        if question.gold_names or question.evidence:
+            current.affects_all = relink(project.db)
     return joined.id
 
 
@@ -144,10 +147,11 @@ def add_gold(
 ) -> None:
     """Takes an entry of `evidence`. One with the same document and quote is replaced."""
     question_item(project, question_id)
-    labels.append(
-        project.db,
-        [Edit(question_id, "evidence", None, validated(Evidence, evidence).given(), reviewer, now())],
-    )
+    record = validated(Evidence, evidence)
+    labels.append(project.db, [Edit(question_id, "evidence", None, record.given(), reviewer, now())])
+    if not (record.doc_id and record.quote):
+        with importing(project.db, [], dry_run=False) as current:
+            current.changed, current.affects_all = True, relink(project.db)
 
 
 @operation("writes")

@@ -14,6 +14,7 @@ from annotator.project.folder import Folder, ServerAddress
 from annotator.project.read_write_lock import ReadWriteLock
 from annotator.store.database import STORAGE_FAULTS, Database
 from annotator.store.imports import undo_unfinished_imports
+from annotator.store.linking import link_if_outdated
 from annotator.store.mending import given_up_files, reopen_files
 from annotator.store.rewriting import finish_rewrite, holds_deleted_text, rewrite
 from annotator.store.splits import finish_split
@@ -81,6 +82,7 @@ class ProjectFiles:
             self.folder.remove_leftovers()
             finish_rewrite(self.folder.path)
             self.db = Database(self.folder.path)
+            link_if_outdated(self.db)
             if holds_deleted_text(self.folder.path):
                 rewrite(self.db, prepare)
             prepare(self.db)

@@ -4,6 +4,7 @@ from collections import defaultdict
 from typing import TYPE_CHECKING, Any
 
 from annotator.model.items import NO_RUN
+from annotator.model.rows import mention_of
 from annotator.model.runs import Chunk
 from annotator.project.handle import ProjectHandle
 from annotator.project.operations import operation
@@ -87,9 +88,7 @@ def read_around(project: ProjectHandle, doc_id: str | None, chunk_id: str, text:
     for place, passage in enumerate(passages):
         start, end = max(0, first - begins[place]), max(0, last - begins[place])
         if part := passage.text[start:end]:
-            is_whole_document = (
-                len(passages) == 1 and passage.doc_id and passage.chunk_id == passage.derived_id()
-            )
+            is_whole_document = len(passages) == 1 and passage.doc_id and not mention_of(passage).chunk_id
             shown.append(
                 {
                     **passage.model_dump(include={"doc_id", "title", "updated_at", "version"}),

@@ -12,9 +12,9 @@ from annotator.formats.mapping import ImportOptions
 from annotator.formats.rows import Kind, Notes
 from annotator.formats.sources import read_sources, sampled, with_masking
 from annotator.formats.traffic import masking_notes
-from annotator.metrics.notes import id_warning
-from annotator.metrics.refresh import current_facts, id_overlap
-from annotator.model.messages import AnnotatorError, Message, quoted
+from annotator.metrics.doubts import doubt_warnings
+from annotator.metrics.refresh import current_facts, sampled_doubts
+from annotator.model.messages import AnnotatorError, Message
 from annotator.project.handle import ProjectHandle
 from annotator.project.intake.sources import Intake
 from annotator.project.operations import AuditEntry, operation
@@ -85,7 +85,11 @@ def import_files(
         intake.store()
         extend_split(project.db)  # Inside, or a kill would leave the holdout's new questions among dev's.
         new_runs = [name for name, is_new in intake.runs.items() if is_new]
-        warnings = [id_warning(id_overlap(project.db, find_run(project.db, name))) for name in new_runs]
+        # New gold or a new corpus bears on the runs that are there, of which the latest stands for all.
+        checked = new_runs or [run.name for run in list_runs(project.db)[-1:] if current.changed]
+        doubts = {
+            doubt for name in checked for doubt in sampled_doubts(project.db, find_run(project.db, name))
+        }
     if total > LARGE and score and not dry_run:
         with current_facts(project.db, *list_runs(project.db)):
             pass
@@ -101,7 +105,7 @@ def import_files(
         "passages": intake.counts["passages"],
         "new_labels": intake.labels.counts["new"],
         "notes": [
-            *dict.fromkeys(filter(None, warnings)),
+            *doubt_warnings(doubts),
             *notes,
             *_left_out(intake),
             *(masking_notes(masked) if is_masked else ()),
@@ -139,12 +143,6 @@ def _left_out(intake: Intake) -> list[Message]:
             "Their work was kept beside it, so check those points on the Questions page.",
             count=len(stranded),
             ids=", ".join(stranded[:20]),
-        ),
-        Message(
-            "These runs gave only ids, and keep the text that the corpus had until now: {runs}. If one was made on "
-            "the new corpus, delete it and import it again.",
-            count=len(intake.keeping_text),
-            runs=", ".join(map(quoted, intake.keeping_text)),
         ),
         Message(
             "Questions that the file's required_access keeps to some access groups: {count}.",

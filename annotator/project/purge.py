@@ -10,7 +10,6 @@ from annotator.model.items import NO_RUN
 from annotator.model.labels import OWNER
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.project.handle import ProjectHandle
-from annotator.project.intake.earlier_runs import keep_borrowed_text
 from annotator.project.operations import operation
 from annotator.review.loading import load_reviews
 from annotator.store import people, purging
@@ -86,9 +85,6 @@ def _carry_out(db: Database, plan: purging.Purge, counts: dict[str, int], actor:
 
 def _delete(db: Database, plan: purging.Purge) -> None:
     outlive_purge(db, plan.documents, plan.questions)
-    # So that their rows are blanked like any others, and keep their labels' keys.
-    with db.transaction():
-        keep_borrowed_text(db, set(plan.documents))
     purging.delete_doomed(db, plan)
 
 

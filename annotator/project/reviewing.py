@@ -88,8 +88,8 @@ def _cards(project: ProjectHandle, task: Task, ids: Sequence[str], is_refresh: b
         mark_used_by_other_runs(project.db, task.run, cards)
     if shows_verdicts(project):
         suggested = current_suggestions(project.db, (review.item.question_key for review in reviews))
-        for card in cards:
-            show_suggestions(card, suggested)
+        for card, review in zip(cards, reviews, strict=True):
+            show_suggestions(card, review.item, suggested)
     if task.is_adjudication:
         return list(map(for_adjudication, cards, reviews, strict=False))
     if task.queue and task.queue.hide_run:

@@ -8,6 +8,7 @@ from annotator.project.handle import ProjectHandle
 from annotator.project.operations import AuditEntry, operation
 from annotator.store import runs as stored
 from annotator.store.imports import importing
+from annotator.store.linking import relink
 from annotator.store.settings import put_setting, setting
 from annotator.store.versions import versions_answered
 
@@ -52,6 +53,7 @@ def configure_run(project: ProjectHandle, run: str, config: dict[str, Any]) -> N
     """Replaces a run's configuration."""
     with importing(project.db, [], dry_run=False) as current:
         stored.set_config(project.db, stored.find_run(project.db, run).id, config)
+        relink(project.db)
         current.changed = current.affects_all = True
 
 
@@ -69,4 +71,5 @@ def delete_run(project: ProjectHandle, run: str) -> None:
     """Deletes a run's responses. Its labels stay, and apply wherever the same text appears again."""
     with importing(project.db, [], dry_run=False) as current:
         stored.delete_run(project.db, stored.find_run(project.db, run).id)
+        relink(project.db)
         current.changed = current.affects_all = True

@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
+from annotator.model.items import Item
 from annotator.model.labels import Verdict
 from annotator.model.questions import SLICE_FIELDS, Point
 from annotator.model.runs import Chunk
 from annotator.model.suggestions import OFFERED, Suggestion
+from annotator.review.gold_codec import distinct_passages
 from annotator.review.health import is_absent
 from annotator.review.outcomes import derived_correctness, if_settled, outcome
 from annotator.review.reviews import Review
@@ -24,8 +26,10 @@ def card_of(review: Review, viewer: str, flagged: bool, sources: Mapping[str, Ch
     diagnosis = diagnose(review)
     notes = {label.reviewer: label for label, _, _ in review.applying() if label.kind == "note"}
     note = notes.pop(viewer, None)
-    own_keys = {item.key("evidence", row) for row in range(len(item.chunks))}
-    gold = _known_gold_rows(Review(item, [label for label in review.history if label.key not in own_keys]))
+    own_keys = set(item.evidence_keys)
+    gold = _known_gold_rows(
+        Review(item, [label for label in review.history if item.shared_key_of(label) not in own_keys])
+    )
     return {
         "id": question.id,
         "question": question.question,
@@ -57,7 +61,7 @@ def card_of(review: Review, viewer: str, flagged: bool, sources: Mapping[str, Ch
         "otherNotes": [label.value for label in notes.values()],
         "flagged": flagged,
         "givenAnswerable": review.given_answerable,
-        "relevantElsewhere": any(label.key not in own_keys for label in review.marked),
+        "relevantElsewhere": any(item.shared_key_of(label) not in own_keys for label in review.marked),
         "mayBeRelevantElsewhere": bool(review.maybe_relevant_keys - own_keys),
         "outcome": if_settled(outcome, review),
         "derivedCorrectness": if_settled(derived_correctness, review),
@@ -83,29 +87,27 @@ def hide_run_names(card: Card) -> None:
         judgement["carriedFrom"] = judgement["carriedFrom"] and "…"
 
 
-def show_suggestions(card: Card, suggested: Mapping[str, Mapping[str, Suggestion]]) -> None:
+def show_suggestions(card: Card, item: Item, suggested: Mapping[str, Mapping[str, Suggestion]]) -> None:
     for judgement in card["judgements"]:
-        known = suggested.get(judgement["key"], {})
+        known = suggested.get(item.key(judgement["kind"], judgement["index"]), {})
         if best := next((known[source] for source in reversed(OFFERED) if source in known), None):
             judgement["suggested"] = {"source": best.source, "value": best.value}
 
 
 def _known_gold_rows(review: Review) -> dict[int, str]:
     """Given a review without the rows' own labels: why each row is gold."""
-    unlocated = review.gold.unlocated()
-    rows = {row: "part" for unit in review.matches for _, match in unit for row in match.partly_in}
-    for row in review.gold_rows:
-        rows[row] = "document" if review.item.chunks[row].document in unlocated else "passage"
-    return rows
+    retrieval = review.retrieval
+    passages = [location for location, _ in retrieval.chunks.units]
+    rows = {row: "part" for location in passages for row in location.partly_in}
+    rows |= {row: "document" for entry in retrieval.bare_documents for row in retrieval.of_entry(entry).rows}
+    return rows | {row: "passage" for location in passages for row in location.rows}
 
 
 def _chunks(review: Review, gold: dict[int, str], sources: Mapping[str, Chunk]) -> list[Card]:
     return [
         {
             "id": chunk.chunk_id,
-            "shownId": chunk.doc_id
-            if chunk.doc_id and chunk.chunk_id == own.derived_id()
-            else chunk.chunk_id,
+            "shownId": passage.chunk_id or chunk.doc_id or chunk.chunk_id,
             "docId": chunk.doc_id,
             **_source(chunk, sources.get(chunk.doc_id or "")),
             "score": chunk.score,
@@ -115,7 +117,7 @@ def _chunks(review: Review, gold: dict[int, str], sources: Mapping[str, Chunk]) 
             "gold": gold.get(row),
             "isOutsideAccess": row in review.item.outside_access,
         }
-        for row, (chunk, own) in enumerate(zip(review.item.chunks, review.item.own_rows, strict=True))
+        for row, (chunk, passage) in enumerate(zip(review.item.chunks, review.item.passages, strict=True))
     ]
 
 
@@ -127,30 +129,29 @@ def _source(*known: Chunk | None) -> Card:
 
 
 def _gold(review: Review, sources: Mapping[str, Chunk]) -> list[Card]:
-    item, catalog = review.item, review.item.catalog
-    states = {passage.identity: "stale" for passage in review.stale}
-    for unit in review.matches:
-        for passage, match in unit if not any(match.rank for _, match in unit) else ():
-            states[passage.identity] = (
-                "unresolved" if match.unresolved else "partly" if match.partly_in else "missed"
+    item, retrieval = review.item, review.retrieval
+    states = dict.fromkeys(review.stale, "stale")
+    missed = [
+        entry for unit in review.gold.units if not retrieval.of_unit(unit).rank for entry in unit.entries
+    ]
+    for entry in (*missed, *retrieval.bare_documents):
+        location = retrieval.of_entry(entry)
+        if location.is_open:
+            states[entry] = "unresolved"
+        elif not location.rank:
+            states[entry] = (
+                "partly" if location.partly_in else "absent" if is_absent(entry, item) else "missed"
             )
-    retrieved = {chunk.document for chunk in item.chunks}
     cards = []
-    for passage in review.full_gold.entries():
-        is_document = not (passage.quote or passage.chunk_id)
-        known = (
-            catalog.documents.get(passage.doc_id or "")
-            if is_document
-            else catalog.chunk(passage.chunk_id or "")
-        )
-        state = "missed" if is_document and passage.doc_id not in retrieved else states.get(passage.identity)
+    for entry in (*distinct_passages(review.full_gold), *retrieval.bare_documents):
+        first = item.catalog.first_passages.get(entry.doc_id or "")
         cards.append(
             {
-                "identity": passage.identity,
-                "evidence": passage.given() | {"corpus_version": passage.corpus_version},
-                "text": passage.quote or (known.text[:2000] if known else ""),
-                "state": "absent" if state == "missed" and is_absent(passage, item) else state,
-                **_source(known, sources.get(passage.doc_id or "")),
+                "evidence": entry.record.given() | {"corpus_version": entry.record.corpus_version},
+                "identity": entry.identity,
+                "text": first.text[:2000] if first and entry.is_document else entry.record.quote or "",
+                "state": states.get(entry),
+                **_source(sources.get(entry.doc_id or "")),
             }
         )
     return cards
@@ -202,7 +203,7 @@ def _judgements(review: Review, viewer: str, gold: dict[int, str]) -> list[Card]
             {
                 "kind": kind,
                 "index": index,
-                "key": item.key(kind, index),
+                "key": item.shared_key(kind, index),
                 "target": targets[index] if targets else None,
                 "occurrence": occurrences[kind][index] if targets else 0,
                 "skipInBulk": skip_in_bulk,

@@ -11,7 +11,7 @@ from annotator.model.items import NO_RUN, Item
 from annotator.model.labels import Label, Mark, check_value
 from annotator.model.messages import AnnotatorError
 from annotator.model.questions import Evidence, Point
-from annotator.review.gold_sources import marked_passage
+from annotator.review.gold_codec import marked_record
 from annotator.review.marking import label_for
 
 
@@ -103,7 +103,7 @@ def changes_for(
                 label_for(item, event.model_copy(update={"target": id_}), reviewer, time) for id_ in ids
             ], []
         # Marking removed gold relevant again brings it back.
-        identity = marked_passage(label).identity if label.value == "relevant" else None
+        identity = marked_record(label).identity if label.value == "relevant" else None
         return [label], edit("evidence", identity, True) if identity in item.question.removed_gold else []
     if isinstance(event, PointEdited):
         return [], edit("answer_points", event.target, event.value and event.value.given())

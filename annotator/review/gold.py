@@ -1,129 +1,103 @@
-"""A question's gold documents and passages, and the units in which they are to be found."""
+"""A question's gold, and the units in which it is to be found."""
 
-from collections.abc import Collection
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from functools import cached_property
 
-from annotator.model.questions import Evidence
-from annotator.review.quotes import squeezed
+from annotator.review.gold_entries import GoldEntry
+from annotator.review.locating import Location, locate
 
 
-@dataclass(slots=True)
+@dataclass(slots=True, eq=False)
+class Unit:
+    """One thing to find. Any one of its entries will do."""
+
+    entries: list[GoldEntry]
+    # The answer point that the entries prove.
+    point: str | None = None
+    # Chunks that are known to hold an entry. A row that is one of them finds the unit, whatever its ids and text.
+    holders: list[GoldEntry] = field(default_factory=list)
+
+
 class Gold:
-    grades: dict[str, int]
-    documents: dict[str, int] = field(default_factory=dict)
-    passages: list[Evidence] = field(default_factory=list)
-    # The levels at which all of it was found among retrieved chunks, which flatters recall.
-    from_runs: list[str] = field(default_factory=list)
-    # The levels at which some of it was.
-    partly_from_runs: list[str] = field(default_factory=list)
-    # For a passage that names no document, by its identity: one that holds its text and does.
-    placing: dict[str, Evidence] = field(default_factory=dict)
+    def __init__(self, entries: list[GoldEntry], grades: dict[str, int]) -> None:
+        self.entries, self.grades = entries, grades
+        self.passages = [entry for entry in entries if not entry.is_document]
 
     def __bool__(self) -> bool:
-        return bool(self.documents or self.passages)
+        return bool(self.entries)
 
-    def grade(self, passage: Evidence) -> int:
-        return max(1, self.grades.get(passage.chunk_id or "", 1))
+    @cached_property
+    def documents(self) -> dict[str, int]:
+        """With their grades. A gold passage makes its document gold."""
+        documents: dict[str, int] = {}
+        for entry in self.entries:
+            if name := entry.doc_id:
+                documents[name] = max(1, self.grades.get(name, max(entry.grade, documents.get(name, 1))))
+        return documents
 
-    def add(self, passage: Evidence) -> None:
-        """A gold passage makes its document gold."""
-        if passage.quote or passage.chunk_id:
-            self.passages.append(passage)
-        if document := passage.document:
-            best = max(self.documents.get(document, 1), self.grade(passage))
-            self.documents[document] = max(1, self.grades.get(document, best))
+    def without(self, gone: list[GoldEntry]) -> Gold:
+        return Gold([entry for entry in self.entries if entry not in gone], self.grades) if gone else self
 
-    def take(self, found: Evidence) -> None:
-        """Adds a passage from a run, unless it is known. Where one text names its document, the other shares it."""
-        known = [passage for passage in self.passages if _same(found, passage)]
-        inside = [passage for passage in self.passages if passage.quote and _narrows(passage, found)]
-        if not (known or found.doc_id) and any(passage.doc_id for passage in inside):
-            self.passages.append(found)
-        elif not known:
-            self.add(found)
-            around = (p for p in self.passages if found.quote and p.doc_id and _narrows(found, p))
-            if not found.doc_id and (named := next(around, None)):
-                self._place(found, named)
-        for passage in (*known[:1], *inside) if found.doc_id else ():
-            if not passage.doc_id and passage.identity not in self.placing:
-                self._place(passage, found)
+    @cached_property
+    def units(self) -> list[Unit]:
+        """The narrowest gold stands for the chunks around it, so that one piece of evidence counts once."""
+        marked = [entry for entry in self.passages if entry.is_picked and not (entry.is_quote or entry.point)]
+        units = _units_of([entry for entry in self.passages if entry not in marked])
+        for chunk in sorted(marked, key=lambda entry: (not entry.text, len(entry.text), entry.identity)):
+            if held := _units_in(chunk, units):
+                for unit in held:
+                    unit.holders.append(chunk)
+            else:
+                units.append(Unit([chunk]))
+        return units
 
-    def _place(self, passage: Evidence, named: Evidence) -> None:
-        """It stood for itself until now."""
-        self.placing[passage.identity] = named
-        grade = self.documents.pop(passage.chunk_id or "", self.grade(passage))
-        self.documents.setdefault(named.doc_id or "", grade)
-
-    def document_of(self, passage: Evidence) -> str | None:
-        return (self.placing.get(passage.identity, passage) if self.placing else passage).document
-
-    def without(self, gone: list[Evidence], named: Collection[str]) -> Gold:
-        """A document that the question has `named` stays gold when its passages go."""
-        passages = [passage for passage in self.passages if passage not in gone]
-        emptied = {*map(self.document_of, gone)} - {*named, *map(self.document_of, passages)}
-        documents = {name: grade for name, grade in self.documents.items() if name not in emptied}
-        return replace(self, documents=documents, passages=passages)
-
-    def unlocated(self) -> list[str]:
-        """The documents in which no passage is known."""
-        located = set(map(self.document_of, self.passages))
-        return [name for name in self.documents if name not in located]
-
-    def entries(self) -> list[Evidence]:
-        return [*self.passages, *(Evidence(doc_id=name) for name in self.unlocated())]
-
-    def passage_units(self) -> list[list[Evidence]]:
-        """What there is to find. Any one passage of a unit will do."""
-        narrow = [passage for passage in self.passages if passage.quote and not passage.whole_chunk]
-        units: dict[object, list[Evidence]] = {}
-        for index, passage in enumerate(self.passages):
-            # The quotes inside a chunk stand for it, and take over the point that it proves.
-            inside = [quote for quote in narrow if _narrows(quote, passage)] or [passage]
-            if passage.point:
-                units.setdefault(passage.point, []).extend(
-                    q.model_copy(update={"point": passage.point}) for q in inside
-                )
-            elif inside == [passage] and not self._is_tied_through_chunk(passage):
-                units[index] = inside
-        return list(units.values())
-
-    def _is_tied_through_chunk(self, quote: Evidence) -> bool:
-        return not quote.whole_chunk and any(
-            other.point and _narrows(quote, other) for other in self.passages
-        )
-
-    def document_units(self) -> list[frozenset[str]]:
-        groups = dict.fromkeys(
-            frozenset(name for name in map(self.document_of, unit) if name in self.documents)
-            for unit in self.passage_units()
-        )
-        grouped = {document for group in groups for document in group}
-        alone = [frozenset([document]) for document in self.documents if document not in grouped]
-        return [group for group in groups if group] + alone
+    def may_be_one(self, one: Unit, other: Unit) -> bool:
+        """Chunks that were marked in two runs may be the same evidence, if nothing lets them be compared."""
+        first, second = one.entries[0], other.entries[0]
+        return first.is_picked and second.is_picked and bool(_within(first, second).doubts)
 
 
-def _may_share_document(one: Evidence, other: Evidence) -> bool:
-    return not (one.doc_id and other.doc_id) or one.doc_id == other.doc_id
+def _units_of(entries: list[GoldEntry]) -> list[Unit]:
+    quotes = [entry for entry in entries if entry.is_quote]
+    inside = {
+        chunk: [quote for quote in quotes if _within(quote, chunk).rank]
+        for chunk in entries
+        if not chunk.is_quote
+    }
+    tied_through_chunk = {quote for chunk, held in inside.items() if chunk.point for quote in held}
+    units: dict[object, Unit] = {}
+    for entry in entries:
+        if entry.point:
+            units.setdefault(entry.point, Unit([], entry.point)).entries.extend(inside.get(entry) or [entry])
+        elif not (inside.get(entry) or entry in tied_through_chunk):
+            units[entry] = Unit([entry])
+    for chunk, held in inside.items():
+        for unit in units.values():
+            if any(quote in unit.entries for quote in held):
+                unit.holders.append(chunk)
+    return list(units.values())
 
 
-def _same(found: Evidence, known: Evidence) -> bool:
-    if not _may_share_document(found, known):
-        return False
-    if found.quote and known.quote:
-        is_alike = found.whole_chunk or (found.start, found.chunk_id) == (known.start, known.chunk_id)
-        return is_alike and squeezed(found.quote) == squeezed(known.quote)
-    return found.chunk_id == known.chunk_id and (found.whole_chunk or not found.quote)
+def _within(entry: GoldEntry, chunk: GoldEntry) -> Location:
+    """Where an entry lies, if the chunk were the only row. An ambiguous chunk has no text to go by."""
+    passage = chunk.readings[0] if len(chunk.readings) == 1 else chunk.readings[0]._replace(text="")
+    return locate(entry, [passage])
 
 
-def _narrows(quote: Evidence, passage: Evidence) -> bool:
-    if not passage.quote:
-        return (
-            bool(quote.chunk_id)
-            and quote.chunk_id == passage.chunk_id
-            and _may_share_document(quote, passage)
-        )
-    return (
-        passage.whole_chunk
-        and _may_share_document(quote, passage)
-        and squeezed(quote.quote or "\0") in squeezed(passage.quote or "")
-    )
+def _units_in(chunk: GoldEntry, units: list[Unit]) -> list[Unit]:
+    """The units that a chunk marked relevant holds for certain. Failing that, one unit that it may hold.
+
+    The reviewer found evidence in the chunk, and the test set says what the evidence is. If the chunk may hold several
+    units, it counts for the first, and the others stay open.
+    """
+    certain, possible = [], []
+    for unit in units:
+        for entry in unit.entries:
+            location = _within(entry, chunk)
+            if location.rank:
+                certain.append(unit)
+            elif location.partly_in or (location.doubts and not entry.is_picked):
+                possible.append((not location.partly_in, entry.grade, unit))
+    if certain or not possible:
+        return list(dict.fromkeys(certain))
+    return [min(possible, key=lambda candidate: candidate[:2])[2]]

@@ -3,7 +3,9 @@
 from collections.abc import Iterable, Iterator
 
 from annotator.model.items import Item
-from annotator.model.questions import Evidence, Question
+from annotator.model.passages import CORPUS
+from annotator.model.questions import Question
+from annotator.review.gold_entries import GoldEntry
 from annotator.review.reviews import Review
 from annotator.text.forms import plain
 
@@ -18,13 +20,13 @@ CHECKS = {
 }
 
 
-def is_absent(passage: Evidence, item: Item) -> bool:
-    """There is a corpus, and it lacks this gold's document or chunk. A text of no known document may be in any."""
-    catalog = item.catalog
-    is_traceable = passage.doc_id or (passage.chunk_id and not passage.quote and catalog.names_chunks)
-    if not (catalog.corpus_version and is_traceable):
-        return False
-    return all(passage.document not in known for known in (catalog.documents, catalog.texts, catalog.chunks))
+def is_absent(entry: GoldEntry, item: Item) -> bool:
+    """The corpus lacks this gold's document, or its chunk id. A text of no known document may be in any."""
+    catalog, passage = item.catalog, entry.readings[0]
+    if passage.documents:
+        return all(map(catalog.lacks_in_corpus, passage.documents))
+    chunking = catalog.chunking_of(CORPUS)
+    return not passage.text and chunking is not None and passage.chunking == chunking
 
 
 def problems_of(review: Review, similar: Iterable[str]) -> Iterator[str]:
@@ -33,7 +35,7 @@ def problems_of(review: Review, similar: Iterable[str]) -> Iterator[str]:
         yield "leakage"
     if review.stale:
         yield "stale_gold"
-    if any(is_absent(passage, review.item) for passage in review.full_gold.entries()):
+    if any(is_absent(entry, review.item) for entry in review.full_gold.entries):
         yield "gold_not_in_corpus"
     has_lapsed = sum(label.value is not None for label in review.history) > len(review.labels)
     if (

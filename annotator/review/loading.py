@@ -1,28 +1,30 @@
 """Reviews from the store, a batch at a time."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from itertools import batched
 
+from annotator.model.catalog import Catalog
 from annotator.model.edits import Edit
 from annotator.model.items import Item
 from annotator.model.labels import Label
-from annotator.model.runs import Chunk, Run
+from annotator.model.rows import stated_documents
+from annotator.model.runs import Run
 from annotator.review.reviews import Review
 from annotator.review.tasks import Task
-from annotator.store.corpus import look_up, retrieved_chunks, squeezed_documents
+from annotator.store.corpus import first_passages, squeezed_documents
 from annotator.store.database import Database
-from annotator.store.items import load_items
+from annotator.store.items import load_items, new_catalog
 from annotator.store.labels import current_labels, labelled_keys
+from annotator.store.links import add_documents, add_gold_links
 from annotator.store.people import people
+from annotator.store.runs import list_runs
 
 BATCH = 1000
 
 
-def in_batches(
-    db: Database, run: Run, ids: Sequence[str], *filters: Callable[[Any], bool]
-) -> Iterator[list[Item]]:
-    """`filters` are those of `load_items`."""
-    return (load_items(db, run, ids[start : start + BATCH], *filters) for start in range(0, len(ids), BATCH))
+def in_batches(db: Database, run: Run, ids: Sequence[str]) -> Iterator[list[Item]]:
+    return (load_items(db, run, part) for part in batched(ids, BATCH, strict=False))
 
 
 def load_reviews(
@@ -53,47 +55,78 @@ def load_reviews(
     def is_labelled(item: Item) -> bool:
         return labelled is None or item.question_key in labelled
 
-    def needs_text(item: Item) -> bool:
-        anonymous = None in [row.doc_id for row in item.response.retrieved]
-        return (
-            all_texts
-            or is_labelled(item)
-            or bool(item.question.evidence or item.question.chunk_texts)
-            or anonymous
-        )
+    for part in batched(ids, BATCH, strict=False):
+        catalog = new_catalog(db)
+        with_links = add_gold_links(db, catalog, part)
 
-    for items in in_batches(db, run, ids, needs_text, shows_edit):
+        def needs_text(item: Item, with_links: set[str] = with_links) -> bool:
+            return (
+                all_texts
+                or is_labelled(item)
+                or bool(item.question.evidence)
+                or item.question.id in with_links
+            )
+
+        items = load_items(db, run, part, needs_text, shows_edit, catalog)
         keys = {item.question_key for item in items if is_labelled(item)}
         labels = current_labels(db, keys, only_blind) if keys else {}
-        if items and items[0].catalog.corpus_version:
-            _complete_marked(db, items[0].catalog.corpus_version, labels)
-            marked = {
-                label.doc_id for found in labels.values() for label in found if label.value == "relevant"
-            }
-            quoted = {
-                e.doc_id for i in items for e in (*i.question.evidence, *i.question.chunk_texts.values())
-            }
-            items[0].catalog.texts = squeezed_documents(db, marked | quoted)  # The batch shares its catalog.
+        if task:
+            labels = {key: list(filter(task.shows, own)) for key, own in labels.items()}
+        others = _add_other_responses(db, catalog, items, labels)
+        marked = {label.doc_id for own in labels.values() for label in own if label.value == "relevant"}
+        _add_documents(db, catalog, items, others, marked, needs_text)
         for item in items:
-            own = labels.get(item.question_key, [])
-            yield Review(item, filter(task.shows, own) if task else own, viewer)
+            yield Review(item, labels.get(item.question_key, []), viewer)
 
 
-def _complete_marked(db: Database, version: str, labels: dict[str, list[Label]]) -> None:
-    """A chunk that was marked before the corpus came gets its document and text from it, as its row does."""
-    rows = {
-        (key, place): Chunk(doc_id=label.doc_id, chunk_id=label.target or "", text=label.quote or "")
-        for key, own in labels.items()
-        for place, label in enumerate(own)
-        if label.value == "relevant" and not (label.doc_id and label.quote)
-    }
-    catalog = look_up(
-        db, version, {name for row in rows.values() for name in (row.chunk_id, row.document)}, ()
-    )
-    known = {place: catalog.complete(row) for place, row in rows.items()}
-    # Where the corpus has moved on since, the run has kept the text.
-    moved = {row.chunk_id for row in known.values() if row.corpus_edition or not row.text}
-    kept = retrieved_chunks(db, moved) if moved else {}
-    for (key, place), row in known.items():
-        chunk = kept.get(row.chunk_id, rows[key, place]) if row.chunk_id in moved else row
-        labels[key][place] = labels[key][place]._replace(doc_id=chunk.doc_id, quote=chunk.own_text or None)
+def _add_other_responses(
+    db: Database, catalog: Catalog, items: list[Item], labels: dict[str, list[Label]]
+) -> list[Item]:
+    """A label on a row that lacked something does not say which passage it judged. The row's links do."""
+    with_gaps = {key for key, id_ in catalog.run_ids.items() if catalog.sources[id_].has_gaps}
+    wanted: dict[str | None, dict[str, list[Item]]] = defaultdict(lambda: defaultdict(list))
+    for item in items if with_gaps else []:
+        own = labels.get(item.question_key, [])
+        for key, id_ in {(label.run, label.question_id) for label in own if label.kind == "evidence"}:
+            if key in with_gaps and (key, id_) != (item.run.key, item.question.id):
+                wanted[key][id_].append(item)
+    others = []
+    for run in list_runs(db) if wanted else []:
+        for other in load_items(db, run, list(wanted[run.key]), catalog=catalog) if wanted[run.key] else []:
+            others.append(other)
+            for item in wanted[run.key][other.question.id]:
+                item.other_responses[run.key, other.question.id] = other
+    return others
+
+
+def _add_documents(
+    db: Database,
+    catalog: Catalog,
+    items: list[Item],
+    others: list[Item],
+    marked: set[str | None],
+    needs_text: Callable[[Item], bool],
+) -> None:
+    """What is known of the documents that the rows and the gold name."""
+    quoted = marked.union(*(link.doc_ids for link, _ in catalog.gold_links.values()))
+    names: set[str | None] = set()
+    for item in items:
+        quoted.update(record.doc_id for record in item.question.evidence)
+        names.update(item.question.relevant_doc_ids, item.question.grades)
+    for item in (*items, *others):
+        for row in (*item.response.retrieved, *(item.response.dropped_by_rerank or ())):
+            names.update(stated_documents(row))
+        names.update(name for link in item.links.values() for name in link.doc_ids)
+    add_documents(db, catalog, names | quoted)
+    if not catalog.corpus_version:
+        return
+    detailed = [item for item in items if needs_text(item)]
+    for item in (*detailed, *others) if marked else ():
+        quoted.update(item.passages[row].doc_id for row in item.links)
+    with_text = {catalog.document(name).name for name in quoted if name}
+    if with_text:
+        catalog.texts = squeezed_documents(db, with_text)
+        catalog.former_texts = squeezed_documents(db, with_text, "former_corpus")
+    listed = {catalog.document(name).name for item in detailed for name in item.question.gold_names}
+    if wanted := with_text | listed:
+        catalog.first_passages = first_passages(db, wanted)

@@ -7,6 +7,7 @@ from annotator.model.causes import CAUSES
 from annotator.model.items import Item
 from annotator.model.labels import TARGETED, Label, Mark, check_value
 from annotator.model.messages import AnnotatorError, quoted
+from annotator.model.rows import own_text
 from annotator.text.forms import fold
 from annotator.text.masking import mask
 
@@ -22,7 +23,7 @@ def label_for(item: Item, mark: Mark, reviewer: str, time: datetime) -> Label:
         chunk = item.chunks[subject]
         target, doc_id = chunk.chunk_id, chunk.doc_id
         # The text is what finds this gold again under another chunking.
-        quote = chunk.own_text if value == "relevant" and chunk.own_text.strip() else None
+        quote = own_text(chunk) if value == "relevant" and own_text(chunk).strip() else None
     lapses = kind == "answerable" and value == "no"
     return Label(
         question_key=item.question_key,

@@ -28,14 +28,15 @@ def is_refused(review: Review) -> bool:
 
 def evidence_retrieved(review: Review) -> bool:
     """Among the rows that the generator saw."""
-    seen, gold = review.item.seen, review.gold
-    relevance, matches = review.values("evidence")[:seen], [m for unit in review.matches for _, m in unit]
-    is_complete = any(match.rank and match.rank <= seen for match in matches)
-    is_likely = any(row < seen and relevance[row] is None for row in review.gold_rows)
+    seen, retrieval = review.item.seen, review.retrieval
+    relevance = review.values("evidence")[:seen]
+    passages = [location for location, _ in retrieval.chunks.units]
+    is_complete = any(location.rank and location.rank <= seen for location in passages)
+    is_likely = any(row < seen and relevance[row] is None for row in retrieval.gold_rows)
     if is_complete or is_likely or "relevant" in relevance:
         return True
-    may_hold_it = gold.unlocated() and not all(chunk.doc_id for chunk in review.item.chunks)
-    if not gold or may_hold_it or any(match.unresolved for match in matches):
+    locations = [*passages, *map(retrieval.of_entry, retrieval.bare_documents)]
+    if not review.gold or any(row < seen for location in locations for row in location.doubts):
         review.require("evidence", range(len(relevance)))
     return False
 

@@ -6,12 +6,12 @@ from functools import cached_property
 
 from annotator.model.items import Item
 from annotator.model.labels import OF_A_NAME, OF_A_PART, Label, Verdict
-from annotator.model.questions import Evidence
+from annotator.review import gold_codec
 from annotator.review.expectations import ASKED, DISPUTED, decide_answerable, expect
 from annotator.review.gold import Gold
-from annotator.review.gold_sources import gather_gold, is_stale, marked_passage, standing_picks
-from annotator.review.matching import Match, match_passage
-from annotator.review.verdicts import OPEN, applies, verdicts_by_key
+from annotator.review.gold_entries import GoldEntry
+from annotator.review.retrieval import Retrieval
+from annotator.review.verdicts import OPEN, applies, latest_of_each, verdicts_by_key
 
 
 class Unsettled(Exception):
@@ -23,11 +23,11 @@ class Unsettled(Exception):
 
 class Review:
     def __init__(self, item: Item, labels: Iterable[Label] = (), viewer: str | None = None) -> None:
-        """`labels` are each reviewer's last on this question, from any run."""
+        """`labels` are each reviewer's last on this question, from any run, the oldest first."""
         self.item = item
-        self.history = list(labels)
+        self.history = latest_of_each(labels, item)
         self.labels = [label for label in self.history if applies(label, item)]
-        self._by_key = verdicts_by_key(self.labels, viewer) if self.labels else {}
+        self._by_key = verdicts_by_key(self.labels, item, viewer) if self.labels else {}
         self._by_kind: dict[str, list[Verdict]] = {}
 
     def verdicts(self, kind: str) -> list[Verdict]:
@@ -35,7 +35,7 @@ class Review:
         if kind not in self._by_kind:
             count = len(self.item.targets(kind)) if kind in OF_A_PART else 1
             self._by_kind[kind] = (
-                [self._by_key.get(self.item.key(kind, index), OPEN) for index in range(count)]
+                [self._by_key.get(self.item.shared_key(kind, index), OPEN) for index in range(count)]
                 if self._by_key
                 else [OPEN] * count
             )
@@ -88,78 +88,68 @@ class Review:
         ]
 
     @cached_property
-    def _picked(self) -> list[Evidence]:
-        evidence = self.item.question.evidence
-        return (
-            standing_picks(evidence, self._by_key, {label.key for label in self.history}) if evidence else []
-        )
+    def _given(self) -> list[GoldEntry]:
+        return gold_codec.given_entries(self.item)
+
+    def _gold_with(self, marked: list[Label]) -> Gold:
+        item, entries = self.item, self._given
+        if marked or item.question.evidence:
+            judged = {label.key: self._by_key.get(item.shared_key_of(label), OPEN) for label in self.history}
+            entries = gold_codec.without_repeats(entries, gold_codec.picked_entries(item, judged, marked))
+        return Gold(entries, item.question.grades)
 
     @cached_property
     def full_gold(self) -> Gold:
-        return gather_gold(self.item, (*self._picked, *map(marked_passage, self.marked)))
+        return self._gold_with(self.marked)
 
     @cached_property
-    def stale(self) -> list[Evidence]:
+    def stale(self) -> list[GoldEntry]:
         """Quotes that are gone from their documents, found or not: keeping only the hits would raise recall.
 
         Gold that came from runs has no misses to lose, so a run that retrieved it keeps it.
         """
-        item, gold = self.item, self.full_gold
-        gone = [p for p in gold.passages if is_stale(p, item.catalog)]
-        if "chunks" not in gold.from_runs:
-            return gone
-        return [p for p in gone if not match_passage(p, item.chunks, [None] * len(item.chunks)).rank]
+        gone = [entry for entry in self.full_gold.passages if entry.is_stale]
+        if gone and "chunks" in gold_codec.levels_from_runs(self.item.question, self.full_gold):
+            retrieval = self._retrieval_of(self.full_gold)
+            return [entry for entry in gone if not retrieval.of_entry(entry).rank]
+        return gone
 
     @cached_property
     def gold(self) -> Gold:
         """The gold that this response can be held to."""
-        question, gold = self.item.question, self.full_gold
-        if not self.stale:
-            return gold
-        return gold.without(self.stale, () if "documents" in gold.from_runs else question.gold_names)
+        return self.full_gold.without(self.stale)
+
+    @cached_property
+    def retrieval(self) -> Retrieval:
+        return self._retrieval_of(self.gold)
+
+    def _retrieval_of(self, gold: Gold) -> Retrieval:
+        if not self.labels:
+            return Retrieval(gold, self.item.passages)
+        dismissed = {
+            row for row, value in enumerate(self.values("evidence")) if value not in (None, "relevant")
+        }
+        return Retrieval(gold, self.item.passages, self.item.evidence_keys, dismissed)
 
     @property
     def has_dispute(self) -> bool:
         return any(verdict.disputed for verdict in self._by_key.values())
 
     @cached_property
-    def matches(self) -> list[list[tuple[Evidence, Match]]]:
-        """Each unit of gold, with where its passages were retrieved."""
-        if not self.gold.passages:
-            return []
-        chunks, relevance, texts = self.item.chunks, self.values("evidence"), self.item.catalog.texts
-        return [
-            [
-                (passage, match_passage(passage, chunks, relevance, texts.get(passage.doc_id or "", ())))
-                for passage in unit
-            ]
-            for unit in self.gold.passage_units()
-        ]
-
-    @cached_property
-    def gold_rows(self) -> set[int]:
-        """Rows that hold a gold passage, or belong to a gold document whose passage is not known."""
-        unlocated = self.gold.unlocated()
-        rows = {row for unit in self.matches for _, match in unit for row in match.rows}
-        return rows | {row for row, chunk in enumerate(self.item.chunks) if chunk.document in unlocated}
-
-    @cached_property
     def given_answerable(self) -> str | None:
         """What the imported question says, before any label."""
         question = self.item.question
-        if (earlier := question.answerable_before_review) and self._labels_decide_answerable:
+        if (earlier := gold_codec.answerable_before_review(question)) and self._labels_decide_answerable:
             return None if earlier == "unknown" else earlier
         if (declared := question.declared_answerable) is not None:
             return "yes" if declared else "no"
-        return "yes" if (gather_gold(self.item, self._picked) if self.marked else self.full_gold) else None
+        return "yes" if (self._gold_with([]) if self.marked else self.full_gold) else None
 
     @property
     def _labels_decide_answerable(self) -> bool:
-        question = self.item.question
-        behind_gold = {passage.judgement for passage in question.evidence if question.answerable}
-        is_judged = any(
-            label.key in behind_gold or (label.kind == "answerable" and label.value) for label in self.history
-        )
+        is_judged = gold_codec.rests_on_labels(
+            self.item.question, (label.key for label in self.history)
+        ) or any(label.kind == "answerable" and label.value for label in self.history)
         return is_judged or bool(self.marked) or self.may_have_evidence
 
     @cached_property
@@ -241,11 +231,13 @@ class Review:
                 places |= {item.key(kind, name): [(name, 0)] for name in self.named(kind)}
             elif kind in OF_A_PART:
                 for index, place in enumerate(zip(item.targets(kind), item.occurrences(kind), strict=True)):
-                    places[item.key(kind, index)].append(place)
+                    places[item.shared_key(kind, index)].append(place)
             else:
                 places[item.key(kind)] = [(None, 0)]
         for label in self.labels:
-            if found := places.get(label.key):  # Equal texts share a label, which stays where it was made.
+            if found := places.get(
+                item.shared_key_of(label)
+            ):  # Equal texts share a label, which stays where it was made.
                 yield label, *(own if (own := (label.target, label.occurrence)) in found else found[0])
 
     def is_carried(self, verdict: Verdict) -> bool:

@@ -21,7 +21,7 @@ def mark_used_by_other_runs(db: Database, run: Run, cards: list[Card]) -> None:
         if other.id == run.id:
             continue
         for item in load_items(db, other, list(in_bulk)):
-            keys = {item.key(kind, index) for kind, index in Review(item).asked()}
+            keys = {item.shared_key(kind, index) for kind, index in Review(item).asked()}
             for judgement in in_bulk[item.question.id]:
                 if judgement["key"] in keys:
                     judgement["usedByOtherRun"] = True

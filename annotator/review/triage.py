@@ -3,11 +3,13 @@
 from typing import NamedTuple
 
 from annotator.model.messages import Message
-from annotator.model.questions import Evidence
-from annotator.model.runs import Chunk
+from annotator.model.passages import Passage
+from annotator.model.rows import mention_of, stated_documents
+from annotator.review.gold_entries import GoldEntry
 from annotator.review.health import is_absent
-from annotator.review.matching import Match, match_passage
+from annotator.review.locating import Location
 from annotator.review.outcomes import correctness, if_settled, outcome
+from annotator.review.retrieval import Retrieval
 from annotator.review.reviews import Review
 
 
@@ -64,52 +66,57 @@ def _of_unanswerable(review: Review, has_answered: bool) -> Diagnosis | None:
     return Diagnosis("should_have_refused", reason) if has_answered else None
 
 
-def _lacking(review: Review) -> list[tuple[Evidence, Match]]:
+def _lacking(review: Review) -> list[tuple[GoldEntry, Location]]:
     """The gold that the generator did not see, leaving out what proves a point that it made anyway."""
     item = review.item
     seen = item.seen
     points = zip(item.question.answer_points, review.values("coverage"), strict=True)
     made = set() if _is_from_memory(review) else {point.text for point, value in points if value == "covered"}
-    units = [
-        unit for unit in review.matches if not any(match.rank and match.rank <= seen for _, match in unit)
-    ]
-    lacking = [pair for unit in units for pair in unit if pair[0].point not in made]
-    for document in (entry for entry in review.gold.entries() if not (entry.quote or entry.chunk_id)):
-        rank = next(
-            (rank for rank, chunk in enumerate(item.chunks, 1) if chunk.document == document.doc_id), None
-        )
-        if not rank or rank > seen:
-            lacking.append((document, Match(rank, rank)))
+    retrieval = review.retrieval
     # Gold that proves no particular point matters only if nothing relevant was seen.
     has_evidence = "relevant" in review.values("evidence")[:seen]
-    return [pair for pair in lacking if pair[0].point or not has_evidence]
+    units = [
+        (unit.entries, retrieval.of_unit(unit))
+        for unit in review.gold.units
+        if (unit.point not in made if unit.point else not has_evidence)
+    ]
+    if not has_evidence:
+        units += [([entry], retrieval.of_entry(entry)) for entry in retrieval.bare_documents]
+    return [
+        (entry, retrieval.of_entry(entry))
+        for entries, location in units
+        if not (location.rank and location.rank <= seen)
+        for entry in entries
+    ]
 
 
-def _holds(chunks: list[Chunk], passage: Evidence) -> bool:
-    if passage.quote or passage.chunk_id:
-        return bool(match_passage(passage, chunks, [None] * len(chunks)).rank)
-    return any(chunk.document == passage.doc_id for chunk in chunks)
+def _was_dropped(review: Review, entry: GoldEntry) -> bool:
+    catalog, rows = review.item.catalog, []
+    for row in review.item.response.dropped_by_rerank or ():
+        documents, (_, chunk_id, text) = catalog.documents_named(stated_documents(row)), mention_of(row)
+        rows.append(Passage(documents, chunk_id, catalog.chunking_of(review.item.run.id), text))
+    return bool(Retrieval(review.gold, rows).of_entry(entry).rank)
 
 
 def _of_retrieval(review: Review) -> Diagnosis | None:
     item, lacking, relevance = review.item, _lacking(review), review.values("evidence")
     if not lacking and ("relevant" in relevance or None in relevance):
         return None
-    if any(is_absent(passage, item) for passage, _ in lacking):
+    if any(is_absent(entry, item) for entry, _ in lacking):
         return Diagnosis("not_in_kb", Message("The gold is not in the corpus."))
     if _is_from_memory(review):
         return Diagnosis(
             "not_retrieved",
             Message("The answer is right, but no evidence was retrieved: it came from memory."),
         )
-    if ranks := [match.rank for _, match in lacking if match.rank]:
+    if ranks := [location.rank for _, location in lacking if location.rank]:
         reason = Message(
             "The gold was retrieved at rank {rank}, below the top {k}.", rank=min(ranks), k=item.run.top_k
         )
         return Diagnosis("ranked_too_low", reason)
-    if any(_holds(item.response.dropped_by_rerank or [], passage) for passage, _ in lacking):
+    if any(_was_dropped(review, entry) for entry, _ in lacking):
         return Diagnosis("ranked_too_low", Message("The gold was retrieved, and the reranker dropped it."))
-    if any(match.partly_in and not passage.whole_chunk for passage, match in lacking):
+    if any(location.partly_in and entry.is_quote for entry, location in lacking):
         return Diagnosis(
             "split_by_chunking", Message("The gold quote was split, and only part of it was retrieved.")
         )
@@ -193,8 +200,8 @@ def _of_conflict(review: Review) -> Diagnosis:
     rows = review.linked_rows(label for verdict in review.verdicts("support") for label in verdict.labels)
     rows = rows or [row for claim in item.citations for citation in claim for row in citation.rows]
     used = max((item.chunks[row].updated_at or "" for row in rows), default="")
-    given = {p.doc_id for p in item.question.evidence if not p.from_run} | {*item.question.relevant_doc_ids}
-    sources = [*item.chunks, *item.catalog.documents.values()]
+    given = {entry.doc_id for entry in review.full_gold.entries if not entry.is_picked} - {None}
+    sources = [*item.chunks, *item.catalog.first_passages.values()]
     expected = max((chunk.updated_at or "" for chunk in sources if chunk.doc_id in given), default="")
     if used and expected and used >= expected:
         return Diagnosis(

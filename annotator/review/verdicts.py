@@ -17,10 +17,24 @@ def applies(label: Label, item: Item) -> bool:
     return same_corpus and label.index_version not in item.run.outdated_indexes
 
 
-def verdicts_by_key(labels: Iterable[Label], viewer: str | None = None) -> dict[str, Verdict]:
+def latest_of_each(labels: Iterable[Label], item: Item) -> list[Label]:
+    """A passage's label may be stored under several keys, one for each style of ids. A reviewer's last stands.
+
+    If they gave the same value on this very response, that label stands for it here.
+    """
+    latest: dict[tuple[str, str, bool], Label] = {}
+    for label in labels:
+        identity = item.shared_key_of(label), label.reviewer, label.adjudication
+        known = latest.get(identity)
+        if not (known and known.value == label.value and known.run == item.run.key):
+            latest[identity] = label
+    return list(latest.values())
+
+
+def verdicts_by_key(labels: Iterable[Label], item: Item, viewer: str | None = None) -> dict[str, Verdict]:
     grouped: dict[str, list[Label]] = defaultdict(list)
     for label in labels:
-        grouped[label.key].append(label)
+        grouped[item.shared_key_of(label)].append(label)
     return {key: decide(group, viewer) for key, group in grouped.items()}
 
 

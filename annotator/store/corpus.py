@@ -1,27 +1,30 @@
-"""The corpus, and looking ids up in it."""
+"""The corpus, and the wordings that it had before."""
 
-from collections import Counter
+import json
 from collections.abc import Collection, Iterator
 from itertools import groupby
+from typing import Any
 
-from annotator.model.catalog import Catalog
-from annotator.model.runs import DERIVED_ID, Chunk
+from annotator.model.rows import given_id
+from annotator.model.runs import Chunk
 from annotator.store.database import Database, json_list, listed
 from annotator.store.spool import Spool
 from annotator.text.forms import fold, squeeze
 from annotator.text.hashes import number_of
 
-_HAS_DERIVED_ID = f"regexp_matches(chunk_id, '{DERIVED_ID}')"
-_NAME = f"md5_number_lower(if({_HAS_DERIVED_ID}, doc_id, chunk_id))"
+_NAME = "md5_number_lower(coalesce(given_id, doc_id))"
 _NEW = "data.corpus WHERE revision = $revision"
 _OLD = f"data.corpus WHERE revision < $revision AND doc_id IN (SELECT doc_id FROM {_NEW})"
 _FIRST = f"{_OLD} AND (details ->> 'corpus_edition') IS NULL"
+# A label on a row of ids rests on the corpus's text. So an id that gets other text is marked, for the label keys.
 _REPLACING = (
     f"""INSERT INTO data.reused_names SELECT {_NAME}, hash FROM {_FIRST} AND hash NOT IN (SELECT hash FROM {_NEW})
     EXCEPT FROM data.reused_names""",
     f"""UPDATE data.corpus SET details = json_merge_patch(details, json_object('corpus_edition', hex(hash)))
     WHERE revision = $revision AND {_NAME} IN (SELECT name FROM data.reused_names)
         AND hash NOT IN (SELECT hash FROM {_FIRST} UNION SELECT hash FROM data.reused_names)""",
+    f"""INSERT INTO data.former_corpus SELECT *, (SELECT corpus_edition FROM data.project) FROM {_OLD} AND doc_id IN
+    (SELECT doc_id FROM data.corpus GROUP BY doc_id HAVING bit_xor(hash) <> 0 AND max(revision) = $revision)""",
     f"DELETE FROM {_OLD}",
 )
 
@@ -32,7 +35,10 @@ def corpus_version(db: Database) -> str | None:
 
 
 def renew_corpus_version(db: Database) -> None:
-    db.execute("UPDATE data.project SET corpus_version = (SELECT hex(bit_xor(hash)) FROM data.corpus)")
+    db.execute(
+        """UPDATE data.project SET former_versions = list_distinct(list_append(former_versions, corpus_version)),
+        corpus_version = (SELECT hex(bit_xor(hash)) FROM data.corpus)"""
+    )
 
 
 class CorpusWriter:
@@ -40,15 +46,14 @@ class CorpusWriter:
 
     def __init__(self, db: Database, revision: int) -> None:
         self._db, self._spool, self._revision = db, Spool(db, "data.corpus"), revision
-        self._hashes: dict[str | None, int] = {}
 
     def add(self, passage: Chunk) -> None:
         content = number_of(f"{passage.doc_id}\0{passage.chunk_id}\0{fold(passage.text)}")
-        self._hashes[passage.doc_id] = self._hashes.get(passage.doc_id, 0) ^ content
         self._spool.add(
             {
                 "doc_id": passage.doc_id,
                 "chunk_id": passage.chunk_id,
+                "given_id": given_id(passage.chunk_id, passage.doc_id, passage.text),
                 "number": self._spool.count,
                 "revision": self._revision,
                 "hash": content,
@@ -57,94 +62,57 @@ class CorpusWriter:
             }
         )
 
-    def changed_documents(self) -> set[str]:
-        """Those that are stored with other content."""
-        stored = self._db.stream("SELECT doc_id, bit_xor(hash) FROM data.corpus GROUP BY ALL")
-        return {doc_id for doc_id, content in stored if self._hashes.get(doc_id, content) != content}
-
     def store(self) -> None:
         is_first = not corpus_version(self._db)
-        self._spool.load()
-        for statement in () if is_first else _REPLACING:
-            self._db.execute(statement, {"revision": self._revision})
+        self._spool.load(columns="*, if(text > '', hash(text), NULL) AS wording")
+        if not is_first:
+            for statement in _REPLACING:
+                self._db.execute(statement, {"revision": self._revision})
+        self._db.execute(
+            """UPDATE data.project
+            SET corpus_edition = greatest(1, corpus_edition, (SELECT max(edition) + 1 FROM data.former_corpus))"""
+        )
         renew_corpus_version(self._db)
 
     def discard(self) -> None:
         self._spool.discard()
 
 
-def _stored_passage(details: str, text: str) -> Chunk:
+def stored_passage(details: str, text: str) -> Chunk:
     chunk = Chunk.model_validate_json(details)
     chunk.text = text
     return chunk
 
 
-def look_up(
-    db: Database, version: str | None, names: Collection[str], gold_chunks: Collection[str]
-) -> Catalog:
-    catalog = Catalog(version)
-    if version and names:
-        wanted = json_list(names)
-        rows = db.rows(f"SELECT details, text FROM data.corpus WHERE chunk_id IN {listed()}", [wanted])
-        catalog.chunks = _unambiguous([_stored_passage(*row) for row in rows])
-        for doc_id, details, text, count in db.rows(
-            f"""SELECT doc_id, arg_min(details, number), arg_min(text, number), count(*)
-            FROM data.corpus WHERE doc_id IN {listed()} GROUP BY doc_id""",
-            [wanted],
-        ):
-            catalog.documents[doc_id] = _stored_passage(details, text)
-            if count == 1:
-                catalog.whole_documents.add(doc_id)
-    if missing := [name for name in gold_chunks if name not in catalog.chunks]:
-        catalog.names_chunks = bool(version) and names_chunks(db)
-        catalog.retrieved = retrieved_chunks(db, missing)
-    return catalog
-
-
-def retrieved_chunks(db: Database, ids: Collection[str]) -> dict[str, Chunk]:
-    """What the runs say of these chunk ids, as far as they agree."""
-    rows = db.rows(
-        f"""SELECT max(doc_id), chunk_id, max(title), if(count(DISTINCT own) = 1, max(own), '')
-        FROM (SELECT *, if(shows_document, NULL, nullif(text, '')) AS own FROM data.texts)
-        WHERE chunk_id IN {listed()} GROUP BY chunk_id HAVING count(DISTINCT doc_id) < 2""",
-        [json_list(ids)],
-    )
-    return {c: Chunk(doc_id=d, chunk_id=c, title=t, text=x) for d, c, t, x in rows}
-
-
-def only_chunks(db: Database, names: Collection[str]) -> set[str]:
-    """Those that the corpus knows as the id of a chunk, and of no document."""
-    sql = (
-        f"SELECT chunk_id FROM data.corpus WHERE chunk_id IN {listed()} EXCEPT SELECT doc_id FROM data.corpus"
-    )
-    return {name for (name,) in db.rows(sql, [json_list(names)])} if names else set()
-
-
-def names_chunks(db: Database) -> bool:
-    """Whether the corpus has chunk ids of its own."""
-    return bool(db.rows(f"SELECT 1 FROM data.corpus WHERE NOT {_HAS_DERIVED_ID} LIMIT 1"))
-
-
-def _unambiguous(chunks: list[Chunk]) -> dict[str, Chunk]:
-    uses = Counter(chunk.chunk_id for chunk in chunks)
-    return {chunk.chunk_id: chunk for chunk in chunks if uses[chunk.chunk_id] == 1}
-
-
-def squeezed_documents(db: Database, doc_ids: Collection[str | None]) -> dict[str, list[str]]:
+def squeezed_documents(db: Database, doc_ids: Collection[str], table: str = "corpus") -> dict[str, list[str]]:
     documents: dict[str, list[str]] = {}
-    for doc_id, text in db.rows(
-        f"SELECT doc_id, text FROM data.corpus WHERE doc_id IN {listed()}", [json_list(doc_ids)]
-    ):
+    sql = f"SELECT doc_id, text FROM data.{table} WHERE doc_id IN {listed()} AND wording IS NOT NULL"
+    for doc_id, text in db.rows(sql, [json_list(doc_ids)]):
         documents.setdefault(doc_id, []).append(squeeze(text))
     return documents
+
+
+def first_passages(db: Database, doc_ids: Collection[str]) -> dict[str, Chunk]:
+    sql = f"""SELECT doc_id, details, text FROM data.corpus WHERE rowid IN
+        (SELECT arg_min(rowid, number) FROM data.corpus WHERE doc_id IN {listed()} GROUP BY doc_id)"""
+    return {doc_id: stored_passage(*row) for doc_id, *row in db.rows(sql, [json_list(doc_ids)])}
+
+
+def chunk_access(db: Database, doc_ids: Collection[str]) -> dict[tuple[str | None, str | None], Any]:
+    """By document and chunk id. With no chunk id, that of the document's first passage."""
+    sql = f"""SELECT doc_id, chunk_id, details -> 'access' FROM data.corpus
+        WHERE doc_id IN {listed()} ORDER BY number DESC"""
+    return {
+        (doc_id, name): json.loads(access or "null")
+        for doc_id, chunk_id, access in db.rows(sql, [json_list(doc_ids)])
+        for name in (chunk_id, None)
+    }
 
 
 def _passages(db: Database) -> str:
     """SQL for the corpus, or without one for what the runs retrieved."""
     if corpus_version(db):
-        return (
-            "(SELECT doc_id, chunk_id, details ->> 'title' AS title, text, number, details FROM data.corpus)"
-        )
+        return "(SELECT *, details ->> 'title' AS title FROM data.corpus)"
     return """(SELECT doc_id, chunk_id, title, text, rowid AS number,
         json_object('doc_id', doc_id, 'chunk_id', chunk_id, 'title', title) AS details
         FROM data.texts WHERE text > '')"""
@@ -156,13 +124,13 @@ def searchable_version(db: Database) -> str:
 
 def searchable(db: Database) -> Iterator[tuple[str | None, str, str | None, str, bool]]:
     """Each passage, and whether it is a whole document: one that was given no chunk id."""
-    is_document = _HAS_DERIVED_ID if corpus_version(db) else "false"
+    is_document = "given_id IS NULL" if corpus_version(db) else "false"
     return db.stream(f"SELECT doc_id, chunk_id, title, text, {is_document} FROM {_passages(db)}")
 
 
 def document(db: Database, doc_id: str) -> list[Chunk]:
     sql = f"SELECT details, text FROM {_passages(db)} WHERE doc_id = ? ORDER BY number"
-    return [_stored_passage(*row) for row in db.rows(sql, [doc_id])]
+    return [stored_passage(*row) for row in db.rows(sql, [doc_id])]
 
 
 def source_details(db: Database, doc_ids: Collection[str | None]) -> dict[str, Chunk]:
@@ -170,7 +138,7 @@ def source_details(db: Database, doc_ids: Collection[str | None]) -> dict[str, C
     sql = (
         f"SELECT doc_id, arg_min(details, number) FROM data.corpus WHERE doc_id IN {listed()} GROUP BY doc_id"
     )
-    return {doc_id: _stored_passage(details, "") for doc_id, details in db.rows(sql, [json_list(doc_ids)])}
+    return {doc_id: stored_passage(details, "") for doc_id, details in db.rows(sql, [json_list(doc_ids)])}
 
 
 def whole_documents(db: Database) -> Iterator[Chunk]:

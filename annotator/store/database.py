@@ -127,6 +127,12 @@ class Database:
             while rows := cursor.fetchmany(2048):
                 yield from rows
 
+    def each_row(self, sql: str, parameters: Parameters = ()) -> Iterator[Any]:
+        """Like `stream`, but it sees the open transaction. Run no other query until it is exhausted."""
+        cursor = self.cursor.execute(sql, parameters)
+        while rows := cursor.fetchmany(2048):
+            yield from rows
+
     def value(self, sql: str, parameters: Parameters = ()) -> Any:
         rows = self.rows(sql, parameters)
         return rows[0][0] if rows else None

@@ -4,14 +4,15 @@ import json
 from collections import defaultdict
 from collections.abc import Callable, Sequence
 
-from annotator.model.catalog import Catalog
+from annotator.model.catalog import Catalog, Source
 from annotator.model.edits import Edit, edited
 from annotator.model.items import NO_RUN, Item
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.questions import Question
 from annotator.model.runs import Response, Run
-from annotator.store.corpus import corpus_version, look_up
+from annotator.store.corpus import chunk_access
 from annotator.store.database import Database, json_list, listed
+from annotator.store.links import row_links, sources
 from annotator.store.settings import cause_book
 
 _NO_CATALOG, _NO_RESPONSE = Catalog(), Response()
@@ -23,8 +24,12 @@ def load_items(
     ids: Sequence[str],
     needs_text: Callable[[Item], bool] = lambda _: True,
     shows_edit: Callable[[Edit], bool] = lambda _: True,
+    catalog: Catalog | None = None,
 ) -> list[Item]:
-    """In the order of `ids`, without those that the run did not answer. NO_RUN gives the questions alone."""
+    """In the order of `ids`, without those that the run did not answer. NO_RUN gives the questions alone.
+
+    This is enough to show and label them. `review.loading` adds what their gold needs.
+    """
     wanted = json_list(ids)
     items = {
         id_: Item(
@@ -43,11 +48,15 @@ def load_items(
     for id_, edits in edits_of(db, ids).items():
         if id_ in items:
             items[id_] = edited(items[id_], filter(shows_edit, edits))
+    catalog = catalog or new_catalog(db)
+    for item in items.values():
+        item.catalog = catalog
     if run is not NO_RUN:
-        _add_responses(db, run, items, wanted, needs_text)
-    found = [items[id_] for id_ in ids if id_ in items and items[id_].run is run]
-    _add_catalog(db, found)
-    return found
+        _add_responses(db, run, items, catalog, needs_text)
+        rows = (row for item in items.values() if item.question.access_groups for row in item.chunks)
+        if catalog.corpus_version and (doc_ids := {row.doc_id for row in rows if row.doc_id}):
+            catalog.access |= chunk_access(db, doc_ids)
+    return [items[id_] for id_ in ids if id_ in items and items[id_].run is run]
 
 
 def edits_of(db: Database, ids: Sequence[str]) -> dict[str, list[Edit]]:
@@ -59,18 +68,22 @@ def edits_of(db: Database, ids: Sequence[str]) -> dict[str, list[Edit]]:
 
 
 def _add_responses(
-    db: Database, run: Run, items: dict[str, Item], wanted: str, needs_text: Callable[[Item], bool]
+    db: Database, run: Run, items: dict[str, Item], catalog: Catalog, needs_text: Callable[[Item], bool]
 ) -> None:
-    to_fill: list[tuple[Response, list[int]]] = []
+    answered: list[tuple[Item, list[int]]] = []
     for id_, body, text_ids in db.rows(
         f"""SELECT question_id, body, text_ids FROM data.responses WHERE rowid IN
         (SELECT rowid FROM data.responses WHERE run_id = ? AND question_id IN {listed()})""",
-        [run.id, wanted],
+        [run.id, json_list(items)],
     ):
-        if item := items.get(id_):
-            item.run, item.response = run, Response.model_validate_json(body)
-            if needs_text(item):
-                to_fill.append((item.response, text_ids))
+        item = items[id_]
+        item.run, item.response = run, Response.model_validate_json(body)
+        answered.append((item, text_ids))
+    if catalog.sources.get(run.id, Source()).has_gaps:
+        links = row_links(db, run.id, {id_ for _, text_ids in answered for id_ in text_ids})
+        for item, text_ids in answered:
+            item.links = {row: links[id_] for row, id_ in enumerate(text_ids) if id_ in links}
+    to_fill = [(item.response, text_ids) for item, text_ids in answered if needs_text(item)]
     if not to_fill:
         return
     sql = f"""SELECT id, text FROM data.texts WHERE rowid IN
@@ -81,27 +94,16 @@ def _add_responses(
             chunk.__dict__["text"] = texts[text_id]  # pydantic's own assignment is ten times slower
 
 
-def _add_catalog(db: Database, items: list[Item]) -> None:
-    version = corpus_version(db)
-    names: set[str] = set()
-    gold_chunks: set[str] = set()
-    for item in items:
-        question = item.question
-        gold_chunks.update(question.relevant_chunk_ids)
-        gold_chunks.update(e.chunk_id for e in question.evidence if e.chunk_id and not e.doc_id)
-        if version:
-            names.update(question.relevant_doc_ids, question.grades)
-            names.update(e.doc_id for e in question.evidence if e.doc_id)
-            for row in item.response.retrieved:
-                if not (row.doc_id and row.text) or question.access_groups:
-                    names.update((row.chunk_id, row.document))
-    catalog = look_up(db, version, names | gold_chunks, gold_chunks)
-    catalog.causes = cause_book(db)
-    runs = db.rows("SELECT key, name, fingerprint FROM run_names")
-    catalog.run_names = {key: name for key, name, _ in runs}
-    catalog.run_fingerprints = {key: fingerprint for key, _, fingerprint in runs if fingerprint}
-    for item in items:
-        item.catalog = catalog
+def new_catalog(db: Database) -> Catalog:
+    [(version, former)] = db.rows("SELECT corpus_version, former_versions FROM data.project")
+    catalog = Catalog(version, {version, *former}, sources(db), causes=cause_book(db))
+    for key, name, id_, fingerprint in db.rows(
+        "SELECT key, run_names.name, id, runs.fingerprint FROM run_names LEFT JOIN data.runs USING (key)"
+    ):
+        catalog.run_names[key] = name
+        if id_:
+            catalog.run_ids[key], catalog.run_fingerprints[key] = id_, fingerprint
+    return catalog
 
 
 def unknown_question(question_id: str) -> AnnotatorError:

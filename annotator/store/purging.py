@@ -8,6 +8,7 @@ from typing import Any
 from annotator.model.items import NO_RUN
 from annotator.store.corpus import renew_corpus_version
 from annotator.store.database import Database, json_list, listed
+from annotator.store.linking import relink
 from annotator.store.run_keys import forget_unmentioned
 from annotator.store.runs import delete_run
 from annotator.store.traces import QUOTING, Traces, blank_texts
@@ -41,6 +42,7 @@ _DOOMED = {
     "data.predictions": f"question_id IN {_QUESTIONS}",
     "data.questions": f"id IN {_QUESTIONS}",
     "data.corpus": f"doc_id IN {_DOCUMENTS}",
+    "data.former_corpus": f"doc_id IN {_DOCUMENTS}",
     "data.versions": _OLD,
     "data.version_lines": f"""(line ->> 'id') IN {_QUESTIONS}
         OR hash NOT IN (SELECT unnest(members) FROM data.versions)""",
@@ -124,6 +126,7 @@ def delete_doomed(db: Database, purge: Purge) -> None:
         forget_unmentioned(db)
         if purge.documents:
             renew_corpus_version(db)
+        relink(db)
 
 
 def rename_person(db: Database, old: str, new: str) -> None:

@@ -71,11 +71,11 @@ def question_ids(db: Database, split: str | None = None) -> list[str]:
     return [id_ for (id_,) in db.rows(f"SELECT id {_IN_SPLIT} ORDER BY number", {"split": split})]
 
 
-def ids_with_gold(db: Database, run_id: int) -> list[str]:
+def ids_with_gold(db: Database, run_id: int, most: int) -> list[str]:
     rows = db.rows(
         """SELECT question_id FROM current_responses WHERE run_id = ? AND list_has_any(json_keys(question),
-        ['relevant_doc_ids', 'relevant_chunk_ids', 'evidence', 'grades']) ORDER BY number""",
-        [run_id],
+        ['relevant_doc_ids', 'relevant_chunk_ids', 'evidence', 'grades']) ORDER BY position LIMIT ?""",
+        [run_id, most],
     )
     return [id_ for (id_,) in rows]
 

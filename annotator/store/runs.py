@@ -1,35 +1,43 @@
 """Runs and their responses."""
 
 import json
+from collections.abc import Iterator
+from dataclasses import replace
 from typing import Any, NamedTuple, Self
 
 from annotator.model.labels import now
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.people import RUN_KEY
-from annotator.model.runs import Response, Run, review_position
+from annotator.model.rows import mention_of
+from annotator.model.runs import Response, Run, is_older_index, review_position
 from annotator.store.database import Database
+from annotator.store.gold_chunkings import keep_gold_of
 from annotator.store.run_keys import take_key
 from annotator.store.spool import Spool
 from annotator.store.versions import asked_hash
 from annotator.text.hashes import checksum
 
 _WITHOUT_TEXTS: Any = {"retrieved": {"__all__": {"text"}}}
-_NEW_TEXTS = "id NOT IN (SELECT id FROM data.texts)"
 
 
 def list_runs(db: Database) -> list[Run]:
     """Oldest first."""
-    runs: list[Run] = []
-    indexes: set[str] = set()
-    for id_, key, name, stored, fingerprint, commit in db.rows(
-        "SELECT id, key, name, config, fingerprint, git_commit FROM data.runs ORDER BY id"
-    ):
-        config = json.loads(stored)
-        own = Run(id_, name, config).index_version
-        outdated = frozenset(indexes - {own} if own else ())
-        runs.append(Run(id_, name, config, fingerprint, commit, outdated, key))
-        indexes |= {own} if own else set()
-    return runs
+    runs = [
+        Run(id_, name, json.loads(config), fingerprint, commit, key=key, corpus_edition=edition)
+        for id_, key, name, config, fingerprint, commit, edition in db.rows(
+            "SELECT id, key, name, config, fingerprint, git_commit, corpus_edition FROM data.runs ORDER BY id"
+        )
+    ]
+    return [replace(run, outdated_indexes=frozenset(_older_indexes(run, runs))) for run in runs]
+
+
+def _older_indexes(run: Run, runs: list[Run]) -> Iterator[str]:
+    """Versions that have no order of their own take that of their imports."""
+    for other in runs:
+        if run.index_version and other.index_version and other.index_version != run.index_version:
+            is_older = is_older_index(other.index_version, run.index_version)
+            if is_older or (is_older is None and other.id < run.id):
+                yield other.index_version
 
 
 def usual_last(db: Database) -> list[Run]:
@@ -58,14 +66,6 @@ def response_counts(db: Database) -> dict[int, int]:
     return dict(db.rows("SELECT run_id, count(*) FROM current_responses GROUP BY ALL"))
 
 
-def lacking_text(db: Database, run_id: int) -> list[str]:
-    """The questions with a row that a corpus could fill in."""
-    sql = """SELECT DISTINCT question_id
-        FROM (SELECT question_id, unnest(text_ids) AS id FROM data.responses WHERE run_id = ?)
-        WHERE id IN (SELECT id FROM data.texts WHERE text = '' OR doc_id IS NULL)"""
-    return [id_ for (id_,) in db.rows(sql, [run_id])]
-
-
 def set_config(db: Database, run_id: int, config: dict[str, Any]) -> None:
     db.execute(
         "UPDATE data.runs SET config = ? WHERE id = ?", [json.dumps(config, ensure_ascii=False), run_id]
@@ -77,6 +77,8 @@ def rename_run(db: Database, run_id: int, name: str) -> None:
 
 
 def delete_run(db: Database, run_id: int) -> None:
+    """The caller links the project again."""
+    keep_gold_of(db, run_id)
     db.execute("DELETE FROM data.responses WHERE run_id = ?", [run_id])
     db.execute("DELETE FROM data.predictions WHERE run_id = ?", [run_id])
     db.execute(
@@ -106,7 +108,7 @@ class RunWriter:
     """Gathers one run. Its fingerprint ignores the order of lines and how the file was saved."""
 
     def __init__(self, db: Database, run_id: int) -> None:
-        self._db, self._id = db, run_id
+        self._db, self.id = db, run_id
         self._responses, self._texts = Spool(db, "data.responses"), Spool(db, "data.texts")
         self._text_ids: set[int] = set()
         self._sum = 0
@@ -126,7 +128,7 @@ class RunWriter:
         extra = stored.response.model_extra
         self._responses.add(
             {
-                "run_id": self._id,
+                "run_id": self.id,
                 "question_id": stored.question_id,
                 "position": review_position(stored.question_id),
                 "body": stored.body,
@@ -143,29 +145,28 @@ class RunWriter:
                     "id": id_,
                     "doc_id": c.doc_id,
                     "chunk_id": c.chunk_id,
+                    "given_id": mention_of(c).chunk_id,
                     "title": c.title,
                     "text": c.text,
                     "shows_document": c.shows_document,
                 }
                 self._texts.add(row)
 
-    def replace(self) -> None:
-        """Puts its responses in place of those that a stored run has to the same questions."""
-        self._texts.load(where=_NEW_TEXTS)
-        same = "(run_id, question_id) IN (SELECT (run_id, question_id) FROM {rows})"
-        self._responses.load(before=f"DELETE FROM data.responses WHERE {same}")
-
     def store(self, name: str, config: dict[str, Any], git_commit: str | None) -> None:
-        self._texts.load(where=_NEW_TEXTS)
+        self._texts.load(
+            where="id NOT IN (SELECT id FROM data.texts)",
+            columns="*, if(text NOT IN ('', chunk_id) AND shows_document IS NULL, hash(text), NULL) AS wording",
+        )
         self._responses.load()
         row = {
-            "id": self._id,
+            "id": self.id,
             "key": take_key(self._db, name),
             "name": name,
             "time": now(),
             "fingerprint": self.fingerprint,
             "asked": asked_hash(self._db),
             "git_commit": git_commit,
+            "corpus_edition": self._db.value("SELECT corpus_edition FROM data.project"),
         }
         self._db.insert("data.runs", [{**row, "config": json.dumps(config, ensure_ascii=False)}])
 

@@ -82,7 +82,7 @@ def _drop_changed(db: Database, revision: int, seq: int, has_imports: bool) -> N
         db.execute(f"DELETE FROM {table} WHERE question_id IN {listed()}", [changed])
         if has_imports:
             db.execute(
-                f"""DELETE FROM {table} WHERE looks_up_chunks
+                f"""DELETE FROM {table} WHERE rests_on_links
                 OR EXISTS (FROM data.imports WHERE revision > ? AND affects_all)""",
                 [revision],
             )

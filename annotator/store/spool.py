@@ -28,14 +28,14 @@ class Spool:
             self._longest = len(line)
         self.count += 1
 
-    def load(self, before: str = "", where: str = "true") -> None:
-        """Inserts the rows that meet `where`. `before` is a statement that may read them as `{rows}`."""
+    def load(self, before: str = "", where: str = "true", columns: str = "*") -> None:
+        """Inserts the `columns` of the rows that meet `where`. The statement `before` may read them as `{rows}`."""
         try:
-            self._load(before, where)
+            self._load(before, where, columns)
         finally:
             self.discard()
 
-    def _load(self, before: str, where: str) -> None:
+    def _load(self, before: str, where: str, selected: str) -> None:
         self._file.close()
         if self.count:
             columns = ", ".join(f"'{name}': '{type_}'" for name, type_ in self._db.types(self._table).items())
@@ -45,7 +45,9 @@ class Spool:
                 hive_partitioning = false, maximum_object_size = {max(self._longest + 1, 1 << 22)})"""
             if before:
                 self._db.execute(before.replace("{rows}", rows), [path])
-            self._db.execute(f"INSERT INTO {self._table} BY NAME SELECT * FROM {rows} WHERE {where}", [path])
+            self._db.execute(
+                f"INSERT INTO {self._table} BY NAME SELECT {selected} FROM {rows} WHERE {where}", [path]
+            )
 
     def discard(self) -> None:
         with suppress(OSError):  # On a full disk its last rows do not fit, and it must go all the same.

@@ -89,7 +89,14 @@ def blank_texts(db: Database, traces: Traces) -> None:
                 if "text" not in chunk.get("before_corpus", ()):  # Else its labels are keyed by its id.
                     response["retrieved"][place]["purged"] = traces.texts[text_ids[place]]
                 id_ = text_ids[place] = number_of(f"purged {names}")
-                blanks[id_] = {"id": id_, **names, "title": None, "shows_document": None, "text": ""}
+                blanks[id_] = {
+                    "id": id_,
+                    **names,
+                    "given_id": None,
+                    "title": None,
+                    "shows_document": None,
+                    "text": "",
+                }
         if "dropped_by_rerank" in response:
             response["dropped_by_rerank"] = [
                 chunk for chunk in response["dropped_by_rerank"] if not traces.includes(chunk)

@@ -65,3 +65,68 @@ coalesce(json_extract_string(extra, pointer(field)), json_extract_string(questio
 -- Where a file brought a split, questions added without one are worked on with dev.
 CREATE MACRO in_split(question, name) AS
 name IS NULL OR coalesce(question ->> 'split', 'dev') = name;
+
+-- Every passage that the corpus holds or has held, and that a run retrieved.
+CREATE VIEW passages AS
+SELECT hash AS id, doc_id, chunk_id, given_id, text, wording, details FROM data.corpus
+UNION ALL SELECT hash, doc_id, chunk_id, given_id, text, wording, details FROM data.former_corpus
+UNION ALL SELECT id, doc_id, chunk_id, given_id, text, wording,
+    json_object('doc_id', doc_id, 'chunk_id', chunk_id, 'title', title)::VARCHAR FROM data.texts;
+
+-- For a JSON list of ids, the corpus's last. Going by rowid reads no other passage's text.
+CREATE MACRO passages_with(ids) AS TABLE
+WITH wanted AS (SELECT unnest(from_json(ids, '["BIGINT"]')) AS id)
+SELECT id, text, json_object('doc_id', doc_id, 'chunk_id', chunk_id, 'title', title)::VARCHAR AS details
+FROM data.texts WHERE rowid IN (SELECT rowid FROM data.texts WHERE id IN (FROM wanted))
+UNION ALL SELECT hash, text, details
+FROM data.former_corpus WHERE rowid IN (SELECT rowid FROM data.former_corpus WHERE hash IN (FROM wanted))
+UNION ALL SELECT hash, text, details
+FROM data.corpus WHERE rowid IN (SELECT rowid FROM data.corpus WHERE hash IN (FROM wanted));
+
+-- Each document, chunk id and quote that the gold gives, as `review.gold_codec` reads them. Of what reviewers added,
+-- only that which lacks its document or its text.
+CREATE VIEW gold_mentions AS
+WITH given AS MATERIALIZED (
+    SELECT id AS question_id, revision, unnest(json_transform(body, '{
+        "relevant_doc_ids": ["VARCHAR"], "relevant_chunk_ids": ["VARCHAR"], "grades": "MAP(VARCHAR, INTEGER)",
+        "ambiguous_chunk_ids": ["VARCHAR"], "chunk_texts": "MAP(VARCHAR, STRUCT(doc_id VARCHAR, quote VARCHAR))",
+        "evidence": ["JSON"]}'))
+    FROM data.questions
+), listed AS (
+    SELECT *, chunk_texts[name] AS kept, coalesce(list_contains(ambiguous_chunk_ids, name), false) AS was_ambiguous
+    FROM (SELECT *, unnest(list_distinct(list_concat(relevant_doc_ids, relevant_chunk_ids, map_keys(grades)))) AS name FROM given)
+), records AS (
+    SELECT question_id, revision, relevant_doc_ids, ambiguous_chunk_ids, unnest(evidence) AS record, true AS is_given
+    FROM given
+    UNION ALL SELECT question_id, revision, relevant_doc_ids, ambiguous_chunk_ids, value, false
+    FROM labels.edits JOIN given USING (question_id)
+    WHERE field = 'evidence' AND json_type(value) = 'OBJECT' AND ((value ->> 'doc_id') IS NULL OR (value ->> 'quote') IS NULL)
+)
+SELECT question_id, revision, name AS doc_id, NULL AS chunk_id, NULL AS quote, NULL AS listed_docs, false AS is_chunk,
+    true AS is_imported, false AS was_ambiguous, NOT list_contains(relevant_chunk_ids, name) AS lists_chunks
+FROM listed WHERE kept IS NULL AND (list_contains(relevant_doc_ids, name) OR list_contains(relevant_chunk_ids, name) IS NOT TRUE)
+UNION ALL SELECT question_id, revision, kept.doc_id, name, kept.quote, relevant_doc_ids, kept.quote IS NOT NULL,
+    true, was_ambiguous, false
+FROM listed WHERE kept IS NOT NULL OR list_contains(relevant_chunk_ids, name)
+UNION ALL SELECT question_id, revision, record ->> 'doc_id', record ->> 'chunk_id', record ->> 'quote', relevant_doc_ids,
+    is_given AND (record ->> 'from_run') IS NULL AND (record ->> 'whole_chunk') IS NOT NULL AND (record ->> 'quote') IS NOT NULL,
+    is_given AND (record ->> 'from_run') IS NULL,
+    coalesce(list_contains(ambiguous_chunk_ids, record ->> 'chunk_id'), false), false
+FROM records;
+
+-- Every document and passage that a question's gold or a response to it draws on, or may draw on. Gold that
+-- reviewers marked or found is in the labels and the edits.
+CREATE VIEW touches AS
+WITH retrieved AS (SELECT question_id, run_id AS source, unnest(text_ids) AS mention FROM data.responses),
+linked AS (
+    SELECT question_id, doc_ids, list_append(passages, whole_document) AS passages
+    FROM retrieved JOIN data.links USING (source, mention)
+    UNION ALL SELECT question_id, doc_ids, passages FROM data.gold_links
+), drawn AS (
+    SELECT question_id, doc_id AS name, id AS passage FROM retrieved JOIN data.texts ON id = mention
+    UNION ALL SELECT question_id, doc_id, NULL FROM gold_mentions
+    UNION ALL SELECT question_id, unnest(doc_ids), NULL FROM linked
+    UNION ALL SELECT question_id, doc_id, id FROM (SELECT question_id, unnest(passages) AS id FROM linked) JOIN passages USING (id)
+)
+SELECT question_id, coalesce(document, name) AS document, passage FROM drawn LEFT JOIN data.documents USING (name)
+WHERE name IS NOT NULL OR passage IS NOT NULL;

@@ -1,5 +1,6 @@
 """Words for the names that files and commands use: metrics, counts, fields and suggesters."""
 
+from annotator.model.passages import Doubt
 from annotator.ui.markup import Markdown, literal
 from annotator.ui.visit import t
 from annotator.ui.vocabulary import FIELD_NAMES, OUTCOMES
@@ -38,7 +39,7 @@ METRICS = {
     "cost": "Cost",
 }
 
-COUNTS = {
+COUNTS: dict[str, str] = {
     "with_gold": "Questions with gold",
     "errors": "Ended in an error",
     "without_answer": "No answer",
@@ -47,9 +48,7 @@ COUNTS = {
     "no_gold": "No gold yet",
     "gold_from_runs": "Gold only from retrieved chunks",
     "unresolved": "Gold, perhaps retrieved",
-    "unplaced": "Only labels can tell the document",
-    "misnamed": "A chunk's id among the gold documents",
-    "chunk_ids_unmet": "Gold chunk ids, against a run with none",
+    **dict.fromkeys(map(str, Doubt), "Gold, perhaps retrieved"),
     "stale": "Stale gold",
     "outside_access": "Outside the question's access group",
     "disputed": "Reviewers disagree",

@@ -8,6 +8,7 @@ from annotator.formats.fields import add_scores
 from annotator.formats.mapping import ColumnMapping
 from annotator.formats.rows import Fields, Table
 from annotator.model.messages import AnnotatorError, quoted
+from annotator.review.gold_codec import distinct_passages
 from annotator.review.reviews import Review
 from annotator.text.forms import plain
 
@@ -76,7 +77,7 @@ def golden(review: Review) -> Fields:
         "actual_output": item.response.answer or None,
         "expected_output": item.question.ground_truth_answer,
         "retrieval_context": [chunk.text for chunk in item.chunks] or None,
-        "context": [passage.quote for passage in review.gold.passages if passage.quote] or None,
+        "context": [entry.text for entry in distinct_passages(review.gold) if entry.text] or None,
         "additional_metadata": {"id": item.question.id},
     }
 

@@ -6,6 +6,7 @@ from annotator.formats import cells
 from annotator.formats.dialects.dialect import Flat, split_turns, whole_passages
 from annotator.formats.mapping import ColumnMapping
 from annotator.formats.rows import Fields, Table
+from annotator.review.gold_codec import distinct_passages
 from annotator.review.reviews import Review
 
 _HOP = re.compile(r"^<\d+-hop>\s*")
@@ -44,7 +45,7 @@ def adjust(fields: Fields, _: ColumnMapping) -> None:
 
 
 def line(review: Review) -> Fields:
-    item, passages = review.item, review.gold.passages
+    item, passages = review.item, [entry.record for entry in distinct_passages(review.gold)]
     quoted = [passage for passage in passages if passage.quote]
     # RAGAS pairs ids with texts by position, so the ids go only with every text or with none.
     named = [passage.chunk_id for passage in quoted or passages]

@@ -81,7 +81,10 @@ def grades_of(review: Review) -> dict[str, int]:
         return {}
     zeros = {name: 0 for name, grade in review.gold.grades.items() if grade < 1}
     rejected = (label for label in review.labels if label.kind == "evidence" and label.value != "relevant")
-    return zeros | {label.doc_id or label.target or "": 0 for label in rejected} | review.gold.documents
+    # As in `run_lines`, a chunk of no known document is written under its own id.
+    chunks = {entry.record.chunk_id: entry.grade for entry in review.gold.passages if not entry.documents}
+    gold = review.gold.documents | {name: grade for name, grade in chunks.items() if name}
+    return zeros | {label.doc_id or label.target or "": 0 for label in rejected} | gold
 
 
 def qrels_lines(review: Review) -> Iterator[str]:

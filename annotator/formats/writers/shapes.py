@@ -7,10 +7,9 @@ from annotator.formats.dialects.reviews import BESIDE_A_REVIEW
 from annotator.formats.rows import Fields
 from annotator.model.items import Item
 from annotator.model.labels import Label, Verdict
-from annotator.model.questions import Evidence
 from annotator.model.suggestions import SUGGESTED_KINDS, Suggestion, distinct
 from annotator.review.cases import subjects_of
-from annotator.review.matching import neighbours
+from annotator.review.gold_codec import answerable_fields, gold_fields, question_fields
 from annotator.review.outcomes import correctness, if_settled, outcome
 from annotator.review.reviews import Review
 from annotator.review.triage import diagnose
@@ -18,58 +17,25 @@ from annotator.review.triage import diagnose
 
 def gold_line(review: Review) -> Fields:
     """Its lists of ids are complete, for tools that read nothing else. The rest says where the gold came from."""
-    question, gold, answerable = review.item.question, review.full_gold, review.answerable
-    given = question.gold_names
-    given_chunks = given & {p.chunk_id for p in gold.passages if not p.from_run}
-    placing = (named for named in gold.placing.values() if named not in gold.passages)
-    entries = [p for p in (*gold.passages, *placing) if p.quote or p.point or p.whole_chunk or p.doc_id]
-    chunks = dict.fromkeys(
-        p.chunk_id for p in gold.passages if p.chunk_id and (p.start is None or p.chunk_id in given_chunks)
-    )
-    # A chunk that stands for an unknown document is listed once, as a chunk.
-    stand_ins = {p.chunk_id for p in gold.passages} - {
-        *question.relevant_doc_ids,
-        *(p.doc_id for p in entries),
-    }
-    documents = [name for name in review.gold.documents if name not in stand_ins]
-    origins = {
-        "implied_doc_ids": [name for name in documents if name not in given],
-        "implied_chunk_ids": [name for name in chunks if name not in given_chunks],
-        "grades": {
-            name: grade if name in gold.documents or name in chunks else min(grade, 0)
-            for name, grade in question.grades.items()
-        },
-        "gold_from_runs": gold.from_runs,
-        "answerable_before_review": answerable != review.given_answerable
-        and (review.given_answerable or "unknown"),
-    }
+    question, answerable = review.item.question, review.answerable
     return {
         "id": question.id,
-        **{name: value for name, value in question.given().items() if name != "chunk_texts"},
+        **question_fields(question),
         "answer_points": [point.line() for point in question.answer_points],
         "answerable": None if answerable is None else answerable == "yes",
-        "relevant_doc_ids": documents,
-        "relevant_chunk_ids": list(chunks),
-        "evidence": [_entry(passage, review) for passage in entries],
-        **{name: value for name, value in origins.items() if value},
+        **gold_fields(question, review.full_gold, review.gold),
+        **answerable_fields(answerable, review.given_answerable),
     }
-
-
-def _entry(passage: Evidence, review: Review) -> Fields:
-    """With what the corpus says of it, since the reader may have none."""
-    document = review.item.catalog.texts.get(passage.doc_id or "", ())
-    known = {"stale": passage in review.stale, "neighbours": neighbours(passage, document)}
-    return passage.model_copy(update=known).given()
 
 
 def run_line(item: Item) -> Fields:
     question, response = item.question, item.response
     line = {"id": question.id, "question": question.question}
     history = {"history": [turn.given() for turn in question.history]} if question.history else {}
-    if item.catalog.corpus_version:
-        rows = item.chunks
-        if question.access_groups:  # Its rows are held against them.
-            rows = [row.model_copy(update={"access": item.catalog.access_of(row)}) for row in rows]
+    rows = item.chunks
+    if question.access_groups:  # Its rows are held against them.
+        rows = [row.model_copy(update={"access": item.catalog.access_of(row)}) for row in rows]
+    if rows is not response.retrieved:
         response = response.model_copy(update={"retrieved": rows})
     fields = response.model_dump(exclude_none=True)
     for rank, row in enumerate(fields["retrieved"], 1):

@@ -1,7 +1,4 @@
-"""What an import has to do with the runs that are already stored."""
-
-from collections.abc import Collection
-from contextlib import closing
+"""Telling whether a file is the export of a stored run."""
 
 from annotator.formats import records
 from annotator.formats.writers.shapes import run_line, with_restrictions
@@ -11,30 +8,7 @@ from annotator.review.loading import in_batches
 from annotator.store.database import Database
 from annotator.store.questions import question_ids
 from annotator.store.restrictions import needed_groups
-from annotator.store.runs import RunWriter, StoredResponse, lacking_text, list_runs
-
-
-def keep_borrowed_text(db: Database, documents: Collection[str]) -> list[str]:
-    """Before these documents are replaced, a run that gave only ids takes the text that they stood for, and its access.
-
-    Returns the names of the runs that did.
-    """
-    names = []
-    for run in list_runs(db) if documents else ():
-        with closing(RunWriter(db, run.id)) as writer:
-            for items in in_batches(db, run, lacking_text(db, run.id)):
-                for item in items:
-                    rows = [
-                        shown if shown.doc_id in documents else own
-                        for own, shown in zip(item.response.retrieved, item.chunks, strict=True)
-                    ]
-                    if rows != item.response.retrieved:
-                        item.response.retrieved = rows
-                        writer.add(StoredResponse.of(item.question.id, item.response, ""))
-            if writer.count:
-                writer.replace()
-                names.append(run.name)
-    return names
+from annotator.store.runs import StoredResponse
 
 
 def exported_fingerprint(db: Database, run: Run) -> str:

@@ -10,9 +10,10 @@ from pydantic_core import to_json
 from annotator.model.edits import point_of
 from annotator.model.keys import question_key
 from annotator.model.messages import AnnotatorError, quoted
-from annotator.model.questions import GOLD_IDS, Evidence, Question
-from annotator.store.corpus import corpus_version, look_up, names_chunks, only_chunks
+from annotator.model.questions import Question
+from annotator.review.gold_codec import drop_outdated
 from annotator.store.database import Database
+from annotator.store.gold_chunkings import forget_chunkings
 from annotator.store.items import edits_of
 from annotator.store.labels import labelled_keys
 from annotator.store.questions import StoredQuestion, imported_questions, reworded_questions, write_questions
@@ -51,6 +52,7 @@ class QuestionIntake:
         self._next_number = 1 + max((stored.number for stored in self._by_id.values()), default=0)
         self._labelled = labelled_keys(db)
         self._changed: dict[str, StoredQuestion] = {}
+        self._with_new_chunk_ids: list[str] = []
         self._lost_points: dict[str, set[str]] = {}
         self.counts: Counter[str] = Counter()
 
@@ -125,7 +127,9 @@ class QuestionIntake:
                 stored.key,
             )
         if override:
-            _drop_outdated(known, given)
+            if given.get("relevant_chunk_ids", ids := known.get("relevant_chunk_ids")) != ids:
+                self._with_new_chunk_ids.append(question_id)
+            drop_outdated(known, given)
             if lost := _point_texts(known) - _point_texts(known | given):
                 self._lost_points[question_id] = lost
         gains_text = known["question"] == question_id != question.question
@@ -163,42 +167,13 @@ class QuestionIntake:
                 origin=stored.origin,
             )
 
-    def pin_gold_chunks(self) -> None:
-        """Keeps the text that each gold chunk id has now, once the corpus or a run has given it one."""
-        # Gold lists often hold chunk ids under the name of document ids.
-        fields = GOLD_IDS if names_chunks(self._db) else GOLD_IDS[:1]
-        bodies = {
-            id_: json.loads(s.body) for id_, s in self._by_id.items() if any(f in s.body for f in fields)
-        }
-        misnamed = only_chunks(
-            self._db, {n for b in bodies.values() for f in fields[1:] for n in b.get(f, ())}
-        )
-        unpinned = {
-            id_: [
-                name
-                for field in fields
-                for name in body.get(field, ())
-                if (field == "relevant_chunk_ids" or name in misnamed)
-                and "quote" not in body.get("chunk_texts", {}).get(name, ())
-            ]
-            for id_, body in bodies.items()
-        }
-        names = {name for found in unpinned.values() for name in found}
-        catalog = look_up(self._db, corpus_version(self._db), names, names)
-        for id_, found in unpinned.items():
-            for chunk in filter(None, map(catalog.chunk, found)):
-                if chunk.text.strip():
-                    pinned = Evidence(
-                        doc_id=chunk.doc_id,
-                        chunk_id=chunk.chunk_id,
-                        quote=chunk.text,
-                        whole_chunk=True,
-                        for_id=True,
-                    )
-                    pinned.corpus_version = catalog.corpus_version
-                    bodies[id_].setdefault("chunk_texts", {})[chunk.chunk_id] = pinned.given()
-                    self._changed[id_] = self._by_id[id_]
-                    self._changed[id_].body = dumped(bodies[id_])
+    def with_gold_chunks(self, given: dict[str, list[str]]) -> list[str]:
+        """The questions whose gold chunk ids are still these."""
+        return [
+            id_
+            for id_, ids in given.items()
+            if json.loads(self._by_id[id_].body).get("relevant_chunk_ids") == ids
+        ]
 
     def with_stranded_edits(self) -> list[str]:
         """The questions that lost a point which a reviewer had reworded or removed, or tied gold to."""
@@ -212,21 +187,14 @@ class QuestionIntake:
         changed = list(self._changed.values())
         self._changed = {}
         write_questions(self._db, changed, revision)
+        if self._with_new_chunk_ids:
+            forget_chunkings(self._db, self._with_new_chunk_ids)
+            self._with_new_chunk_ids = []
         return bool(changed)
 
 
 def _point_texts(body: dict[str, Any]) -> set[str]:
     return {point["text"] for point in body.get("answer_points", ())}
-
-
-def _drop_outdated(known: dict[str, Any], given: dict[str, Any]) -> None:
-    """What was kept about fields that a file now replaces."""
-    if given.get("answerable", known.get("answerable")) != known.get("answerable"):
-        known.pop("answerable_before_review", None)
-    for field in GOLD_IDS:
-        if given.get(field, known.get(field)) != known.get(field):
-            for name in known.get(field, ()):
-                known.get("chunk_texts", {}).pop(name, None)
 
 
 def _is_alike(old: str, new: str) -> bool:

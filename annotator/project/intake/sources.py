@@ -15,12 +15,14 @@ from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.questions import Question
 from annotator.model.runs import Response, check_run_name
 from annotator.project.intake.bursts import in_bursts
-from annotator.project.intake.earlier_runs import exported_fingerprint, keep_borrowed_text
+from annotator.project.intake.earlier_runs import exported_fingerprint
 from annotator.project.intake.labels import LabelIntake
 from annotator.project.intake.questions import QuestionIntake
 from annotator.store.corpus import CorpusWriter, corpus_version
 from annotator.store.database import Database
+from annotator.store.gold_chunkings import note_gold_of_run
 from annotator.store.imports import Import
+from annotator.store.linking import relink
 from annotator.store.listing import set_twins, texts_by_id
 from annotator.store.runs import RunWriter, StoredResponse, list_runs, set_config
 
@@ -63,10 +65,11 @@ class Intake:
         self._writers: dict[str, RunWriter] = {}
         # For each file or run: the place and content of the line that each id came from.
         self._lines: dict[object, dict[str, tuple[str, int]]] = defaultdict(dict)
+        # For each run and question: the gold chunk ids that the run's own line gives.
+        self._gold_chunks: dict[str, dict[str, list[str]]] = defaultdict(dict)
         self._has_unstored = False
         self.counts: Counter[str] = Counter()
         self.runs: dict[str, bool] = {}
-        self.keeping_text: list[str] = []
 
     def take_all(self, source: Source) -> Iterator[Row]:
         """Yields each row once it is in."""
@@ -186,6 +189,8 @@ class Intake:
                 last_id = max((known.id for known in self._known_runs.values()), default=0)
                 self._writers[run] = RunWriter(self._db, last_id + len(self._writers) + 1)
             self._writers[run].add(stored)
+            if question.relevant_chunk_ids:
+                self._gold_chunks[run][joined.id] = question.relevant_chunk_ids
 
     def _take_settings(self, run: str, given: dict[str, Any]) -> None:
         known = self._settings[run]
@@ -203,8 +208,8 @@ class Intake:
             self._import.changed |= self.questions.store(self._import.revision)
             for name, writer in self._writers.items():
                 self._store_run(name, writer)
-            self.questions.pin_gold_chunks()
-            self._import.changed |= self.questions.store(self._import.revision)
+            if self._import.changed:
+                self._import.affects_all |= relink(self._db)
             for batch in self._batches:
                 from annotator.text.duplicates import near_duplicates
 
@@ -214,7 +219,6 @@ class Intake:
     def _store_corpus(self) -> None:
         if self.counts["passages"]:
             before = corpus_version(self._db)
-            self.keeping_text = keep_borrowed_text(self._db, self._corpus.changed_documents())
             self._corpus.store()
             self._import.affects_all = before != corpus_version(self._db)
             self._import.changed = True
@@ -224,6 +228,7 @@ class Intake:
         self.runs[name] = known is None
         if known is None:
             writer.store(name, config, self._git_commit)
+            note_gold_of_run(self._db, writer.id, self.questions.with_gold_chunks(self._gold_chunks[name]))
             self._import.changed = True
         elif known.fingerprint != writer.fingerprint and writer.fingerprint != exported_fingerprint(
             self._db, known

@@ -2,7 +2,7 @@
 
 import streamlit as st
 
-from annotator.metrics.notes import leads_with_hit, notes_on
+from annotator.metrics.notes import leading_prefix, leads_with_hit, notes_on
 from annotator.metrics.registry import all_metrics
 from annotator.metrics.reports import Estimate, Report
 from annotator.metrics.wording import SAMPLES, interval_text, number_text, value_text
@@ -76,7 +76,9 @@ def _show_overview(visit: Visit, run: str, k: int, split: str | None) -> None:
 
 
 def _show_headlines(report: Report, k: int, split: str | None) -> None:
-    found = f"hit@{k}" if leads_with_hit(report["counts"]) else f"recall@{k}"
+    found = leading_prefix(report["counts"]) + (
+        f"hit@{k}" if leads_with_hit(report["counts"]) else f"recall@{k}"
+    )
     headlines = (found, "accuracy", "faithfulness", "refusal_accuracy")
     for column, name in zip(st.columns(len(headlines)), headlines, strict=True):
         estimate = report["metrics"][name]

@@ -9,6 +9,7 @@ from annotator.project import exploring
 from annotator.project.runs import baseline, configure_run, delete_run, rename_run, runs, set_baseline
 from annotator.ui import charts
 from annotator.ui.buttons import once
+from annotator.ui.chunkings import show_chunking_choice
 from annotator.ui.links import open_cases
 from annotator.ui.markup import literal, show_table
 from annotator.ui.next_steps import show_no_run
@@ -38,6 +39,8 @@ def show(visit: Visit) -> None:
             t("Metric"), list(metrics), list(metrics).index("recall@5"), metric_option, width=340
         )
         split = choose_split(visit)
+    if visit.project.is_owner:
+        show_chunking_choice(visit)
     points = [
         charts.point(run, run, metric_title(name), e)
         for run, e in exploring.trend(visit.project, name, split=split).items()

@@ -9,11 +9,113 @@ CREATE TABLE keyed_runs (
     git_commit VARCHAR,
     -- A hash of the questions that the set held when the run came in.
     asked VARCHAR NOT NULL,
-    config VARCHAR NOT NULL
+    config VARCHAR NOT NULL,
+    -- The edition of the corpus when the run came in, or 0 if there was no corpus yet.
+    corpus_edition INTEGER NOT NULL
 );
-INSERT INTO keyed_runs BY NAME SELECT *, name AS key FROM runs;
+INSERT INTO keyed_runs BY NAME
+SELECT *, name AS key, (SELECT count(corpus_version) FROM project) AS corpus_edition FROM runs;
 DROP TABLE runs;
 ALTER TABLE keyed_runs RENAME TO runs;
 
 -- A deleted run's labels stay, and are shown under its last name.
 CREATE TABLE deleted_runs (key VARCHAR NOT NULL, name VARCHAR NOT NULL, time TIMESTAMP NOT NULL);
+
+-- An import that changes documents of the corpus makes its next edition. `link_rules` is `store.linking.RULES`.
+CREATE TABLE linked_project (
+    id VARCHAR NOT NULL,
+    corpus_version VARCHAR,
+    -- The earlier ones whose passages are in `former_corpus`.
+    former_versions VARCHAR[] NOT NULL,
+    corpus_edition INTEGER NOT NULL,
+    link_rules INTEGER
+);
+INSERT INTO linked_project BY NAME
+SELECT *, [] AS former_versions, (corpus_version IS NOT NULL)::INTEGER AS corpus_edition FROM project;
+DROP TABLE project;
+ALTER TABLE linked_project RENAME TO project;
+
+-- `given_id` is NULL where the file gave no id, and `chunk_id` was made up for labels to name the chunk by.
+-- `wording` is a hash of the chunk's own text, and NULL without one. It only spares comparing equal texts.
+CREATE TABLE new_texts (
+    id BIGINT NOT NULL,
+    doc_id VARCHAR,
+    chunk_id VARCHAR NOT NULL,
+    given_id VARCHAR,
+    title VARCHAR,
+    -- The text is the chunk's whole document.
+    shows_document BOOLEAN,
+    text VARCHAR NOT NULL USING COMPRESSION uncompressed,
+    wording UBIGINT DEFAULT NULL
+);
+INSERT INTO new_texts BY NAME
+SELECT *, if(regexp_matches(chunk_id, '#[0-9a-f]{10}$'), NULL, chunk_id) AS given_id,
+    if(text NOT IN ('', chunk_id) AND shows_document IS NULL, hash(text), NULL) AS wording FROM texts;
+DROP TABLE texts;
+ALTER TABLE new_texts RENAME TO texts;
+
+CREATE TABLE new_corpus (
+    doc_id VARCHAR NOT NULL,
+    chunk_id VARCHAR NOT NULL,
+    given_id VARCHAR,
+    number BIGINT NOT NULL,
+    revision INTEGER NOT NULL,
+    hash BIGINT NOT NULL,
+    details VARCHAR NOT NULL,
+    text VARCHAR NOT NULL USING COMPRESSION uncompressed,
+    wording UBIGINT DEFAULT NULL
+);
+INSERT INTO new_corpus BY NAME
+SELECT *, if(regexp_matches(chunk_id, '#[0-9a-f]{10}$'), NULL, chunk_id) AS given_id,
+    if(text > '', hash(text), NULL) AS wording FROM corpus;
+DROP TABLE corpus;
+ALTER TABLE new_corpus RENAME TO corpus;
+
+-- Passages that were replaced, with the last edition that had them.
+CREATE TABLE former_corpus AS SELECT *, 0 AS edition FROM corpus LIMIT 0;
+
+-- The run, or minus the edition of the corpus, whose chunk ids a question's gold means. An owner has chosen it, or
+-- the gold came in that run's lines.
+CREATE TABLE gold_chunkings (question_id VARCHAR NOT NULL, source INTEGER NOT NULL, is_chosen BOOLEAN NOT NULL);
+
+-- `store.linking` derives the tables below from all the others.
+CREATE TABLE sources (
+    id INTEGER NOT NULL,
+    naming INTEGER,
+    chunking INTEGER,
+    ids_repeat BOOLEAN NOT NULL,
+    is_ambiguous BOOLEAN NOT NULL,
+    has_gaps BOOLEAN NOT NULL
+);
+
+-- Each name of a document, the name that the project uses for it, and the sources that have it under any name.
+CREATE TABLE documents (name VARCHAR NOT NULL, document VARCHAR NOT NULL, sources INTEGER[] NOT NULL);
+
+-- For the rows of a run that other files say more of. `model.passages.Link` describes the columns.
+CREATE TABLE links (
+    source INTEGER NOT NULL,
+    mention BIGINT NOT NULL,
+    doc_ids VARCHAR[] NOT NULL,
+    chunk_id VARCHAR,
+    passages BIGINT[] NOT NULL,
+    nearest INTEGER NOT NULL,
+    is_certain BOOLEAN NOT NULL,
+    whole_document BIGINT
+);
+
+-- The same for gold. The first four columns are what was given.
+CREATE TABLE gold_links (
+    question_id VARCHAR NOT NULL,
+    doc_id VARCHAR,
+    chunk_id VARCHAR,
+    quote_hash VARCHAR NOT NULL,
+    source INTEGER NOT NULL,
+    doc_ids VARCHAR[] NOT NULL,
+    linked_id VARCHAR,
+    passages BIGINT[] NOT NULL,
+    nearest INTEGER NOT NULL,
+    is_certain BOOLEAN NOT NULL
+);
+
+-- The documents in which a text was found. `searched` is a hash of all the text that was searched.
+CREATE TABLE text_holders (wording UBIGINT NOT NULL, doc_ids VARCHAR[] NOT NULL, searched UBIGINT NOT NULL);

@@ -1,13 +1,14 @@
-"""Where a chunk overlaps a gold quote, whatever the chunking and the whitespace."""
+"""Where a chunk overlaps a quote, whatever the chunking and the whitespace."""
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
 
-from annotator.model.questions import Evidence
 from annotator.text.forms import squeeze
 
 # Shorter runs of text are met by chance, so they count only within a known document or with their context.
 TELLING_LENGTH = 12
+# Stands for the start or the end of a document.
+EDGE = "¶"
 
 Span = tuple[int, int]
 
@@ -21,9 +22,9 @@ def squeezed(text: str) -> str:
 class Quote:
     """A quote between the words that surround it, which tell it from a repetition elsewhere."""
 
-    def __init__(self, evidence: Evidence) -> None:
-        before, self.text = squeeze(evidence.before), squeezed(evidence.quote or "")
-        self.anchor = before + self.text + squeeze(evidence.after)
+    def __init__(self, text: str, before: str = "", after: str = "") -> None:
+        before, self.text = squeeze(before), squeezed(text)
+        self.anchor = before + self.text + squeeze(after)
         self.start, self.end = len(before), len(before) + len(self.text)
 
     def overlaps(self, chunk: str) -> list[Span]:
@@ -51,6 +52,11 @@ def is_telling(spans: list[Span]) -> bool:
     return any(end - start >= TELLING_LENGTH for start, end in spans)
 
 
+def is_distinctive(text: str) -> bool:
+    """Whether a squeezed text is long enough to be one passage's own. A Chinese character counts as three letters."""
+    return len(text.encode(errors="replace")) >= 2 * TELLING_LENGTH
+
+
 def _alignments(anchor: str, chunk: str) -> Iterator[Span]:
     if not chunk:
         return
@@ -75,3 +81,16 @@ def _joint(left: str, right: str) -> int:
             return len(left) - position
         position = left.find(right[0], position + 1)
     return 0
+
+
+def neighbours(chunk: str, document: list[str]) -> tuple[str, str] | None:
+    """The characters on either side of a chunk, in its document's squeezed chunks.
+
+    Only a document in one piece shows where it ends.
+    """
+    edge = EDGE if len(document) == 1 else ""
+    for text in document:
+        before, found, after = text.partition(squeezed(chunk))
+        if found and (before or after or edge):
+            return before[-TELLING_LENGTH:] or edge, after[:TELLING_LENGTH] or edge
+    return None
