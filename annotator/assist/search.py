@@ -16,7 +16,7 @@ from annotator.store.database import Database
 from annotator.text.forms import CJK, plain
 from annotator.text.hashes import digest
 
-VERSION = "1"
+VERSION = "2"
 # A whole document, or a longer chunk, is cut into pieces, so that a hit is short enough to mark.
 LONGEST, PIECE = 1500, 500
 MOST_TERMS = 10
@@ -48,7 +48,7 @@ def _schema() -> tantivy.Schema:
     schema = tantivy.SchemaBuilder()
     for name in ("words", "cjk"):
         schema.add_text_field(name, tokenizer_name=name, index_option="freq")
-    for name in ("ids", "owner"):
+    for name in ("ids", "unit"):
         schema.add_text_field(name, tokenizer_name="raw", index_option="basic")
     schema.add_bytes_field("hit", stored=True)
     return schema.build()
@@ -96,13 +96,13 @@ class SearchIndex:
         folder.parent.mkdir(mode=0o700, exist_ok=True)
         folder.mkdir(mode=0o700)
         writer = self._index_in(folder).writer(60_000_000, 2)
-        for doc_id, chunk_id, title, whole, is_document in searchable(self.db):
+        for doc_id, chunk_id, title, whole, is_document, unit in searchable(self.db):
             for start, text in pieces(whole, PIECE if is_document else LONGEST):
                 document, content = tantivy.Document(), f"{title or ''} {text}"
                 document.add_text("words", content)
                 if not content.isascii():
                     document.add_text("cjk", " ".join(_CJK_RUN.findall(content)))
-                document.add_text("owner", doc_id or chunk_id)
+                document.add_text("unit", unit)
                 for name in {doc_id or "", chunk_id}:
                     document.add_text("ids", name.lower())
                 document.add_bytes(
@@ -139,7 +139,7 @@ class SearchIndex:
 
         def top(query: tantivy.Query, limit: int) -> list[Hit]:
             if without:
-                hidden = tantivy.Query.term_set_query(schema, "owner", list(without))
+                hidden = tantivy.Query.term_set_query(schema, "unit", list(without))
                 query = tantivy.Query.boolean_query(
                     [(tantivy.Occur.Must, query), (tantivy.Occur.MustNot, hidden)]
                 )

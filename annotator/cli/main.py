@@ -42,6 +42,7 @@ for command in (
     runs.record,
     runs.chunking,
     team.agreement,
+    team.access,
     team.backup,
     team.restore,
     team.purge,

@@ -2,13 +2,16 @@
 
 import sys
 from datetime import date
+from functools import partial
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 from typer import Argument, Exit, Option, Typer, confirm
 
 from annotator.cli.options import AsJson, Folder, Split, project_at
 from annotator.cli.printing import say, say_json, say_table, warn
+from annotator.model.access import groups_of, restriction_of
+from annotator.model.messages import AnnotatorError
 lazy from annotator.metrics.wording import alpha_text, number_text
 
 users = Typer(help="Add people, and manage their access.", no_args_is_help=True, rich_markup_mode=None)
@@ -137,17 +140,46 @@ def purge(
     """Remove something from every file of the project, for good."""
     project = project_at(folder)
 
-    def counts(is_sure: bool) -> dict[str, int]:
+    def purged(is_sure: bool) -> dict[str, Any]:
         return project.purge(
             question=question, document=document, run=run, person=person, before=before, confirm=is_sure
         )
 
-    say_table(
-        ("this will go", "count"),
-        ((name.replace("_", " "), count) for name, count in counts(False).items() if count),
-    )
-    if not (yes or (sys.stdin.isatty() and confirm("Purge it? This cannot be undone.", err=True))):
-        warn("Nothing was purged. To go ahead without being asked, add --yes.")
-        raise Exit(2)
-    counts(True)
+    counts = purged(False)
+    if copies := counts.pop("matched_by_text"):
+        say("These do not name the document, but copy its text:")
+        rows = ((c["place"], c["doc_id"] or "", c["chunk_id"] or "", c["starts_with"]) for c in copies)
+        say_table(("place", "document", "chunk", "starts with"), rows)
+        say()
+    say_table(("this will go", "count"), ((name.replace("_", " "), n) for name, n in counts.items() if n))
+    _ask(yes, "Purge it? This cannot be undone.", "Nothing was purged.")
+    purged(True)
     warn("Purged. Backups and exports that you made earlier still hold it.")
+
+
+def _ask(is_answered: bool, question: str, refusal: str) -> None:
+    if not (is_answered or (sys.stdin.isatty() and confirm(question, err=True))):
+        warn(f"{refusal} To go ahead without being asked, add --yes.")
+        raise Exit(2)
+
+
+def access(
+    document: Annotated[str | None, Option(metavar="ID")] = None,
+    question: Annotated[str | None, Option(metavar="ID")] = None,
+    groups: Annotated[
+        list[str] | None, Option("--group", metavar="GROUP", help="A group that may read it.")
+    ] = None,
+    everyone: Annotated[bool, Option("--everyone", help="Lift its restriction.")] = False,
+    yes: Annotated[bool, Option("--yes", help="Do not ask.")] = False,
+    folder: Folder = None,
+) -> None:
+    """Show who may read a document or a question, or change that."""
+    if groups and everyone:
+        raise AnnotatorError("Give either --group or --everyone.")
+    change = partial(project_at(folder).set_access, groups or [], document=document, question=question)
+    found = change(dry_run=True)
+    needed = [" or ".join(sorted(groups_of(restriction_of(each)))) for each in found["before"]]
+    say(f"Open to: {', and also '.join(needed) or 'everyone'}. Questions concerned: {found['questions']}.")
+    if groups or everyone:
+        _ask(yes, f"Open it to {' or '.join(groups or ['everyone'])}?", "Nothing was changed.")
+        warn(f"Changed. Of those questions, restricted now: {change()['restricted']}.")

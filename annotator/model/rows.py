@@ -28,6 +28,8 @@ def own_text(row: Chunk) -> str:
 
 def mention_of(row: Chunk) -> Mention:
     named = (row.before_corpus or {}).get("doc_id") or row.doc_id
+    if row.purged and row.chunk_id[:-10] in (made_up_id(doc, "")[:-10] for doc in (named, None)):
+        return Mention(row.doc_id)  # Its id was made up from the text that is gone.
     return Mention(row.doc_id, given_id(row.chunk_id, named, row.text), own_text(row))
 
 
@@ -60,3 +62,13 @@ def as_shown(row: Chunk, link: Link, passage: Passage) -> Chunk:
         if name in filled and filled[name] != getattr(row, name)
     }
     return row.model_copy(update={**filled, "before_corpus": {**own, **(row.before_corpus or {})} or None})
+
+
+def as_purged(row: Chunk, doc_ids: list[str]) -> Chunk:
+    """With what its text showed: the hash that labels rest on, and the documents that hold it."""
+    known: dict[str, Any] = {"purged": as_given(row).content_hash if as_given(row).text else row.purged}
+    if not row.doc_id and len(doc_ids) == 1:
+        known |= {"doc_id": doc_ids[0], "before_corpus": {"doc_id": "", **(row.before_corpus or {})}}
+    elif not row.doc_id and doc_ids:
+        known["possible_doc_ids"] = doc_ids
+    return row.model_copy(update=known)

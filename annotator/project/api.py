@@ -28,6 +28,7 @@ from annotator.project import (
     queues,
     recording,
     reporting,
+    restricting,
     runs,
     scorecards,
     splitting,
@@ -136,6 +137,7 @@ class Project:
     change_user = _method(access.change_user)
     new_link = _method(access.new_link)
     revoke = _method(access.revoke)
+    set_access = _method(restricting.set_access)
     audit_log = _method(access.audit_log)
     set_guidelines = _method(guidelines.set_guidelines)
     add_queue = _method(queues.add_queue)

@@ -132,8 +132,8 @@ def unasked_passages(project: ProjectHandle, count: int, dry_run: bool) -> tuple
     with sendable(project) as hidden:
 
         def candidates() -> Any:
-            for doc_id, chunk_id, _, whole, is_document in corpus.searchable(project.db):
-                if doc_id in hidden.names or chunk_id in hidden.names:
+            for doc_id, chunk_id, _, whole, is_document, unit in corpus.searchable(project.db):
+                if unit in hidden.passages:
                     left_out.add(doc_id)
                     continue
                 place = {"doc_id": doc_id} | ({} if is_document else {"chunk_id": chunk_id})

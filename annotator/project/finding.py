@@ -31,7 +31,7 @@ def search_index(project: ProjectHandle) -> SearchIndex:
 
 
 def _hits(project: ProjectHandle, words: str, count: int) -> list[Hit]:
-    return search_index(project).search(words, count, without=project.hidden.names)
+    return search_index(project).search(words, count, without=project.hidden.passages)
 
 
 @operation("reads", roles=["reviewer"])
@@ -74,7 +74,7 @@ def likely_evidence(project: ProjectHandle, question_id: str, *, count: int = 20
 @operation("reads", roles=["reviewer"])
 def read_around(project: ProjectHandle, doc_id: str | None, chunk_id: str, text: str) -> list[Passage]:
     """The passages of a hit's document near it. One has `hit`, the span of `text` in it."""
-    passages = corpus.document(project.db, doc_id) if doc_id and doc_id not in project.hidden.names else []
+    passages = corpus.document(project.db, doc_id, project.hidden.passages) if doc_id else []
     holding = [place for place, passage in enumerate(passages) if text in passage.text]
     if not holding:
         passages, holding = [Chunk(doc_id=doc_id, chunk_id=chunk_id, text=text), *passages], [0]

@@ -149,6 +149,24 @@ def _left_out(intake: Intake) -> list[Message]:
             count=intake.questions.counts["restricted"],
         ),
         Message(
+            "Restricted documents that came without access, and stay restricted: {count} ({ids}). "
+            "To open one, use annotator access.",
+            count=len(intake.corpus.still_restricted),
+            ids=", ".join(intake.corpus.still_restricted[:20]),
+        ),
+        Message(
+            "Documents whose earlier text has another access, so that a person must meet both: {count} ({ids}). "
+            "To give one a single access, use annotator access.",
+            count=len(intake.corpus.with_earlier_access),
+            ids=", ".join(intake.corpus.with_earlier_access[:20]),
+        ),
+        Message(
+            "Unrestricted documents that repeat a restricted one, so that anyone may read its text: {count} ({ids}). "
+            "To restrict one, use annotator access.",
+            count=len(intake.corpus.open_duplicates),
+            ids=", ".join(intake.corpus.open_duplicates[:20]),
+        ),
+        Message(
             "Preferences left out because the other run is not in the project: {count}.",
             count=labels["unpaired"],
         ),

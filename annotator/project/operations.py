@@ -62,11 +62,19 @@ def operation(effect: Effect, *, roles: Sequence[Role] = (), audit: AuditEntry |
         def run_here(project: ProjectHandle, /, *args: P.args, **kwargs: P.kwargs) -> R:
             if project.actor and project.actor.role not in ("owner", *roles):
                 raise AnnotatorError("Your role does not allow this.")
-            with project.files.in_use(project.db), hiding(project.db, project.hidden):
-                if not audit or kwargs.get("dry_run"):
-                    return function(project, *args, **kwargs)
-                with _audited(project, audit, _by_name(function, args, kwargs)):
-                    return function(project, *args, **kwargs)
+            with project.files.in_use(project.db):
+                while True:
+                    with hiding(project.db, hidden := project.hidden):
+                        result = run_audited(project, *args, **kwargs)
+                    # An import may have brought restricted text meanwhile, and the result may hold it.
+                    if effect != "reads" or project.hidden == hidden:
+                        return result
+
+        def run_audited(project: ProjectHandle, /, *args: P.args, **kwargs: P.kwargs) -> R:
+            if not audit or kwargs.get("dry_run"):
+                return function(project, *args, **kwargs)
+            with _audited(project, audit, _by_name(function, args, kwargs)):
+                return function(project, *args, **kwargs)
 
         OPERATIONS[function.__name__] = Operation(call, effect, roles)
         return call

@@ -4,6 +4,7 @@ import secrets
 from contextlib import nullcontext
 from dataclasses import replace
 from datetime import UTC, datetime
+from typing import Any
 
 from annotator.metrics.refresh import prepare
 from annotator.model.items import NO_RUN
@@ -14,8 +15,8 @@ from annotator.project.operations import operation
 from annotator.review.loading import load_reviews
 from annotator.store import people, purging
 from annotator.store.database import Database
+from annotator.store.purge_targets import PurgeTargets
 from annotator.store.questions import labelled_question_ids
-from annotator.store.restrictions import outlive_purge
 from annotator.store.rewriting import rewrite
 from annotator.store.run_keys import keys_of_deleted
 from annotator.store.runs import find_run, list_runs
@@ -31,8 +32,11 @@ def purge(
     person: str | None = None,
     before: str | None = None,
     confirm: bool = False,
-) -> dict[str, int]:
-    """Counts what would go. With `confirm`, removes it from every file of the project, for good."""
+) -> dict[str, Any]:
+    """Counts what would go. With `confirm`, removes it from every file of the project, for good.
+
+    Beside the counts, `matched_by_text` lists what goes because it copies a document's text, without naming it.
+    """
     if sum(map(bool, (question, document, run, person, before))) != 1:
         raise AnnotatorError("Name one thing to purge: a question, a document, a run, a person or a date.")
     if person == OWNER:
@@ -41,14 +45,15 @@ def purge(
         plan = _plan(project, run, before) if run or before else purging.Purge(person=person)
         plan.questions += [question] if question else []
         plan.documents += [document] if document else []
-        counts = purging.count_doomed(project.db, plan)
+        targets = PurgeTargets(project.db, plan.documents, plan.before)
+        counts = purging.count_doomed(project.db, plan, targets)
         if not (any(counts.values()) or before or person in people.people(project.db)):
             raise AnnotatorError(
                 "The project holds nothing of {name}.", name=quoted(question or document or person)
             )
         if confirm:
             rewrite(project.db, lambda draft: _carry_out(draft, plan, counts, project.actor_name))
-    return counts
+    return counts | {"matched_by_text": targets.matched_by_text}
 
 
 def _plan(project: ProjectHandle, run: str | None, before: str | None) -> purging.Purge:
@@ -78,14 +83,9 @@ def _carry_out(db: Database, plan: purging.Purge, counts: dict[str, int], actor:
     if plan.person:
         _forget_person(db, plan.person, alias)
     else:
-        _delete(db, plan)
+        purging.delete_doomed(db, plan)
     detail = ", ".join(f"{name} {count}" for name, count in counts.items() if count)
     people.record(db, alias if plan.person == actor else actor, "deletion", detail)
-
-
-def _delete(db: Database, plan: purging.Purge) -> None:
-    outlive_purge(db, plan.documents, plan.questions)
-    purging.delete_doomed(db, plan)
 
 
 def _forget_person(db: Database, name: str, alias: str) -> None:

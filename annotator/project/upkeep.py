@@ -4,6 +4,8 @@ from annotator.metrics.refresh import Derivation, derive_some
 from annotator.project.auditing import duplicate_ids, health_derivation
 from annotator.project.handle import ProjectHandle
 from annotator.project.operations import operation
+from annotator.store.people import people
+from annotator.store.restrictions import hidden_from
 from annotator.store.runs import list_runs
 
 # Rows derived at a time. A reviewer's request may have to wait for one portion to end.
@@ -18,6 +20,8 @@ def catch_up(project: ProjectHandle) -> bool:
         is_whole = derive_some(project.db, wanted, SMALL_PORTION)
     if is_whole:
         duplicate_ids(project)
+        for groups in {person.groups for person in people(project.db).values() if person.role != "owner"}:
+            hidden_from(project.db, groups)
     return is_whole
 
 

@@ -51,3 +51,4 @@ def one_commit(db: Database) -> Iterator[Commit]:
             db.settings = db.settings | commit.settings
         if commit.settings or commit.rows["labels.edits"]:
             db.generation += 1
+        db.note_count += sum(row["kind"] == "note" for row in commit.rows["labels.label_history"])

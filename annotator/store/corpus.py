@@ -7,6 +7,7 @@ from typing import Any
 
 from annotator.model.rows import given_id
 from annotator.model.runs import Chunk
+from annotator.store.access_marks import carry_access, open_duplicates, with_earlier_access
 from annotator.store.database import Database, json_list, listed
 from annotator.store.spool import Spool
 from annotator.text.forms import fold, squeeze
@@ -46,6 +47,10 @@ class CorpusWriter:
 
     def __init__(self, db: Database, revision: int) -> None:
         self._db, self._spool, self._revision = db, Spool(db, "data.corpus"), revision
+        # For the import's notes on access.
+        self.still_restricted: list[str] = []
+        self.with_earlier_access: list[str] = []
+        self.open_duplicates: list[str] = []
 
     def add(self, passage: Chunk) -> None:
         content = number_of(f"{passage.doc_id}\0{passage.chunk_id}\0{fold(passage.text)}")
@@ -65,9 +70,12 @@ class CorpusWriter:
     def store(self) -> None:
         is_first = not corpus_version(self._db)
         self._spool.load(columns="*, if(text > '', hash(text), NULL) AS wording")
+        self.still_restricted = carry_access(self._db, self._revision)
         if not is_first:
             for statement in _REPLACING:
                 self._db.execute(statement, {"revision": self._revision})
+        self.with_earlier_access = with_earlier_access(self._db, self._revision)
+        self.open_duplicates = open_duplicates(self._db)
         self._db.execute(
             """UPDATE data.project
             SET corpus_edition = greatest(1, corpus_edition, (SELECT max(edition) + 1 FROM data.former_corpus))"""
@@ -110,10 +118,10 @@ def chunk_access(db: Database, doc_ids: Collection[str]) -> dict[tuple[str | Non
 
 
 def _passages(db: Database) -> str:
-    """SQL for the corpus, or without one for what the runs retrieved."""
+    """SQL for the corpus, or without one for what the runs retrieved. Access is decided for each `unit`."""
     if corpus_version(db):
-        return "(SELECT *, details ->> 'title' AS title FROM data.corpus)"
-    return """(SELECT doc_id, chunk_id, title, text, rowid AS number,
+        return "(SELECT *, details ->> 'title' AS title, doc_id AS unit FROM data.corpus)"
+    return """(SELECT doc_id, chunk_id, title, text, rowid AS number, id::VARCHAR AS unit,
         json_object('doc_id', doc_id, 'chunk_id', chunk_id, 'title', title) AS details
         FROM data.texts WHERE text > '')"""
 
@@ -122,15 +130,15 @@ def searchable_version(db: Database) -> str:
     return corpus_version(db) or str(db.rows("SELECT count(*), bit_xor(id) FROM data.texts"))
 
 
-def searchable(db: Database) -> Iterator[tuple[str | None, str, str | None, str, bool]]:
-    """Each passage, and whether it is a whole document: one that was given no chunk id."""
+def searchable(db: Database) -> Iterator[tuple[str | None, str, str | None, str, bool, str]]:
+    """Each passage, whether it is a whole document (one that was given no chunk id), and its unit of access."""
     is_document = "given_id IS NULL" if corpus_version(db) else "false"
-    return db.stream(f"SELECT doc_id, chunk_id, title, text, {is_document} FROM {_passages(db)}")
+    return db.stream(f"SELECT doc_id, chunk_id, title, text, {is_document}, unit FROM {_passages(db)}")
 
 
-def document(db: Database, doc_id: str) -> list[Chunk]:
-    sql = f"SELECT details, text FROM {_passages(db)} WHERE doc_id = ? ORDER BY number"
-    return [stored_passage(*row) for row in db.rows(sql, [doc_id])]
+def document(db: Database, doc_id: str, hidden: Collection[str]) -> list[Chunk]:
+    sql = f"SELECT unit, details, text FROM {_passages(db)} WHERE doc_id = ? ORDER BY number"
+    return [stored_passage(*row) for unit, *row in db.rows(sql, [doc_id]) if unit not in hidden]
 
 
 def source_details(db: Database, doc_ids: Collection[str | None]) -> dict[str, Chunk]:

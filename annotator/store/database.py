@@ -64,6 +64,9 @@ class Database:
         self.right_of_way = RightOfWay()
         # Grows whenever questions, runs or settings change, which outdates what `caches` holds.
         self.generation = 0
+        # Grows with each note, which may quote a restricted text.
+        self.note_count = 0
+        self.is_committing_import = False
         self.caches: dict[object, Any] = {}
         self.settings: dict[str, str] | None = None
         self._writer: duckdb.DuckDBPyConnection | None = None

@@ -45,10 +45,12 @@ def importing(db: Database, files: list[str], dry_run: bool) -> Iterator[Import]
                 if current.labels.count:
                     with db.label_lock, db.transaction():
                         current.labels.load()
+                db.is_committing_import = True
         except _NothingToKeep:
             pass
         finally:
             db.generation += 1
+            db.is_committing_import = False
             try:
                 current.labels.discard()
             finally:

@@ -6,12 +6,16 @@ from datetime import datetime
 from typing import Any
 
 from annotator.model.items import NO_RUN
+from annotator.store.access_marks import restricted_by_responses
+from annotator.store.blanking import blank_passages, blank_rows
 from annotator.store.corpus import renew_corpus_version
 from annotator.store.database import Database, json_list, listed
+from annotator.store.kept_restrictions import forget_questions, outlive_marks
 from annotator.store.linking import relink
+from annotator.store.purge_targets import QUOTING, PurgeTargets
 from annotator.store.run_keys import forget_unmentioned
 from annotator.store.runs import delete_run
-from annotator.store.traces import QUOTING, Traces, blank_texts
+from annotator.store.versions import line_text
 
 
 @dataclass
@@ -40,45 +44,44 @@ _DOOMED = {
     "data.responses": f"question_id IN {_QUESTIONS} OR {_OF_PURGED_RUNS}",
     "data.suggestions": f"question_id IN {_QUESTIONS} OR {_OLD}",
     "data.predictions": f"question_id IN {_QUESTIONS}",
+    "data.gold_chunkings": f"question_id IN {_QUESTIONS}",
     "data.questions": f"id IN {_QUESTIONS}",
     "data.corpus": f"doc_id IN {_DOCUMENTS}",
-    "data.former_corpus": f"doc_id IN {_DOCUMENTS}",
     "data.versions": _OLD,
     "data.version_lines": f"""(line ->> 'id') IN {_QUESTIONS}
         OR hash NOT IN (SELECT unnest(members) FROM data.versions)""",
 }
 
 
-def _on_doomed(db: Database, verb: str, table: str, purge: Purge, traces: Traces) -> int:
+def _on_doomed(db: Database, verb: str, table: str, purge: Purge, targets: PurgeTargets) -> int:
     lists: dict[str, Iterable[Any]] = {
         "questions": purge.questions,
-        "documents": purge.documents,
+        "documents": targets.names,
         "runs": purge.runs,
         "kept": purge.kept_keys,
-        "quoting": traces.label_keys,
-        "edits": traces.edits,
+        "quoting": targets.label_keys,
+        "edits": targets.edits,
     }
     given = {**{name: json_list(values) for name, values in lists.items()}, "before": purge.before}
     sql = f"{verb} FROM {table} WHERE {_DOOMED[table]}"
     return int(db.value(sql, {name: value for name, value in given.items() if f"${name}" in sql}))
 
 
-def count_doomed(db: Database, purge: Purge) -> dict[str, int]:
+def count_doomed(db: Database, purge: Purge, targets: PurgeTargets) -> dict[str, int]:
     """Gold that quotes a document counts among the labels."""
-    traces = Traces(db, purge.documents)
 
     def count(table: str) -> int:
-        return _on_doomed(db, "SELECT count(*)", table, purge, traces)
+        return _on_doomed(db, "SELECT count(*)", table, purge, targets)
 
-    gold = len(traces.edits) + len(traces.scrubbed("data.questions"))
+    gold = len(targets.edits) + len(targets.lines["data.questions"])
     named = "SELECT count(*) FROM labels.label_history WHERE reviewer = ?"
     return {
         "questions": count("data.questions"),
         "runs": len(purge.runs),
         "responses": count("data.responses"),
-        "corpus_passages": count("data.corpus"),
-        "retrieved_texts": len(traces.texts) + sum(traces.dropped().values()),
-        "labels": count("labels.label_history") + (gold or len(traces.scrubbed("data.version_lines"))),
+        "corpus_passages": count("data.corpus") + len(targets.former_passages),
+        "retrieved_texts": len(targets.texts) + len(targets.dropped) + len(targets.row_fields),
+        "labels": count("labels.label_history") + (gold or len(targets.lines["data.version_lines"])),
         "versions": count("data.versions"),
         "labels_made_anonymous": db.value(named, [purge.person]),
     }
@@ -105,28 +108,30 @@ def only_logged_in(db: Database, run_id: int) -> list[str]:
 
 
 def delete_doomed(db: Database, purge: Purge) -> None:
-    traces = Traces(db, purge.documents)
-
-    def delete_from(file: str) -> None:
-        for table in _DOOMED:
-            if table.startswith(file):
-                _on_doomed(db, "DELETE", table, purge, traces)
-
+    """On a copy of the project, so it need not be one commit."""
+    targets = PurgeTargets(db, purge.documents, purge.before)
+    outlive_marks(db, targets.names | restricted_by_responses(db, purge.runs.values(), purge.questions))
+    forget_questions(db, purge.questions)
+    blank_rows(db, targets)
+    blank_passages(db, targets)
+    # Frozen versions lose the text too, and keep their name and hash.
+    for table, (key, column) in QUOTING.items():
+        for found, line in targets.lines[table].items():
+            db.execute(f"UPDATE {table} SET {column} = ? WHERE {key} = ?", [line_text(line), found])
+    for table in _DOOMED:
+        _on_doomed(db, "DELETE", table, purge, targets)
     with db.transaction():
-        delete_from("labels.")
-    with db.transaction():
-        blank_texts(db, traces)
-        # Frozen versions lose the text too, and keep their name and hash.
-        for table, (key, column) in QUOTING.items():
-            for found, text in traces.scrubbed(table):
-                db.execute(f"UPDATE {table} SET {column} = ? WHERE {key} = ?", [text, found])
-        delete_from("data.")
         for run_id in purge.runs.values() or [NO_RUN.id]:
             delete_run(db, run_id)  # which also drops the texts that nothing uses any more
         forget_unmentioned(db)
         if purge.documents:
             renew_corpus_version(db)
+        db.execute("DELETE FROM data.text_holders")
         relink(db)
+        # The name of a document can tell something too, so it stays only where a row or gold needs it.
+        unused = f"doc_id IN {listed()} AND doc_id NOT IN (SELECT document FROM touches WHERE document IS NOT NULL)"
+        if db.value(f"DELETE FROM data.former_corpus WHERE {unused}", [json_list(targets.names)]):
+            relink(db)
 
 
 def rename_person(db: Database, old: str, new: str) -> None:

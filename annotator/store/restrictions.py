@@ -1,145 +1,167 @@
-"""Access groups: what a person outside one must never receive."""
+"""Access groups: what a person outside one must never receive.
+
+An answer or a piece of gold may repeat a restricted document, so each question that draws on one is hidden whole.
+"""
 
 import json
 import threading
-from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import contextmanager
-from functools import cache
-from operator import itemgetter
+from datetime import datetime
 from typing import Any, NamedTuple
 
-from annotator.model.questions import GOLD_IDS
-from annotator.model.runs import is_outside
+from annotator.model.access import Restrictions, meets, restriction_of, strictest
+from annotator.store.access_marks import kept_questions, names_of, restricted_documents
 from annotator.store.corpus import corpus_version
 from annotator.store.database import Database, json_list, listed
-from annotator.store.ownership import Ownership
-from annotator.store.settings import put_setting, setting
+from annotator.store.kept_restrictions import kept_restrictions
+from annotator.store.tracing import Traced, Tracer, merged
+
+# The target of an edit of `access` that also ends what the question took from earlier runs and purged documents.
+REPLACES_ALL = "all"
+
+_REVISION = "SELECT coalesce(max(revision), 0) FROM data.imports"
+_SEQ = "SELECT greatest((SELECT max(seq) FROM labels.label_history), (SELECT max(seq) FROM labels.edits), 0)"
+_TEXTS_STATE = (
+    "SELECT (SELECT max(revision) FROM data.corpus), list((key, fingerprint) ORDER BY id) FROM data.runs"
+)
+_REPLACED = f"""SELECT question_id, max(time) FROM labels.edits
+    WHERE field = 'access' AND target = '{REPLACES_ALL}' GROUP BY ALL"""
+_OF_RESPONSES = """SELECT question_id, extra -> 'access', time FROM data.responses JOIN data.runs ON id = run_id
+    WHERE contains(extra, '"access"')"""
+_OF_QUESTIONS = """SELECT id, body -> 'access', body -> '$.required_access[*]' FROM all_questions
+    WHERE contains(body, 'access"')"""
 
 
 class Hidden(NamedTuple):
-    # An answer or a piece of gold may repeat a restricted document, so its whole question is hidden.
     questions: str = "[]"
-    # The ids of restricted documents and of their chunks.
-    names: frozenset[str] = frozenset()
+    # What search must leave out: documents of the corpus, or without one the ids of retrieved texts.
+    passages: frozenset[str] = frozenset()
 
 
-_INHERITED = "access of purged documents"
-_ACCESS_OF_PASSAGES = """
-    SELECT doc_id, chunk_id, details -> 'access' FROM data.corpus WHERE contains(details, '"access"')
-    UNION SELECT row ->> 'doc_id', row ->> 'chunk_id', row -> 'access' FROM (
-        SELECT unnest((body -> '$.retrieved[*]') || (body -> '$.dropped_by_rerank[*]')) AS row
-        FROM data.responses WHERE contains(body, '"access"'))"""
+class _Findings:
+    """What restricts each question. Texts are searched once: after an edit, only what is new is read."""
+
+    def __init__(self, db: Database) -> None:
+        self._db, self.tracer = db, Tracer(db, {})
+        self._seen: object = None
+        self._texts_state: object = None
+        self._revision, self._seq = -1, 0
+        self._linked: Traced[str] = {}
+        self._in_questions: Traced[str] = {}
+        self._in_reviews: Traced[str] = {}
+        # By question: the restrictions of its own `access`, and those that it takes from documents.
+        self.own: Traced[str] = {}
+        self.taken: Traced[str] = {}
+        self.hidden: dict[tuple[str, ...], Hidden] = {}
+
+    def renew(self) -> None:
+        db = self._db
+        # An import can be read a moment before it raises the generation.
+        revision = db.value(_REVISION) if db.is_committing_import else None
+        seen = db.generation, revision, db.note_count if self.tracer.documents else None
+        if seen != self._seen:
+            with db.transaction():  # on a fresh cursor, from which nothing is hidden yet
+                self._trace()
+                self._gather()
+            self._seen, self.hidden = seen, {}
+
+    def _trace(self) -> None:
+        revision, seq = self._db.value(_REVISION), self._db.value(_SEQ)
+        if revision != self._revision:
+            self._trace_imports()
+        if self.tracer.documents and seq != self._seq:
+            self._in_reviews = merged(
+                self._in_reviews.items(), self.tracer.through_reviews(self._seq).items()
+            )
+        self._revision, self._seq = revision, seq
+
+    def _trace_imports(self) -> None:
+        db = self._db
+        documents, texts_state = restricted_documents(db), db.rows(_TEXTS_STATE)
+        if (documents, texts_state) != (self.tracer.documents, self._texts_state):
+            self.tracer, self._texts_state = Tracer(db, documents), texts_state
+            self._revision, self._seq = -1, 0
+            self._linked, self._in_questions, self._in_reviews = {}, {}, {}
+        if documents:
+            for (id_,) in db.rows("SELECT id FROM data.questions WHERE revision > ?", [self._revision]):
+                self._in_questions.pop(id_, None)
+            self._in_questions |= self.tracer.through_questions(self._revision)
+            self._linked = merged(self.tracer.through_links().items(), self.tracer.through_answers.items())
+
+    def _gather(self) -> None:
+        db = self._db
+        replaced, questions = dict(db.rows(_REPLACED)), db.rows(_OF_QUESTIONS)
+
+        def standing(rows: list[tuple[str, str | None, datetime]]) -> Iterator[tuple[str, Restrictions]]:
+            for id_, stored, time in rows:
+                if (access := json.loads(stored or "null")) and time >= replaced.get(id_, datetime.min):
+                    yield id_, frozenset([restriction_of(access)])
+
+        kept = kept_restrictions(db)
+        kept += [(id_, access, datetime.max) for id_, _, required in questions for access in required]
+        self.own = merged(
+            standing([*db.rows(_OF_RESPONSES), *((id_, own, datetime.max) for id_, own, _ in questions)])
+        )
+        self.taken = merged(
+            standing(kept), self._linked.items(), self._in_questions.items(), self._in_reviews.items()
+        )
 
 
 # After an import, one request works it out while the others wait, in place of all at once.
 _FINDING = threading.Lock()
 
 
-def hidden_from(db: Database, groups: tuple[str, ...]) -> Hidden:
+@contextmanager
+def _findings(db: Database) -> Iterator[_Findings]:
     with _FINDING:
-        generation, found = db.caches.get(("hidden", groups), (None, Hidden()))
-        if generation != db.generation:
-            with db.transaction():  # on a fresh cursor, from which nothing is hidden yet
-                generation, found = db.generation, _find_hidden(db, list(groups))
-            db.caches["hidden", groups] = generation, found
-    return found  # type: ignore[no-any-return]
+        findings: _Findings = db.caches.get("access") or db.caches.setdefault("access", _Findings(db))
+        findings.renew()
+        yield findings
 
 
-def _find_hidden(db: Database, groups: list[str]) -> Hidden:
-    def is_closed(access: str | None) -> bool:
-        return is_outside(json.loads(access or "null"), groups)
+def hidden_from(db: Database, groups: tuple[str, ...]) -> Hidden:
+    with _findings(db) as found:
+        if groups not in found.hidden:
+            every = merged(found.own.items(), found.taken.items())
+            ids = {id_ for id_, own in every.items() if not meets(groups, own)}
+            documents = {name for name, own in found.tracer.documents.items() if not meets(groups, own)}
+            with db.transaction():
+                found.hidden[groups] = _hidden(db, ids, documents)
+        return found.hidden[groups]
 
-    closed = {doc or chunk for doc, chunk, access in db.rows(_ACCESS_OF_PASSAGES) if is_closed(access)}
-    names = _with_chunks(db, closed)
-    own = """SELECT id, body -> 'access' FROM all_questions WHERE contains(body, '"access"')
-        UNION SELECT question_id, extra -> 'access' FROM data.responses WHERE contains(extra, '"access"')"""
-    ids = {id_ for id_, access in db.rows(own) if is_closed(access)}
-    ids |= {id_ for access, left in _inherited(db) if is_closed(access) for id_ in left}
-    if names:
-        ids |= _mentioning(db, names)
-    # Without a corpus, search covers what was retrieved for hidden questions too.
-    only_theirs = f"""SELECT coalesce(doc_id, chunk_id) AS name FROM data.texts
-        JOIN (SELECT question_id, unnest(text_ids) AS id FROM data.responses) USING (id)
-        GROUP BY name HAVING bool_and(question_id IN {listed()})"""
-    if ids and not corpus_version(db):
-        names |= {name for (name,) in db.rows(only_theirs, [json_list(ids)])}
+
+def _hidden(db: Database, ids: set[str], documents: set[str]) -> Hidden:
+    if not ids:
+        return Hidden(passages=frozenset(documents))
     # Questions with the same text share their labels.
     same = f"SELECT id FROM all_questions WHERE key IN (SELECT key FROM all_questions WHERE id IN {listed()})"
-    return Hidden(json_list(id_ for (id_,) in db.rows(same, [json_list(ids)])), frozenset(names))
-
-
-def _inherited(db: Database) -> list[tuple[str, list[str]]]:
-    """The questions that keep the access of documents which are not here: purged, or in another project."""
-    sql = """SELECT access, list(id) FROM (SELECT id, unnest(body -> '$.required_access[*]') AS access
-        FROM all_questions WHERE contains(body, '"required_access"')) GROUP BY ALL"""
-    return [*setting(db, _INHERITED, []), *db.rows(sql)]
-
-
-def _drawing_on(
-    db: Database, documents: set[str] | None = None, frozen: bool = False
-) -> list[tuple[str, set[str]]]:
-    """For each access of these documents, or of all, the questions that draw on them."""
-    named: dict[str, set[str]] = defaultdict(set)
-    for doc, chunk, access in db.rows(_ACCESS_OF_PASSAGES):
-        if json.loads(access or "null") and (documents is None or (doc or chunk) in documents):
-            named[access] |= {doc or chunk}
-    return [(access, _mentioning(db, _with_chunks(db, names), frozen)) for access, names in named.items()]
-
-
-def _with_chunks(db: Database, documents: set[str]) -> set[str]:
-    sql = f"SELECT chunk_id FROM data.corpus WHERE doc_id IN {listed()}"
-    return documents | {chunk for (chunk,) in db.rows(sql, [json_list(documents)])}
+    questions = json_list(id_ for (id_,) in db.rows(same, [json_list(ids)]))
+    if corpus_version(db):
+        return Hidden(questions, frozenset(documents))
+    only_theirs = f"""SELECT id::VARCHAR FROM (SELECT question_id, unnest(text_ids) AS id FROM data.responses)
+        GROUP BY id HAVING bool_and(question_id IN {listed()})"""
+    return Hidden(questions, frozenset(id_ for (id_,) in db.rows(only_theirs, [questions])))
 
 
 def needed_groups(db: Database, frozen: bool = False) -> dict[str, list[Any]]:
-    """By question: each `access` that a person must meet to see it, or with `frozen` any version of it."""
-    needed: dict[str, list[Any]] = defaultdict(list)
-    for access, ids in sorted((*_inherited(db), *_drawing_on(db, frozen=frozen)), key=itemgetter(0)):
-        groups = json.loads(access)
-        for id_ in ids:
-            if groups not in needed[id_]:
-                needed[id_].append(groups)
-    return dict(needed)
+    """By question: the `access` of the documents that it draws on, or with `frozen` that any version of it does."""
+    with _findings(db) as found:
+        needed = found.taken
+        if frozen and found.tracer.documents:
+            needed = merged(needed.items(), found.tracer.through_versions().items())
+    return {id_: [json.loads(each) for each in sorted(strictest(own))] for id_, own in needed.items()}
 
 
-def outlive_purge(db: Database, documents: list[str], questions: list[str]) -> None:
-    """Answers may repeat a restricted document, so its questions keep its groups when it is purged."""
-    if kept := [*setting(db, _INHERITED, []), *_drawing_on(db, set(documents))]:
-        put_setting(db, _INHERITED, [(access, sorted(set(ids) - set(questions))) for access, ids in kept])
+def question_restrictions(db: Database) -> Traced[str]:
+    """By question: all that a person must meet to see it."""
+    with _findings(db) as found:
+        return merged(found.own.items(), found.taken.items())
 
 
-def _mentioning(db: Database, names: set[str], frozen: bool = False) -> set[str]:
-    """The questions that name these documents, or hold their text under no document's name."""
-    owned = cache(lambda: Ownership(db, names))
-
-    def is_theirs(text: str | None) -> bool:
-        return bool(text) and owned().shows_through(text or "")
-
-    unnamed = db.stream("SELECT id, text FROM data.texts WHERE doc_id IS NULL")
-    rows = db.rows(
-        f"""SELECT question_id FROM (SELECT question_id, unnest(text_ids) AS id FROM data.responses)
-        WHERE id IN (SELECT id FROM data.texts WHERE coalesce(doc_id, chunk_id) IN {listed("$names")})
-            OR id IN {listed("$copies", "BIGINT")}
-        UNION SELECT question_id FROM labels.label_history WHERE doc_id IN {listed("$names")}
-        UNION SELECT question_id FROM labels.edits
-        WHERE coalesce(value ->> 'doc_id', value ->> 'chunk_id') IN {listed("$names")}""",
-        {"names": json_list(names), "copies": json_list(id_ for id_, text in unnamed if is_theirs(text))},
-    )
-    ids = {id_ for (id_,) in rows}
-    quotes = """SELECT question_id, quote FROM labels.label_history WHERE doc_id IS NULL AND quote IS NOT NULL
-        UNION SELECT question_id, value ->> 'quote' FROM labels.edits
-        WHERE field = 'evidence' AND (value ->> 'doc_id') IS NULL"""
-    ids |= {id_ for id_, quote in db.rows(quotes) if is_theirs(quote)}
-    versions = " UNION ALL SELECT line ->> 'id', line FROM data.version_lines" * frozen
-    for id_, stored in db.stream("SELECT id, body FROM data.questions" + versions):
-        body = json.loads(stored)
-        passages = (*body.get("evidence", ()), *body.get("chunk_texts", {}).values())
-        named = {name for field in GOLD_IDS for name in body.get(field, ())}
-        named |= {passage.get("doc_id") or passage.get("chunk_id") for passage in passages}
-        if named & names or any(is_theirs(p.get("quote")) for p in passages if not p.get("doc_id")):
-            ids.add(id_)
-    return ids
+def questions_drawing_on(db: Database, document: str) -> set[str]:
+    names = names_of(db, [document])
+    return kept_questions(db, names) | Tracer.of(db, names).questions().keys()
 
 
 @contextmanager

@@ -10,7 +10,7 @@ from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.people import RUN_KEY
 from annotator.model.rows import mention_of
 from annotator.model.runs import Response, Run, is_older_index, review_position
-from annotator.store.database import Database
+from annotator.store.database import Database, json_list
 from annotator.store.gold_chunkings import keep_gold_of
 from annotator.store.run_keys import take_key
 from annotator.store.spool import Spool
@@ -74,6 +74,15 @@ def set_config(db: Database, run_id: int, config: dict[str, Any]) -> None:
 
 def rename_run(db: Database, run_id: int, name: str) -> None:
     db.execute("UPDATE data.runs SET name = ? WHERE id = ?", [name, run_id])
+
+
+def replace_bodies(db: Database, changed: list[tuple[int, str, list[int]]]) -> None:
+    """Each is the rowid of a response, with its new body and the ids of its texts."""
+    db.execute(
+        """UPDATE data.responses SET body = new[2] ->> '$', text_ids = new[3]::BIGINT[]
+        FROM (SELECT unnest(from_json(?, '[["JSON"]]')) AS new) WHERE rowid = new[1]::BIGINT""",
+        [json_list(changed)],
+    )
 
 
 def delete_run(db: Database, run_id: int) -> None:

@@ -125,7 +125,8 @@ linked AS (
 ), drawn AS (
     SELECT question_id, doc_id AS name, id AS passage FROM retrieved JOIN data.texts ON id = mention
     UNION ALL SELECT question_id, doc_id, NULL FROM gold_mentions
-    UNION ALL SELECT question_id, unnest(doc_ids), NULL FROM linked
+    -- Text that several documents hold, such as a footer, draws on none of them in particular.
+    UNION ALL SELECT question_id, doc_ids[1], NULL FROM linked WHERE len(doc_ids) = 1
     UNION ALL SELECT question_id, doc_id, id FROM (SELECT question_id, unnest(passages) AS id FROM linked) JOIN passages USING (id)
 )
 SELECT question_id, coalesce(document, name) AS document, passage FROM drawn LEFT JOIN data.documents USING (name)

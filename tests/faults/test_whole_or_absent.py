@@ -66,13 +66,14 @@ CALLS = {
     "change_user": lambda p, _: p.change_user("r2", role="viewer"),
     "new_link": lambda p, _: p.new_link("r2"),
     "revoke": lambda p, _: p.revoke("r2"),
+    "set_access": lambda p, _: p.set_access(["legal"], document="a"),
     "set_guidelines": lambda p, _: p.set_guidelines("Read it all."),
     "add_queue": lambda p, _: p.add_queue("second", "base", ["r2"], checks=1),
     "close_queue": lambda p, _: p.close_queue("first"),
     "purge": lambda p, _: p.purge(question="q1", confirm=True),
 }
 # These write to another file too, so a kill may leave their entry in the audit log alone.
-LOGGED_FIRST = {"import_files", "export", "report", "backup", "delete_run", "begin_suggesting"}
+LOGGED_FIRST = {"import_files", "export", "report", "backup", "delete_run", "set_access", "begin_suggesting"}
 
 
 def fill(project, inputs):

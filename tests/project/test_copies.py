@@ -119,7 +119,7 @@ def test_a_copy_hides_what_the_corpus_restricted(project, load, tmp_path, row):
             person = copy.acting_as(Person("r1", "reviewer", groups))
             assert [card["id"] for card in person.cards("base", ["q1", "q2"], "r1")] == seen
     project.import_files(tmp_path / "copy" / "gold.jsonl")
-    load(CORPUS, "opened")
+    project.set_access([], document="a")
     assert len(project.acting_as(Person("r1", "reviewer", ("staff",))).cards("base", ["q1"], "r1")) == 1
 
 

@@ -111,9 +111,14 @@ def _import(project, folder, text):
     note = label("note", text("Made on a run that is deleted."), id_=text("backups"), run=text("trial"))
     load("note", [note | {"reviewer": text("李明"), "labelled_by": "model"}])
     project.rename_run(text("trial"), text("gone"))
+    offer = {"doc_id": text("files/draft"), "text": text("An unsigned offer.")}
+    load(
+        "offer", [{"id": text("open"), "retrieved": [offer]}], run=text("offer"), config={"git_commit": None}
+    )
     project.delete_run(text("gone"))
     project.set_baseline(text("old"))
     project.purge(document=text("draft"), confirm=True)
+    project.purge(run=text("offer"), confirm=True)
 
 
 def _staff(project, text):

@@ -4,6 +4,7 @@ import re
 import pytest
 
 from annotator.model.labels import VALUES
+from annotator.model.people import Person
 from tests.driver import Driver
 from tests.project.stored_text import note, originals
 from tests.stored.make import CURRENT, HERE, VERSIONS, readings, unpacked
@@ -37,6 +38,22 @@ def test_it_opens_whole_and_takes_more_labels(archive, tmp_path, exported):
         # The tab had got as far as 7, so its receipt must hold back the first of these.
         project.save("Ann", "tab", [note(7, "backups", "again", "old"), note(8, "refunds", "later", "old")])
         assert {"again", "later"} & {line["value"] for line in exported("labels", project)} == {"later"}
+
+
+@pytest.mark.parametrize("archive", ARCHIVES, ids=lambda archive: archive.name)
+def test_its_hidden_questions_stay_hidden_until_an_owner_opens_them(archive, tmp_path):
+    with unpacked(archive, tmp_path) as project:
+
+        def hidden():
+            return sorted(json.loads(project.acting_as(Person("Bob")).hidden.questions))
+
+        # The first draws on a restricted document, and the second on one that was purged.
+        assert hidden() == ["contracts", "open"]
+        project.purge(question="bare", confirm=True)
+        assert hidden() == ["contracts", "open"]
+        project.set_access([], document="draft")
+        project.set_access([], question="open")  # Version 0.1 did not keep which document had restricted it.
+        assert hidden() == ["contracts"]
 
 
 def test_every_migration_has_a_stored_project():

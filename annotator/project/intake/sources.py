@@ -60,7 +60,7 @@ class Intake:
         self._last_questions: dict[str, tuple[str, int]] = {}
         self.questions = QuestionIntake(db)
         self.labels = LabelIntake(db, current, run, random_sample)
-        self._corpus = CorpusWriter(db, current.revision)
+        self.corpus = CorpusWriter(db, current.revision)
         self._known_runs = {known.name: known for known in list_runs(db)}
         self._writers: dict[str, RunWriter] = {}
         # For each file or run: the place and content of the line that each id came from.
@@ -139,7 +139,7 @@ class Intake:
     def _take_passage(self, row: Row) -> None:
         passage = records.passage_of(row.fields)
         if not self._is_repeat("corpus", f"{passage.doc_id} {passage.chunk_id}", row, hash(passage.text)):
-            self._corpus.add(passage)
+            self.corpus.add(passage)
             self.counts["passages"] += 1
 
     def _id_at(self, index: int, count: int) -> str:
@@ -219,7 +219,7 @@ class Intake:
     def _store_corpus(self) -> None:
         if self.counts["passages"]:
             before = corpus_version(self._db)
-            self._corpus.store()
+            self.corpus.store()
             self._import.affects_all = before != corpus_version(self._db)
             self._import.changed = True
 
@@ -244,6 +244,6 @@ class Intake:
             self._import.changed = self._import.affects_all = True
 
     def close(self) -> None:
-        self._corpus.discard()
+        self.corpus.discard()
         for writer in self._writers.values():
             writer.close()

@@ -54,6 +54,7 @@ def _mark_doubtful_names(db: Database, namings: dict[int, int]) -> None:
 # The names of the documents that hold one text, or that have one chunk id which is more than a number.
 _WITNESSES = """
     SELECT DISTINCT list_sort(doc_ids) FROM data.text_holders WHERE len(doc_ids) > 1
+    UNION FROM data.joined_names
     UNION SELECT list(DISTINCT doc ORDER BY doc) AS names FROM mention
     WHERE doc IN (SELECT name FROM doubtful) AND doc <> id AND NOT regexp_full_match(id, '[0-9]+') AND source NOT IN
         (SELECT source FROM mention WHERE id IS NOT NULL GROUP BY source, id HAVING count(DISTINCT doc) > 1)

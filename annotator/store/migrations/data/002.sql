@@ -119,3 +119,15 @@ CREATE TABLE gold_links (
 
 -- The documents in which a text was found. `searched` is a hash of all the text that was searched.
 CREATE TABLE text_holders (wording UBIGINT NOT NULL, doc_ids VARCHAR[] NOT NULL, searched UBIGINT NOT NULL);
+
+-- Access and purge.
+-- A restriction whose marks were deleted with a run or purged, and the questions that drew on its documents then.
+CREATE TABLE kept_restrictions (
+    access VARCHAR NOT NULL,
+    documents VARCHAR[] NOT NULL,
+    questions VARCHAR[] NOT NULL,
+    time TIMESTAMP NOT NULL
+);
+
+-- The names of one purged document. The text that showed them to be one is gone.
+CREATE TABLE joined_names (names VARCHAR[] NOT NULL);
