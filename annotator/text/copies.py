@@ -77,8 +77,8 @@ class ProtectedText[K: Hashable]:
         # For each window, the number of its set of owners. A window with the empty set protects nothing.
         self._owner_sets = {frozenset[K](): 0}
         self._set_numbers = np.zeros(len(self._windows.hashes), np.int32)
-        for owner, _, hashes, texts in owned:
-            self._add_owner(owner, hashes[_clear_of(public_windows, hashes, texts)])
+        for owner, is_current, hashes, texts in owned:
+            self._add_owner(owner, hashes[_clear_of(public_windows, hashes, texts, is_current)])
         self._short_passages = self._owners_of_short_passages(wordings)
         self._telling_passages = PhraseFinder([p for p in self._short_passages if p.length >= TELLING])
         self._known_phrases: dict[Phrase, frozenset[K]] = {}
@@ -170,17 +170,19 @@ def _windows_inside(letters: Letters[int]) -> tuple[Hashes, Indexes]:
     return letters.windows(WINDOW)[positions], texts
 
 
-def _clear_of(public: HashSet, hashes: Hashes, texts: Indexes) -> Indexes:
+def _clear_of(public: HashSet, hashes: Hashes, texts: Indexes, is_current: bool) -> Indexes:
     """The windows that are not public, nor public but for a few letters at one end.
 
-    Otherwise a public footer would restrict every text that ends in the same letter or word before it. The first and
-    the last window of a text count unless they are public, since those few letters may be all that sets the text apart.
+    Otherwise a public footer would restrict every text that has the same word before or after it. Those few letters
+    may also be the secret, as a figure that ends a public template is. So the first and the last window count in the
+    corpus's own text, and in a text that nothing else sets apart.
     """
     found, _ = public.find(hashes)
     is_clear = np.ones(len(hashes), np.bool_)
     for shift in range(1 - TELLING, TELLING):
         near = np.clip(found + shift, 0, len(hashes) - 1)
         is_clear[near[texts[near] == texts[found]]] = False
-    is_clear |= (np.diff(texts, prepend=-1) != 0) | (np.diff(texts, append=-1) != 0)
+    is_end = (np.diff(texts, prepend=-1) != 0) | (np.diff(texts, append=-1) != 0)
+    is_clear |= is_end if is_current else is_end & ~np.isin(texts, texts[is_clear])
     is_clear[found] = False
     return np.flatnonzero(is_clear)

@@ -81,6 +81,16 @@ def test_a_footer_that_a_public_document_holds_protects_nothing():
     assert is_copy(protected, SECRET)
 
 
+def test_a_few_letters_that_a_system_adds_after_a_public_footer_protect_nothing():
+    protected = protecting(f"{SECRET} {FOOTER} Source: wiki", public=[f"{LUNCH} {FOOTER}"])
+    assert not is_copy(protected, f"{PARKING} {FOOTER} Source: wiki")
+
+
+def test_a_figure_that_ends_a_document_of_the_corpus_is_protected():
+    wordings = {"hr": [Wording([f"{SECRET} {FOOTER} 910"], is_current=True)]}
+    assert is_copy(ProtectedText(wordings, lambda: [Wording([f"{FOOTER} 55"])]), f"{LUNCH} {FOOTER} 910")
+
+
 @pytest.mark.parametrize("template", ["{} " + FOOTER, FOOTER + " {}", LUNCH + " {} " + FOOTER])
 def test_a_public_template_with_another_figure_is_protected(template):
     protected = protecting(template.format("910"), public=[template.format("55")])
