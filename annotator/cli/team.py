@@ -151,6 +151,10 @@ def purge(
         rows = ((c["place"], c["doc_id"] or "", c["chunk_id"] or "", c["starts_with"]) for c in copies)
         say_table(("place", "document", "chunk", "starts with"), rows)
         say()
+    if ids := counts.pop("repeated_in"):
+        say("Answers, points or notes repeat its words, and stay. To remove them, purge these questions:")
+        say(", ".join(ids))
+        say()
     say_table(("this will go", "count"), ((name.replace("_", " "), n) for name, n in counts.items() if n))
     _ask(yes, "Purge it? This cannot be undone.", "Nothing was purged.")
     purged(True)

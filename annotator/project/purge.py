@@ -36,6 +36,7 @@ def purge(
     """Counts what would go. With `confirm`, removes it from every file of the project, for good.
 
     Beside the counts, `matched_by_text` lists what goes because it copies a document's text, without naming it.
+    `repeated_in` lists the questions whose answers, points or notes repeat that text, and stay.
     """
     if sum(map(bool, (question, document, run, person, before))) != 1:
         raise AnnotatorError("Name one thing to purge: a question, a document, a run, a person or a date.")
@@ -51,9 +52,10 @@ def purge(
             raise AnnotatorError(
                 "The project holds nothing of {name}.", name=quoted(question or document or person)
             )
+        repeating = sorted(targets.repeating_questions() - set(plan.questions))
         if confirm:
             rewrite(project.db, lambda draft: _carry_out(draft, plan, counts, project.actor_name))
-    return counts | {"matched_by_text": targets.matched_by_text}
+    return counts | {"matched_by_text": targets.matched_by_text, "repeated_in": repeating}
 
 
 def _plan(project: ProjectHandle, run: str | None, before: str | None) -> purging.Purge:

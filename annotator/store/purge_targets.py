@@ -44,6 +44,10 @@ _FIELDS = f"""SELECT response, number, row ->> 'doc_id', row ->> 'chunk_id',
         unnest(body -> '$.retrieved[*]') AS row FROM data.responses)
     WHERE id NOT IN {listed(of="BIGINT")} AND fields <> '{{}}'"""
 
+_WRITTEN = """SELECT id, json_merge_patch(body, '{"evidence": null, "chunk_texts": null}')::VARCHAR FROM data.questions
+    UNION ALL SELECT question_id, value FROM labels.label_history WHERE kind = 'note' AND value > ''
+    UNION ALL SELECT question_id, value::VARCHAR FROM labels.edits WHERE field <> 'evidence' AND value IS NOT NULL"""
+
 
 class TextMatch(TypedDict):
     """Something that goes although it does not name the document."""
@@ -83,6 +87,13 @@ class PurgeTargets:
     @property
     def matched_by_text(self) -> list[TextMatch]:
         return [self._by_text[key] for key in sorted(self._by_text, key=str)]
+
+    def repeating_questions(self) -> set[str]:
+        """Those whose answers, points, notes or further fields repeat the text. The purge leaves these."""
+        if not self.names:
+            return set()
+        written = self._tracer.copies(self._db.stream(_WRITTEN), are_quotes=False)
+        return {*written, *self._tracer.through_answers}
 
     def _note(self, place: Place, doc_id: str | None, chunk_id: str | None, text: str | None) -> None:
         is_named = doc_id in self._asked if doc_id else self._tracer.named(None, chunk_id)

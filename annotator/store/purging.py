@@ -118,6 +118,11 @@ def delete_doomed(db: Database, purge: Purge) -> None:
     for table, (key, column) in QUOTING.items():
         for found, line in targets.lines[table].items():
             db.execute(f"UPDATE {table} SET {column} = ? WHERE {key} = ?", [line_text(line), found])
+    db.execute(
+        f"""UPDATE labels.audit SET detail = ''
+        WHERE action = 'access' AND regexp_extract(detail, '^(.*): ', 1) IN {listed()}""",
+        [json_list(purge.questions)],
+    )
     for table in _DOOMED:
         _on_doomed(db, "DELETE", table, purge, targets)
     with db.transaction():

@@ -176,7 +176,8 @@ def scores_of(project, world, purged):
 def check_purge(project, world, with_scores):
     purged = world.chance.choice(world.documents[:4] + world.documents[-1:])
     before, scores = markers_in_tables(project), with_scores and scores_of(project, world, purged)
-    project.purge(document=purged.name, confirm=True)
+    repeating = project.purge(document=purged.name, confirm=True)["repeated_in"]
+    assert repeating == sorted(case.id for case in world.cases if case.lasting & purged.markers)
     after = markers_in_tables(project)
     assert (after | markers_in_files(project)) & purged.markers <= {m for c in world.cases for m in c.lasting}
     assert after - purged.markers == before - purged.markers

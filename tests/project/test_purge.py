@@ -106,7 +106,7 @@ def test_purge(project, load, serve, exported, build, is_served):
     before = originals(project)
 
     counts = project.purge(**what)
-    assert {name: count for name, count in counts.items() if count and name != "matched_by_text"} == expected
+    assert {name: count for name, count in counts.items() if count and type(count) is int} == expected
     assert originals(project) == before and holders(project)
 
     assert project.purge(**what, confirm=True) == counts

@@ -242,6 +242,18 @@ def test_nothing_stays_of_a_purged_document_that_nothing_draws_on(project, load)
     assert holders(project, "hr-17") == []
 
 
+def test_a_purge_names_the_questions_that_go_on_repeating_the_text(project, load):
+    load([PAY], "corpus")
+    load([response("q1", prompt=f"Context: {SECRET}"), response("q2", evidence=[{"quote": SECRET}])])
+    project.set_access(["board"], question="q1")
+    assert (
+        "purge these questions:\nq1\n"
+        in command("purge", "--document", "hr-17", "--yes", project=project).stdout
+    )
+    project.purge(question="q1", confirm=True)
+    assert holders(project, "ZEBRA") == [] and "q1" not in str(project.audit_log())
+
+
 def test_a_purge_by_date_takes_the_earlier_wording_of_a_newer_document(project, load):
     load([UNMARKED], "corpus")
     moment = datetime.now(UTC).isoformat()
