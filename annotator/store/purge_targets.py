@@ -30,9 +30,13 @@ KEPT_FIELDS = (
 _EXCERPT = 80
 _NAMES = listed("$names")
 _COPIES = listed("$copies", "BIGINT")
+_LINKED = "SELECT mention FROM data.links WHERE len(doc_ids) = 1"
+# A row that only a link ties to the document stays if its text is a passage of another one.
 _RETRIEVED = f"""SELECT id, doc_id, chunk_id, text[:{_EXCERPT}] FROM data.texts WHERE (text > '' OR title > '') AND (
-    doc_id IN {_NAMES} OR id IN {_COPIES} OR (doc_id IS NULL AND (chunk_id IN {_NAMES}
-        OR id IN (SELECT mention FROM data.links WHERE len(doc_ids) = 1 AND doc_ids[1] IN {_NAMES}))))"""
+    doc_id IN {_NAMES} OR id IN {_COPIES} OR (
+        (id IN ({_LINKED} AND doc_ids[1] IN {_NAMES})
+            OR (doc_id IS NULL AND chunk_id IN {_NAMES} AND id NOT IN ({_LINKED})))
+        AND NOT EXISTS (FROM data.corpus WHERE wording = texts.wording AND doc_id NOT IN {_NAMES})))"""
 _FORMER = f"""SELECT hash, doc_id, chunk_id, text[:{_EXCERPT}] FROM data.former_corpus
     WHERE (text > '' OR contains(details, '"title"')) AND (doc_id IN {_NAMES} OR hash IN {_COPIES})"""
 _DROPPED = """SELECT (rowid, generate_subscripts(rows, 1) - 1), unnest(rows)

@@ -27,6 +27,8 @@ _MARKUP = {
     "[": re.compile(r"\[\^?\d{1,2}(?:[,-] ?\d{1,2})*\]"),
     "【": re.compile(r"【\d{1,2}】"),
 }
+# JSON inside a text, as frameworks keep in a row's metadata, may spell Chinese this way. A NUL would end the text.
+_ESCAPED = re.compile(r"\\+u(?!0000)([0-9a-fA-F]{4})")
 _WIDE = re.compile(f"[{CJK}]")
 # The symbol of each code point that has been met. The values below stand for no letter.
 _SYMBOLS = np.zeros(sys.maxunicode + 1, np.uint32)
@@ -43,6 +45,7 @@ def _spelling(character: str) -> str:
 
 
 def _without_markup(text: str) -> str:
+    text = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text) if "\\u" in text else text
     for mark, pattern in _MARKUP.items():
         if mark in text:
             text = pattern.sub("", text)

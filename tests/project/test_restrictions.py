@@ -235,6 +235,13 @@ def test_a_purged_document_is_still_found_under_each_of_its_names(project, load)
     assert [each["value"] for each in before] == [0.5, 0.5] and holders(project, "ZEBRA") == []
 
 
+def test_a_chunk_whose_number_is_the_purged_documents_stays(project, load):
+    load([{"doc_id": "1", "text": SECRET}, {"doc_id": "2", "text": LUNCH}], "corpus")
+    load([response(retrieved=[{"chunk_id": "1", "text": LUNCH}, {"chunk_id": "7", "text": SECRET}])])
+    project.purge(document="1", confirm=True)
+    assert [row["text"] for row in project.cards("base", ["q1"], "r1")[0]["chunks"]] == [LUNCH, ""]
+
+
 def test_nothing_stays_of_a_purged_document_that_nothing_draws_on(project, load):
     load([UNMARKED, chunk("a")], "corpus")
     load([response(docs="a")])

@@ -1,3 +1,4 @@
+import json
 import random
 
 import numpy as np
@@ -41,6 +42,7 @@ def is_copy(protected, text, are_quotes=True):
         "in March to the o\ufb03ce in Gene\u0300ve",
         f"{LUNCH} As they say, severance for the chief executive is 910,000 dollars! {PARKING}",
         "\n".join(CHINESE),
+        json.dumps({"text": "\0" + CHINESE}),
         f"据悉，{CHINESE[2:19]}。",
         "\0\ud83d" + SECRET,
     ],
