@@ -62,19 +62,24 @@ class Item:
     @cached_property
     def passages(self) -> list[Passage]:
         """What each row is known to be."""
-        return [self._passage(row, chunk) for row, chunk in enumerate(self.response.retrieved)]
+        named, chunking = self.catalog.documents_named, self.catalog.chunking_of(self.run.id)
+        passages = []
+        for row, chunk in enumerate(self.response.retrieved):
+            if row in self.links:
+                passages.append(self._linked[row]._replace(documents=named(self.links[row].doc_ids)))
+            else:
+                _, chunk_id, text = mention_of(chunk)
+                passages.append(Passage(named(stated_documents(chunk)), chunk_id, chunking, text))
+        return passages
 
-    def _passage(self, row: int, chunk: Chunk) -> Passage:
-        mention, link, chunking = (
-            mention_of(chunk),
-            self.links.get(row),
-            self.catalog.chunking_of(self.run.id),
-        )
-        if link is None:
-            documents = self.catalog.documents_named(stated_documents(chunk))
-            return Passage(documents, mention.chunk_id, chunking, mention.text)
-        first, *others = readings(mention, link, self.catalog.documents_named(link.doc_ids), chunking)
-        return first._replace(text="", other_wordings=()) if others else first
+    @cached_property
+    def _linked(self) -> dict[int, Passage]:
+        """Without their documents, which are loaded only for gold. A row with an ambiguous id has no text."""
+        linked, chunking = {}, self.catalog.chunking_of(self.run.id)
+        for row, link in self.links.items():
+            first, *others = readings(mention_of(self.response.retrieved[row]), link, (), chunking)
+            linked[row] = first._replace(text="", other_wordings=()) if others else first
+        return linked
 
     @cached_property
     def chunks(self) -> list[Chunk]:
@@ -82,7 +87,7 @@ class Item:
         if not self.links:
             return self.response.retrieved
         return [
-            as_shown(chunk, self.links[row], self.passages[row]) if row in self.links else chunk
+            as_shown(chunk, self.links[row], self._linked[row].text) if row in self.links else chunk
             for row, chunk in enumerate(self.response.retrieved)
         ]
 

@@ -6,7 +6,7 @@ that tell them apart.
 
 from typing import Any
 
-from annotator.model.passages import Link, Mention, Passage
+from annotator.model.passages import Link, Mention
 from annotator.model.runs import Chunk, made_up_id
 
 _FROM_CORPUS = ("text", "title", "updated_at", "version", "access")
@@ -44,11 +44,12 @@ def as_given(row: Chunk) -> Chunk:
     return Chunk.model_validate(kept | {name: own for name, own in row.before_corpus.items() if own})
 
 
-def as_shown(row: Chunk, link: Link, passage: Passage) -> Chunk:
-    filled: dict[str, Any] = {"doc_id": passage.doc_id or row.doc_id}
+def as_shown(row: Chunk, link: Link, text: str) -> Chunk:
+    """`text` is what the link says that the row holds."""
+    filled: dict[str, Any] = {"doc_id": link.doc_ids[0] if len(link.doc_ids) == 1 else row.doc_id}
     if len(link.doc_ids) > 1:
         filled["possible_doc_ids"] = list(link.doc_ids)
-    known = next((wording for wording in link.wordings if wording.text == passage.text), link.whole_document)
+    known = next((wording for wording in link.wordings if wording.text == text), link.whole_document)
     if known and row.text == row.chunk_id:  # The word served as an id.
         filled["text"] = known.text
     elif known and not (row.doc_id and row.text):

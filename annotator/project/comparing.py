@@ -216,6 +216,7 @@ def _notes(found: Comparison, refuses_more: bool) -> Iterator[Message]:
 
 
 def _gold_notes(pairing: Pairing, *both: Run) -> Iterator[Message]:
+    yield from _doubt_notes(pairing, *both)
     for run in both:
         masks = [
             pairing.unjudged(pairing.base.metrics[name], run is both[1]) for name in ("mrr", "chunk_mrr")
@@ -227,7 +228,6 @@ def _gold_notes(pairing: Pairing, *both: Run) -> Iterator[Message]:
                 run=quoted(run.name),
                 count=count,
             )
-    yield from _doubt_notes(pairing, *both)
     if stale := pairing.new.counts["stale"]:
         yield stale_gold(stale)
     if by_model := pairing.base.counts["model_labels"] + pairing.new.counts["model_labels"]:

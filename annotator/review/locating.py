@@ -77,10 +77,13 @@ def _compare_ids(gold: Passage, row: Passage, relation: Relation | Doubt) -> boo
 
 
 def _doubt_without_text(gold: Passage, row: Passage, relation: Relation | Doubt) -> Doubt:
-    if any(passage.chunking and passage.chunking.is_ambiguous for passage in (gold, row)):
-        return Doubt.AMBIGUOUS_ID
     if not (gold.chunk_id and row.chunk_id and gold.chunking and row.chunking):
-        return Doubt.NO_TEXT
+        is_ambiguous = any(
+            each.chunking and each.chunking.is_ambiguous and not each.text for each in (gold, row)
+        )
+        return Doubt.AMBIGUOUS_ID if is_ambiguous else Doubt.NO_TEXT
+    if gold.chunking.is_ambiguous or row.chunking.is_ambiguous:
+        return Doubt.AMBIGUOUS_ID
     is_one_chunking = gold.chunking.id == row.chunking.id
     return relation if is_one_chunking and isinstance(relation, Doubt) else Doubt.IDS_NEVER_MEET
 

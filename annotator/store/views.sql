@@ -90,13 +90,14 @@ WITH given AS MATERIALIZED (
     SELECT id AS question_id, revision, unnest(json_transform(body, '{
         "relevant_doc_ids": ["VARCHAR"], "relevant_chunk_ids": ["VARCHAR"], "grades": "MAP(VARCHAR, INTEGER)",
         "ambiguous_chunk_ids": ["VARCHAR"], "chunk_texts": "MAP(VARCHAR, STRUCT(doc_id VARCHAR, quote VARCHAR))",
-        "evidence": ["JSON"]}'))
+        "evidence": ["JSON"], "gold_from_review": "BOOLEAN"}'))
     FROM data.questions
 ), listed AS (
     SELECT *, chunk_texts[name] AS kept, coalesce(list_contains(ambiguous_chunk_ids, name), false) AS was_ambiguous
     FROM (SELECT *, unnest(list_distinct(list_concat(relevant_doc_ids, relevant_chunk_ids, map_keys(grades)))) AS name FROM given)
 ), records AS (
-    SELECT question_id, revision, relevant_doc_ids, ambiguous_chunk_ids, unnest(evidence) AS record, true AS is_given
+    SELECT question_id, revision, relevant_doc_ids, ambiguous_chunk_ids, unnest(evidence) AS record,
+        gold_from_review IS NULL AS is_given
     FROM given
     UNION ALL SELECT question_id, revision, relevant_doc_ids, ambiguous_chunk_ids, value, false
     FROM labels.edits JOIN given USING (question_id)

@@ -34,7 +34,7 @@ def are_wordings_of_one_chunk(one: str, other: str) -> bool:
     """For two texts under the same id. If they are not, the id was reused."""
     short, long = sorted((squeezed(uncut(one)), squeezed(uncut(other))), key=len)
     if long.startswith(short):
-        return True
+        return short == long or is_distinctive(short) or is_cut(one) or is_cut(other)
     if is_cut(one) or is_cut(other):
         long = long[: len(short)]
     elif _is_shifted(short, long) or _is_shifted(long, short):

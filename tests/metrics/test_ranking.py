@@ -80,23 +80,22 @@ def test_rank_wins_over_score(project, load):
     assert values(project, "mrr") == [1]
 
 
-def test_mixed_levels_are_refused_until_a_corpus_maps_them(project, load):
-    """Field fault 19."""
+def test_chunk_ids_against_gold_documents_have_no_value_until_a_corpus_maps_them(project, load):
     summary = load([response(retrieved=[{"chunk_id": "c1"}], relevant_doc_ids=["a"])])
-    assert "never meet" in summary["notes"][0]
+    assert "Import the corpus" in summary["notes"][0]
     assert values(project, "recall@1") == [None]
     load([{"doc_id": "a", "chunk_id": "c1", "text": "T."}], "corpus")
     assert values(project, "recall@1") == [1]
 
 
-def test_ids_that_never_meet_raise_a_warning(project, load):
+def test_document_ids_that_never_meet_are_no_miss(project, load):
     assert "never meet" in load([response(relevant_doc_ids=["z"])])["notes"][0]
-    assert values(project, "recall@1") == [0]
+    assert values(project, "recall@1") == [None]
 
 
 def test_a_gold_chunk_makes_its_document_gold_but_the_levels_stay_apart(project, load):
-    load([response(relevant_chunk_ids=["a#7"])])
-    assert values(project, "recall@1", "chunk_recall@3") == [1, 0]
+    load([response(relevant_chunk_ids=["a#7"]), response("q2", relevant_chunk_ids=["a#1"])])
+    assert values(project, "recall@1", "chunk_recall@3") == [1, 0.5]
 
 
 def test_who_counts_for_retrieval(project, load):

@@ -93,34 +93,33 @@ def test_gold_chunk_ids_against_a_run_of_documents_say_so(project, load):
     load(questions(GOLD["both ids"]), "questions")
     load(run_of(("doc_id", "text")))
     report = project.metrics()
-    assert [report["metrics"][name]["value"] for name in TRUE] == [0.75, None]
-    assert "gives no chunk ids" in " ".join(report["notes"])
+    assert report["metrics"]["recall@5"]["value"] == 0.75
+    assert report["metrics"]["chunk_recall@5"]["bounds"] == [0, 0.75]
+    assert "neither text nor chunk ids" in " ".join(report["notes"])
 
 
-@pytest.mark.parametrize("style", [ROW_STYLES[0], ("doc_id", "text")])
-def test_marking_chunks_does_not_hide_that_the_ids_never_meet(project, load, style):
-    load(questions(lambda row: {"relevant_doc_ids": [row["chunk_id"]]}), "questions")
-    load(run_of(style))
-    marks = judgements(project, "base")
-    load([*marks, marks[2] | {"value": "relevant"}], "labels")
-    assert "never meet" in project.metrics()["notes"][0]
-
-
-def test_one_well_named_question_does_not_hide_that_the_others_name_chunks(project, load):
+def test_chunk_ids_that_are_listed_as_gold_documents_are_read_as_chunks(project, load):
     first, *others = questions(lambda row: {"relevant_doc_ids": [row["chunk_id"]]})
     load([first, others[0] | {"relevant_doc_ids": ["kb-b"]}, *others[1:]], "questions")
     load(run_of(ROW_STYLES[0]))
-    report = project.metrics()
-    assert (report["metrics"]["recall@5"]["value"], report["counts"]["misnamed"]) == (None, 2)
+    metrics = project.metrics()["metrics"]
+    assert metrics["recall@5"]["bounds"] == [0.75, 1]  # Nobody has seen the third question's chunk.
+    assert (metrics["chunk_recall@5"]["value"], metrics["chunk_recall@5"]["n"]) == (pytest.approx(2 / 3), 3)
 
 
-def test_documents_are_not_compared_where_only_one_run_names_them(project, load):
+def test_marking_chunks_does_not_hide_that_the_ids_never_meet(project, load):
+    load(questions(lambda row: {"relevant_doc_ids": [row["chunk_id"]]}), "questions")
+    load(run_of(("doc_id", "text")))
+    load(judgements(project, "base"), "labels")
+    assert "never meet" in project.metrics()["notes"][0]
+
+
+def test_a_run_of_chunk_ids_takes_its_documents_from_another_run(project, load):
     load(questions(GOLD["chunk id"]), "questions")
     load(run_of(ROW_STYLES[0]), "named")
     load(run_of(("chunk_id",)), "bare")
-    found = project.compare("named", "bare")
-    assert [found["metrics"][name]["delta"] for name in TRUE] == [None, 0]
-    assert "Only one of the runs" in " ".join(found["notes"])
+    changes = project.compare("named", "bare")["metrics"]
+    assert [(changes[name]["delta"], changes[name].get("bounds")) for name in TRUE] == [(0, None), (0, None)]
 
 
 @pytest.mark.parametrize("is_gold_masked", [False, True])
@@ -142,11 +141,11 @@ def test_masking_makes_no_miss(project, load, is_gold_masked):
         assert project.scores(run).loc["q1", ["chunk_recall@5", "keyword_coverage"]].tolist() == [1, 1]
 
 
-@pytest.mark.parametrize(("textless", "expected"), [(1, (39, None)), (10, (30, "chosen"))])
-def test_a_few_rows_without_text_leave_the_other_questions_standing(project, load, textless, expected):
+@pytest.mark.parametrize(("textless", "expected"), [(1, [39 / 40, 1]), (10, [30 / 40, 1])])
+def test_rows_without_text_stay_in_the_count_as_open(project, load, textless, expected):
     hit, empty = {"doc_id": "a", "text": "The evidence stands here."}, {"doc_id": "picture"}
     rows = [empty] * textless + [hit] * (40 - textless)
     load([{"question": f"{n}?", "evidence": [hit["text"]], "retrieved": [row]} for n, row in enumerate(rows)])
     report = project.metrics()
     estimate = report["metrics"]["recall@5"]
-    assert (estimate["n"], estimate.get("sample"), report["counts"]["unplaced"]) == (*expected, textless)
+    assert (estimate["n"], estimate["bounds"], report["counts"]["no_text"]) == (40, expected, textless)

@@ -39,8 +39,14 @@ def test_a_quote_is_found_when_the_top_rows_cover_it(project, load, texts, k, ex
 
 
 def test_another_documents_words_do_not_count(project, load):
+    load([{"doc_id": name, "text": TEXT} for name in ("ops", "other")], "corpus")
     load(run_of(TEXT, doc="other", evidence=[{"doc_id": "ops", "quote": QUOTE}]))
     assert recall(project) == 0
+
+
+def test_the_gold_text_is_found_whatever_its_document_is_called(project, load):
+    load(run_of(TEXT, doc="7f3a", evidence=[{"doc_id": "ops", "quote": QUOTE}]))
+    assert project.scores().loc["q1", ["recall@1", "chunk_recall@1"]].tolist() == [1, 1]
 
 
 @pytest.mark.parametrize("how", ["relevant", "irrelevant", "narrowed"])
@@ -58,7 +64,6 @@ def test_a_partly_covered_chunk_is_unresolved_until_a_person_looks(project, load
 
 
 def test_gold_outlives_its_id_and_a_reused_id_does_not_match(project, load):
-    """Field fault 18."""
     load(run_of("Intro.", TEXT, relevant_chunk_ids=["c1"]))
     load(run_of("Intro. " + TEXT), "renumbered")
     load(run_of("Intro.", "Passwords expire."), "reused")
@@ -66,7 +71,6 @@ def test_gold_outlives_its_id_and_a_reused_id_does_not_match(project, load):
 
 
 def test_a_quote_that_is_gone_is_stale_and_no_miss(project, load, tmp_path):
-    """Field fault 18."""
     load([{"doc_id": "ops", "text": TEXT, "version": "1"}], "corpus")
     load(run_of(TEXT, evidence=[{"doc_id": "ops", "quote": QUOTE}]))
     load([{"doc_id": "ops", "text": TEXT.replace("35", "60"), "version": "2"}], "corpus")
@@ -91,7 +95,13 @@ def test_a_stale_mark_stays_for_its_run_and_leaves_a_named_document_gold(project
     load([{"doc_id": "ops", "text": TEXT}], "corpus")
     load(run_of(TEXT, relevant_doc_ids=["ops"]))
     load([label("evidence", "relevant", "c0")], "labels")
-    load([{"doc_id": "ops", "text": TEXT.replace("35", "60")}], "corpus")
+    load(
+        [
+            {"doc_id": "ops", "text": TEXT.replace("35", "60")},
+            {"doc_id": "other", "text": "Passwords expire."},
+        ],
+        "corpus",
+    )
     load(run_of("Passwords expire.", doc="other"), "later")
     assert (recall(project, "base"), recall(project, "later")) == (1, None)
     found = project.compare("base", "later")
@@ -144,8 +154,9 @@ def test_a_run_of_ids_keeps_its_text_when_the_corpus_is_cut_anew(project, load):
 
     corpus(TEXT)
     load(run("c0"), "old")
-    assert 'until now: "old"' in corpus("A new first paragraph.", TEXT)["notes"][0]
+    corpus("A new first paragraph.", TEXT)
     load(run("c1"), "new")
+    assert project.set_chunking("old") == 1  # The lines of both runs give the same gold id.
     assert [project.scores(name)["chunk_recall@5"].tolist() for name in ("old", "new")] == [[1], [1]]
     assert load(run("c0"), "old")["unchanged_runs"] == ["old"]
 

@@ -76,7 +76,8 @@ def test_gold_documents_wait_for_labels_where_chunks_have_no_ids(project, load):
     assert project.metrics()["metrics"]["recall@5"]["n"] == 0
     judge(project, load)
     assert recalls(project) == [1, 1, 0, 0]
-    assert project.metrics()["counts"]["gold_from_runs"] == 2
+    # A chunk that is irrelevant may still be from the gold document.
+    assert project.metrics()["metrics"]["recall@5"]["bounds"] == [0.5, 1]
 
 
 @pytest.mark.parametrize(("first", "second"), [("none", "both"), ("both", "none"), ("none", "chunk")])
@@ -90,12 +91,15 @@ def test_gold_is_found_by_its_text_in_a_run_with_other_ids(project, load, first,
     assert project.metrics("new")["metrics"]["recall_pooled@5"]["value"] == 0.5
 
 
-def test_marks_do_not_hide_that_chunk_ids_never_meet_document_ids(project, load):
+def test_marks_do_not_hide_that_the_chunks_name_no_documents(project, load):
     load(run_with("chunk", lambda name: {"relevant_doc_ids": [name]}))
     judge(project, load)
     report = project.metrics()
-    assert (report["metrics"]["recall@5"]["n"], report["metrics"]["chunk_recall@5"]["value"]) == (0, 0.5)
-    assert "never meet" in report["notes"][0]
+    assert (report["metrics"]["recall@5"]["bounds"], report["metrics"]["chunk_recall@5"]["value"]) == (
+        [0.5, 1],
+        0.5,
+    )
+    assert "is not known" in report["notes"][0]
 
 
 def test_an_empty_retrieval_is_one_miss_among_quotes_with_no_document(project, load):
