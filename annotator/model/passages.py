@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from annotator.model.runs import Chunk
 from annotator.text.quotes import squeezed
-from annotator.text.wordings import are_wordings_of_one_chunk, is_shortened_from, uncut
+from annotator.text.wordings import are_wordings_of_one_chunk, is_shortened_from
 
 # A source is a set of files that name things one way. Each run is a source, under its id. So are these two.
 GOLD, CORPUS = 0, -1
@@ -166,9 +166,9 @@ def readings(
 def _passage(
     wordings: list[str], documents: tuple[Document, ...], chunk_id: str | None, chunking: Chunking | None
 ) -> Passage:
-    """With the first wording, or the fullest of which that is the start."""
-    first, *others = dict.fromkeys(wordings)
-    text = max(
-        (first, *(other for other in others if is_shortened_from(first, other))), key=lambda t: len(uncut(t))
-    )
+    """With the first wording, or the nearest that it was shortened from."""
+    text, *others = dict.fromkeys(wordings)
+    for other in others:
+        if is_shortened_from(text, other):
+            text = other
     return Passage(documents, chunk_id, chunking, text, tuple(others))

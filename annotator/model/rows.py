@@ -30,7 +30,8 @@ def mention_of(row: Chunk) -> Mention:
     named = (row.before_corpus or {}).get("doc_id") or row.doc_id
     if row.purged and row.chunk_id[:-10] in (made_up_id(doc, "")[:-10] for doc in (named, None)):
         return Mention(row.doc_id)  # Its id was made up from the text that is gone.
-    return Mention(row.doc_id, given_id(row.chunk_id, named, row.text), own_text(row))
+    chunk_id = row.listed_chunk_id or given_id(row.chunk_id, named, row.text)
+    return Mention(row.doc_id, chunk_id, row.full_text or own_text(row))
 
 
 def stated_documents(row: Chunk) -> list[str]:
@@ -49,6 +50,10 @@ def as_shown(row: Chunk, link: Link, text: str) -> Chunk:
     filled: dict[str, Any] = {"doc_id": link.doc_ids[0] if len(link.doc_ids) == 1 else row.doc_id}
     if len(link.doc_ids) > 1:
         filled["possible_doc_ids"] = list(link.doc_ids)
+    if link.doc_ids and row.doc_id and row.doc_id == link.chunk_id != filled["doc_id"]:
+        filled["listed_chunk_id"] = row.doc_id
+    if row.text not in ("", text, row.chunk_id):
+        filled["full_text"] = text
     known = next((wording for wording in link.wordings if wording.text == text), link.whole_document)
     if known and row.text == row.chunk_id:  # The word served as an id.
         filled["text"] = known.text

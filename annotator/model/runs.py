@@ -44,6 +44,9 @@ class Chunk(Record):
     shows_document: bool | None = None
     # Of a row without a document: those that hold its text, where there are several.
     possible_doc_ids: list[str] | None = None
+    # The chunk id that the run gave as a document id, and the text that it gave shortened.
+    listed_chunk_id: str | None = None
+    full_text: str | None = None
 
     @property
     def stated_page(self) -> str | None:

@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from annotator.model.passages import AMBIGUOUS, Doubt, Passage, Relation, compare_documents
+from annotator.model.passages import AMBIGUOUS, Doubt, Passage, Relation, compare_documents, may_be_one_path
 from annotator.review.gold_entries import GoldEntry
 from annotator.text.forms import plain
 from annotator.text.masking import is_masked, mask
@@ -71,7 +71,11 @@ def _compare_ids(gold: Passage, row: Passage, relation: Relation | Doubt) -> boo
     if gold.chunking.id != row.chunking.id or gold.chunking is AMBIGUOUS:
         return None
     if gold.chunk_id != row.chunk_id:
-        return False
+        # An id may begin with its document's name, which may be another path to one document.
+        (path, _, number), (other_path, _, other_number) = gold.chunk_id.rpartition("#"), row.chunk_id.rpartition("#")
+        if not (path and other_path and number == other_number and may_be_one_path(path, other_path)):
+            return False
+        return True if relation is Relation.SAME else None
     may_repeat = gold.chunking.ids_repeat or (gold.chunk_id.isdecimal() and gold.documents and row.documents)
     return True if relation is Relation.SAME or not may_repeat else None
 

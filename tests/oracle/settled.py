@@ -156,7 +156,7 @@ class Reader:
     def _is_same_passage(self, one, other):
         if one.passage != other.passage or other.is_document_only:
             return False
-        if "edited" in (one.source.style.text, other.source.style.text):
+        if {one.source.style.text, other.source.style.text} != {"full"} and (one.text or other.text):
             return False  # A label belongs to the text that it judged.
         if self.knows_text(one) and self.knows_text(other):
             return self.can_compare_documents(one, other)

@@ -18,6 +18,8 @@ IDS_ONLY = [{"chunk_id": row["chunk_id"]} for row in CORPUS]
 def test_any_mix_of_ids_gold_and_review_gives_the_same_metrics(project, tmp_path, seed):
     with project:
         Mix(seed, project, tmp_path).build()
+        if (found := project.chunkings())["ambiguous"]:
+            project.set_chunking(found["candidates"][0]["run"], corpus=found["candidates"][0]["corpus"])
         with copied(project, RUNS, tmp_path / "copy") as copy:
             for run in RUNS:
                 assert copy.metrics(run) == project.metrics(run)

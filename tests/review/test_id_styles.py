@@ -141,11 +141,11 @@ def test_masking_makes_no_miss(project, load, is_gold_masked):
         assert project.scores(run).loc["q1", ["chunk_recall@5", "keyword_coverage"]].tolist() == [1, 1]
 
 
-@pytest.mark.parametrize(("textless", "expected"), [(1, [39 / 40, 1]), (10, [30 / 40, 1])])
-def test_rows_without_text_stay_in_the_count_as_open(project, load, textless, expected):
+@pytest.mark.parametrize(("textless", "expected"), [(1, 39 / 40), (10, 30 / 40)])
+def test_rows_without_text_are_misses_if_their_document_is_another(project, load, textless, expected):
     hit, empty = {"doc_id": "a", "text": "The evidence stands here."}, {"doc_id": "picture"}
     rows = [empty] * textless + [hit] * (40 - textless)
     load([{"question": f"{n}?", "evidence": [hit["text"]], "retrieved": [row]} for n, row in enumerate(rows)])
     report = project.metrics()
     estimate = report["metrics"]["recall@5"]
-    assert (estimate["n"], estimate["bounds"], report["counts"]["no_text"]) == (40, expected, textless)
+    assert (estimate["n"], estimate["value"], estimate.get("bounds")) == (40, expected, None)

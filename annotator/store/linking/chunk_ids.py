@@ -13,10 +13,15 @@ from annotator.store.runs import list_runs
 _IS_NUMBER = "regexp_full_match(id, '[0-9]+')"
 
 # Sources whose ids are unique only within a document. Without documents, a number with two texts shows that.
+# A few other ids under two documents are hashes of a shared footer.
 _REPEATING = f"""
     CREATE OR REPLACE TEMP TABLE repeating AS
-    SELECT DISTINCT source FROM mention WHERE id > '' GROUP BY source, id
-    HAVING min(doc) < max(doc) OR (min(wording) FILTER (is_chunk AND doc IS NULL) < max(wording) AND {_IS_NUMBER})"""
+    SELECT source FROM (
+        SELECT source, id, min(doc) < max(doc) AS has_two_documents,
+            min(wording) FILTER (is_chunk AND doc IS NULL) < max(wording) AS has_two_texts
+        FROM mention WHERE id > '' GROUP BY source, id
+    ) GROUP BY source HAVING count_if(has_two_documents) > 0.1 * count(*)
+        OR bool_or(if(has_two_documents OR has_two_texts, {_IS_NUMBER}, false))"""
 
 # A gold id such as 3, beside one gold document, is that document's chunk.
 _WITHIN_LISTED = f"""

@@ -102,12 +102,13 @@ _READING = f"""
     WHERE misread.name_source = mention.name_source AND name = coalesce(doc, id) AND is_given_as_id = (doc IS NULL)
         AND (doc IS NULL) <> (id IS NULL) AND quote IS NULL"""
 
-# `ops-12#3` lies in `ops-12`, if that is a document, or if every chunk of a known document is named this way.
+# `ops-12#3` lies in `ops-12`, if that is a document, or if all chunks are named this way.
 _PREFIX = "regexp_extract(id, '^(.+)#', 1)"
 _BY_PREFIX = f"""
     UPDATE mention SET doc = {_PREFIX} WHERE doc IS NULL AND {_PREFIX} > '' AND (
         {_PREFIX} IN (SELECT doc FROM mention WHERE doc IS NOT NULL)
-        OR (SELECT bool_and(starts_with(id, doc || '#')) FROM mention WHERE doc <> id))"""
+        OR (SELECT bool_and(starts_with(id, coalesce(doc, {_PREFIX}) || '#')) AND min({_PREFIX}) < max({_PREFIX})
+            FROM mention WHERE id IS DISTINCT FROM doc AND id > ''))"""
 
 
 def read_bare_ids(db: Database) -> None:
