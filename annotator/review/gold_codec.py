@@ -90,7 +90,10 @@ def _completed(record: Evidence, entry: GoldEntry, corpus_version: str | None) -
     passage = entry.readings[0]
     known: dict[str, Any] = {} if record.doc_id and record.quote else {"doc_id": entry.doc_id}
     if not record.quote:
-        known |= {"chunk_id": record.chunk_id or passage.chunk_id, "for_id": record.for_id or not record.chunk_id}
+        known |= {
+            "chunk_id": record.chunk_id or passage.chunk_id,
+            "for_id": record.for_id or not record.chunk_id,
+        }
         if entry.text.strip():
             known |= {"quote": entry.text, "whole_chunk": True, "corpus_version": corpus_version}
     return record.model_copy(update=known) if known else record

@@ -72,7 +72,10 @@ def _compare_ids(gold: Passage, row: Passage, relation: Relation | Doubt) -> boo
         return None
     if gold.chunk_id != row.chunk_id:
         # An id may begin with its document's name, which may be another path to one document.
-        (path, _, number), (other_path, _, other_number) = gold.chunk_id.rpartition("#"), row.chunk_id.rpartition("#")
+        (path, _, number), (other_path, _, other_number) = (
+            gold.chunk_id.rpartition("#"),
+            row.chunk_id.rpartition("#"),
+        )
         if not (path and other_path and number == other_number and may_be_one_path(path, other_path)):
             return False
         return True if relation is Relation.SAME else None
