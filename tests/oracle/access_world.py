@@ -91,7 +91,8 @@ class World:
         """The same words in another case, spacing or markup, and perhaps cut or framed."""
         chance, words = self.chance, [word for sentence in sentences for word in sentence]
         if len(sentences) > 1 and chance.random() < 0.4:
-            words = words[chance.randint(0, 4) : -chance.randint(1, 5)]
+            # At least 16 Chinese characters of the first sentence stay, which is the least that counts as a copy.
+            words = words[chance.randint(0, 3) : -chance.randint(1, 5)]
         dress = chance.choice(
             [
                 str,
