@@ -32,7 +32,7 @@ RETRIEVAL_COLUMNS = {
 def add_retrieval(review: Review, facts: dict[str, Any]) -> None:
     item, gold, verdicts = review.item, review.gold, review.verdicts("evidence")
     facts["gold_from_runs"] = levels_from_runs(item.question, gold)
-    facts["gold_from_labels"] = levels_from_labels(item.question, gold)
+    facts["gold_from_labels"] = levels_from_labels(item.question, gold, facts["gold_from_runs"])
     if gold:
         _add_level(review, "documents", review.retrieval.documents, facts)
     if gold.passages:
@@ -41,7 +41,7 @@ def add_retrieval(review: Review, facts: dict[str, Any]) -> None:
     for level in facts["gold_from_labels"]:
         if level not in facts and not review.stale:
             _add_level_without_gold(review, level, facts)
-    facts["names_documents"] = any(passage.documents for passage in item.passages)
+    facts["names_documents"] = any(item.row_documents)
     if not all(verdict.labels for verdict in verdicts):
         facts["unjudged"] = _levels_with_picks(gold) or facts["gold_from_runs"]
     if gold or any(verdict.labels for verdict in verdicts):

@@ -14,6 +14,9 @@ from annotator.model.runs import Chunk
 type GoldMention = tuple[str, str | None, str | None, str]
 
 
+_UNKNOWN_DOCUMENT = Document("", frozenset(), frozenset())
+
+
 class Source(NamedTuple):
     naming: int | None = None
     chunking: Chunking | None = None
@@ -27,10 +30,12 @@ class Catalog:
     # The versions of the corpus whose text the project holds, the present one included.
     known_versions: set[str | None] = field(default_factory=set)
     sources: dict[int, Source] = field(default_factory=dict)
+    # Two different names are two documents, so scoring documents needs no more than the names.
+    has_plain_names: bool = False
     # By any of their names.
     documents: dict[str, Document] = field(default_factory=dict)
-    # For a name that no source has any more, such as one from a deleted run.
-    usual_namings: frozenset[int] = frozenset()
+    # Stands for any other name, such as one from a deleted run.
+    unlisted: Document = _UNKNOWN_DOCUMENT
     gold_links: dict[GoldMention, tuple[Link, Chunking | None]] = field(default_factory=dict)
     # From the corpus: each document's first passage, and the `access` of chunks by their document and id.
     first_passages: dict[str, Chunk] = field(default_factory=dict)
@@ -54,7 +59,7 @@ class Catalog:
         return self.sources[run_id].chunking if run_id in self.sources else None
 
     def document(self, name: str) -> Document:
-        return self.documents.get(name) or Document(name, frozenset(), self.usual_namings)
+        return self.documents.get(name) or Document(name, self.unlisted.sources, self.unlisted.namings)
 
     def documents_named(self, names: Iterable[str]) -> tuple[Document, ...]:
         return tuple(map(self.document, names))

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from annotator.model.catalog import Catalog
 from annotator.model.keys import evidence_key, key, unordered
 from annotator.model.labels import Label
-from annotator.model.passages import Link, Passage, readings
+from annotator.model.passages import Document, Link, Passage, readings
 from annotator.model.questions import Question
 from annotator.model.rows import as_given, as_shown, given_id, mention_of, own_text, stated_documents
 from annotator.model.runs import Chunk, Response, Run, is_outside
@@ -62,15 +62,26 @@ class Item:
     @cached_property
     def passages(self) -> list[Passage]:
         """What each row is known to be."""
-        named, chunking = self.catalog.documents_named, self.catalog.chunking_of(self.run.id)
-        passages = []
-        for row, chunk in enumerate(self.response.retrieved):
+        chunking, passages = self.catalog.chunking_of(self.run.id), []
+        for row, (chunk, documents) in enumerate(
+            zip(self.response.retrieved, self.row_documents, strict=True)
+        ):
             if row in self.links:
-                passages.append(self._linked[row]._replace(documents=named(self.links[row].doc_ids)))
+                passages.append(self._linked[row]._replace(documents=documents))
             else:
                 _, chunk_id, text = mention_of(chunk)
-                passages.append(Passage(named(stated_documents(chunk)), chunk_id, chunking, text))
+                passages.append(Passage(documents, chunk_id, chunking, text))
         return passages
+
+    @cached_property
+    def row_documents(self) -> list[tuple[Document, ...]]:
+        """The part of `passages` that gold documents need, which is much quicker to get."""
+        document, named = self.catalog.document, self.catalog.documents_named
+        rows = self.response.retrieved
+        found = [(document(row.doc_id),) if row.doc_id else named(stated_documents(row)) for row in rows]
+        for row, link in self.links.items():
+            found[row] = named(link.doc_ids)
+        return found
 
     @cached_property
     def _linked(self) -> dict[int, Passage]:

@@ -97,18 +97,18 @@ class Relation(Enum):
 
 def compare_documents(ones: Sequence[Document], others: Sequence[Document]) -> Relation | Doubt:
     if len(ones) == len(others) == 1:
-        return _compare(ones[0], others[0])
-    relations = {_compare(one, other) for one in ones for other in others}
+        one, other = ones[0], others[0]
+        if one.name == other.name:
+            return Relation.SAME
+        return _compare_names(one, other) if one.sources.isdisjoint(other.sources) else Relation.DIFFERENT
+    relations = {compare_documents([one], [other]) for one in ones for other in others}
     if relations and relations <= {Relation.DIFFERENT, Relation.PRESUMED_DIFFERENT}:
         return Relation.PRESUMED_DIFFERENT if Relation.PRESUMED_DIFFERENT in relations else Relation.DIFFERENT
     return Doubt.NO_DOCUMENT
 
 
-def _compare(one: Document, other: Document) -> Relation | Doubt:
-    if one.name == other.name:
-        return Relation.SAME
-    if not one.sources.isdisjoint(other.sources):
-        return Relation.DIFFERENT
+def _compare_names(one: Document, other: Document) -> Relation | Doubt:
+    """Of two names that no run or corpus has together."""
     if one.namings.isdisjoint(other.namings):
         return Doubt.NAMES_NEVER_MEET
     return Doubt.OTHER_NAME if may_be_one_path(one.name, other.name) else Relation.PRESUMED_DIFFERENT

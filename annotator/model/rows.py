@@ -26,12 +26,13 @@ def own_text(row: Chunk) -> str:
     return "" if row.shows_document else row.text
 
 
+def chunk_id_of(row: Chunk) -> str | None:
+    named = (row.before_corpus and row.before_corpus.get("doc_id")) or row.doc_id
+    return row.listed_chunk_id or given_id(row.chunk_id, named, row.text)
+
+
 def mention_of(row: Chunk) -> Mention:
-    named = (row.before_corpus or {}).get("doc_id") or row.doc_id
-    if row.purged and row.chunk_id[:-10] in (made_up_id(doc, "")[:-10] for doc in (named, None)):
-        return Mention(row.doc_id)  # Its id was made up from the text that is gone.
-    chunk_id = row.listed_chunk_id or given_id(row.chunk_id, named, row.text)
-    return Mention(row.doc_id, chunk_id, row.full_text or own_text(row))
+    return Mention(row.doc_id, chunk_id_of(row), row.full_text or own_text(row))
 
 
 def stated_documents(row: Chunk) -> list[str]:

@@ -190,9 +190,8 @@ def levels_from_runs(question: Question, gold: Gold) -> list[str]:
     ]
 
 
-def levels_from_labels(question: Question, gold: Gold) -> list[str]:
+def levels_from_labels(question: Question, gold: Gold, from_runs: list[str]) -> list[str]:
     """The levels at which the gold, or the lack of it, comes from reviewing a run and not from a file."""
-    from_runs = levels_from_runs(question, gold)
     return [
         level
         for level, entries in zip(LEVELS, (gold.entries, gold.passages), strict=True)

@@ -2,11 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import batched
 
 from annotator.model.catalog import Catalog
 from annotator.model.edits import Edit
-from annotator.model.items import Item
+from annotator.model.items import NO_RUN, Item
 from annotator.model.labels import Label
 from annotator.model.rows import stated_documents
 from annotator.model.runs import Run
@@ -55,8 +56,9 @@ def load_reviews(
     def is_labelled(item: Item) -> bool:
         return labelled is None or item.question_key in labelled
 
+    of_the_project = new_catalog(db)
     for part in batched(ids, BATCH, strict=False):
-        catalog = new_catalog(db)
+        catalog = replace(of_the_project, documents={}, gold_links={}, access={})
         with_links = add_gold_links(db, catalog, part)
 
         def needs_text(item: Item, with_links: set[str] = with_links) -> bool:
@@ -109,18 +111,19 @@ def _add_documents(
 ) -> None:
     """What is known of the documents that the rows and the gold name."""
     quoted = marked.union(*(link.doc_ids for link, _ in catalog.gold_links.values()))
+    detailed = [item for item in items if needs_text(item)]
+    # The health of a question says whether its gold is in the corpus.
+    needs_all = not catalog.has_plain_names or (catalog.corpus_version and items and items[0].run is NO_RUN)
     names: set[str | None] = set()
-    for item in items:
+    for item in (*(items if needs_all else detailed), *others):
         quoted.update(record.doc_id for record in item.question.evidence)
         names.update(item.question.relevant_doc_ids, item.question.grades)
-    for item in (*items, *others):
         for row in (*item.response.retrieved, *(item.response.dropped_by_rerank or ())):
             names.update(stated_documents(row))
         names.update(name for link in item.links.values() for name in link.doc_ids)
     add_documents(db, catalog, names | quoted)
     if not catalog.corpus_version:
         return
-    detailed = [item for item in items if needs_text(item)]
     for item in (*detailed, *others) if marked else ():
         quoted.update(item.passages[row].doc_id for row in item.links)
     with_text = {catalog.document(name).name for name in quoted if name}

@@ -6,7 +6,8 @@ from functools import cached_property
 from itertools import combinations
 from typing import NamedTuple
 
-from annotator.model.passages import Document, Doubt, Passage, Relation, compare_documents
+from annotator.model.items import Item
+from annotator.model.passages import Document, Doubt, Relation, compare_documents
 from annotator.review.gold import Gold, Unit
 from annotator.review.gold_entries import GoldEntry
 from annotator.review.locating import Location, anywhere, locate
@@ -43,11 +44,10 @@ class _GoldDocument:
 
 class Retrieval:
     def __init__(
-        self, gold: Gold, rows: Sequence[Passage], keys: Sequence[str] = (), dismissed: Collection[int] = ()
+        self, gold: Gold, item: Item, keys: Sequence[str] = (), dismissed: Collection[int] = ()
     ) -> None:
         """`keys` are the rows' shared label keys, and the `dismissed` rows were judged not to be relevant."""
-        self.gold, self._rows, self._dismissed = gold, rows, dismissed
-        self._keys = keys
+        self.gold, self._item, self._keys, self._dismissed = gold, item, keys, dismissed
         self._locations: dict[GoldEntry, Location] = {}
 
     def of_entry(self, entry: GoldEntry) -> Location:
@@ -56,7 +56,9 @@ class Retrieval:
         return self._locations[entry]
 
     def _locate(self, entry: GoldEntry) -> Location:
-        location = self._of_documents(entry.documents) if entry.is_document else locate(entry, self._rows)
+        location = (
+            self._of_documents(entry.documents) if entry.is_document else locate(entry, self._item.passages)
+        )
         if self._dismissed and location.doubts:
             doubts = {row: doubt for row, doubt in location.doubts.items() if row not in self._dismissed}
             location = location._replace(doubts=doubts)
@@ -115,7 +117,7 @@ class Retrieval:
         )
         candidates = entry.documents
         if len(candidates) != 1:
-            seen_in = {self._rows[row].documents for location in locations for row in location.rows}
+            seen_in = {self._item.row_documents[row] for location in locations for row in location.rows}
             named = {each for each in (*seen_in, *(holder.documents for holder in holders)) if len(each) == 1}
             candidates = named.pop() if len(named) == 1 else candidates
         relations = [(document, compare_documents(candidates, document.candidates)) for document in known]
@@ -137,8 +139,8 @@ class Retrieval:
 
     def _of_documents(self, candidates: tuple[Document, ...]) -> Location:
         rows, doubts = [], {}
-        for row, passage in enumerate(self._rows):
-            relation = compare_documents(candidates, passage.documents)
+        for row, documents in enumerate(self._item.row_documents):
+            relation = compare_documents(candidates, documents)
             if relation is Relation.SAME:
                 rows.append(row)
             elif isinstance(relation, Doubt):
@@ -147,9 +149,11 @@ class Retrieval:
 
     def _of_document(self, document: _GoldDocument) -> Location:
         by_name = self._of_documents(document.candidates)
+        if not document.passages:
+            return by_name
         locations = [by_name]
         for passage in document.passages:
-            held = passage.rows | {row for row in passage.partly_in if not self._rows[row].documents}
+            held = passage.rows | {row for row in passage.partly_in if not self._item.row_documents[row]}
             held |= {passage.rank - 1} if passage.rank else set()
             rows = frozenset(row for row in held if row in by_name.doubts)
             renamed = {row: doubt for row, doubt in passage.doubts.items() if doubt is Doubt.OTHER_NAME}

@@ -125,11 +125,11 @@ class Review:
 
     def _retrieval_of(self, gold: Gold) -> Retrieval:
         if not self.labels:
-            return Retrieval(gold, self.item.passages)
+            return Retrieval(gold, self.item)
         dismissed = {
             row for row, value in enumerate(self.values("evidence")) if value not in (None, "relevant")
         }
-        return Retrieval(gold, self.item.passages, self.item.evidence_keys, dismissed)
+        return Retrieval(gold, self.item, self.item.evidence_keys, dismissed)
 
     @property
     def has_dispute(self) -> bool:

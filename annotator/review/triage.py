@@ -1,10 +1,10 @@
 """Why a response failed, as far as its labels can tell. Retrieval is asked before generation."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 from annotator.model.messages import Message
-from annotator.model.passages import Passage
-from annotator.model.rows import mention_of, stated_documents
+from annotator.model.runs import Response
 from annotator.review.gold_entries import GoldEntry
 from annotator.review.health import is_absent
 from annotator.review.locating import Location
@@ -91,11 +91,9 @@ def _lacking(review: Review) -> list[tuple[GoldEntry, Location]]:
 
 
 def _was_dropped(review: Review, entry: GoldEntry) -> bool:
-    catalog, rows = review.item.catalog, []
-    for row in review.item.response.dropped_by_rerank or ():
-        documents, (_, chunk_id, text) = catalog.documents_named(stated_documents(row)), mention_of(row)
-        rows.append(Passage(documents, chunk_id, catalog.chunking_of(review.item.run.id), text))
-    return bool(Retrieval(review.gold, rows).of_entry(entry).rank)
+    item = review.item
+    dropped = replace(item, response=Response(retrieved=item.response.dropped_by_rerank or []), links={})
+    return bool(Retrieval(review.gold, dropped).of_entry(entry).rank)
 
 
 def _of_retrieval(review: Review) -> Diagnosis | None:

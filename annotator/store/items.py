@@ -95,8 +95,10 @@ def _add_responses(
 
 
 def new_catalog(db: Database) -> Catalog:
-    [(version, former)] = db.rows("SELECT corpus_version, former_versions FROM data.project")
-    catalog = Catalog(version, {version, *former}, sources(db), causes=cause_book(db))
+    [(version, former, is_plain)] = db.rows(
+        "SELECT corpus_version, former_versions, has_plain_names FROM data.project"
+    )
+    catalog = Catalog(version, {version, *former}, sources(db), bool(is_plain), causes=cause_book(db))
     for key, name, id_, fingerprint in db.rows(
         "SELECT key, run_names.name, id, runs.fingerprint FROM run_names LEFT JOIN data.runs USING (key)"
     ):

@@ -60,8 +60,9 @@ def add_documents(db: Database, catalog: Catalog, names: Collection[str | None])
         return frozenset(ids) - {GOLD}, frozenset(naming for naming in namings if naming is not None)
 
     sql = f"SELECT name, document, sources FROM data.documents WHERE name IN {listed()}"
-    for name, document, ids in db.rows(sql, [json_list(names)]):
+    for name, document, ids in db.rows(sql, [json_list(names)]) if names else ():
         catalog.documents[name] = catalog.documents[document] = Document(document, *known_to(tuple(ids)))
-    namings = {source.naming for id_, source in catalog.sources.items() if id_ != GOLD} - {None}
-    if len(namings) == 1:
-        catalog.usual_namings = frozenset(naming for naming in namings if naming is not None)
+    namings = {id_: source.naming for id_, source in catalog.sources.items() if source.naming is not None}
+    usual = frozenset(naming for id_, naming in namings.items() if id_ != GOLD) or frozenset(namings.values())
+    if len(usual) == 1:
+        catalog.unlisted = Document("", frozenset([GOLD] if catalog.has_plain_names else []), usual)

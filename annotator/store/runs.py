@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, Self
 from annotator.model.labels import now
 from annotator.model.messages import AnnotatorError, quoted
 from annotator.model.people import RUN_KEY
-from annotator.model.rows import mention_of
+from annotator.model.rows import chunk_id_of
 from annotator.model.runs import Response, Run, is_older_index, review_position
 from annotator.store.database import Database, json_list
 from annotator.store.gold_chunkings import keep_gold_of
@@ -147,19 +147,21 @@ class RunWriter:
         )
 
     def _add_texts(self, stored: StoredResponse) -> None:
-        for c, id_ in zip(stored.response.retrieved, stored.text_ids, strict=True):
-            if id_ not in self._text_ids:
-                self._text_ids.add(id_)
-                row = {
-                    "id": id_,
-                    "doc_id": c.doc_id,
-                    "chunk_id": c.chunk_id,
-                    "given_id": mention_of(c).chunk_id,
-                    "title": c.title,
-                    "text": c.text,
-                    "shows_document": c.shows_document,
-                }
-                self._texts.add(row)
+        new = {
+            id_: {
+                "id": id_,
+                "doc_id": chunk.doc_id,
+                "chunk_id": chunk.chunk_id,
+                "given_id": chunk_id_of(chunk),
+                "title": chunk.title,
+                "text": chunk.text,
+                "shows_document": chunk.shows_document,
+            }
+            for chunk, id_ in zip(stored.response.retrieved, stored.text_ids, strict=True)
+            if id_ not in self._text_ids
+        }
+        self._text_ids.update(new)
+        self._texts.add(*new.values())
 
     def store(self, name: str, config: dict[str, Any], git_commit: str | None) -> None:
         self._texts.load(

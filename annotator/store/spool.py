@@ -20,13 +20,12 @@ class Spool:
         self._longest = 0
         self.count = 0
 
-    def add(self, row: Row) -> None:
+    def add(self, *rows: Row) -> None:
         self._db.right_of_way.give()
-        line = to_json(row, inf_nan_mode="null")
-        self._file.write(line + b"\n")
-        if len(line) > self._longest:
-            self._longest = len(line)
-        self.count += 1
+        lines = b"\n".join([to_json(row, inf_nan_mode="null") for row in rows])
+        self._file.write(lines + b"\n")
+        self._longest = max(self._longest, len(lines))
+        self.count += len(rows)
 
     def load(self, before: str = "", where: str = "true", columns: str = "*") -> None:
         """Inserts the `columns` of the rows that meet `where`. The statement `before` may read them as `{rows}`."""

@@ -66,7 +66,12 @@ def find_citations(claim: str, chunks: Sequence[Citable], by_name: Collection[st
         return []
     found = []
     for mark in _MARK.finditer(claim):
-        if inside := (mark[1] or mark[2] or "").strip():
+        inside = (mark[1] or mark[2] or "").strip()
+        if _is_rank(inside, chunks) and "[" not in [
+            chunk.chunk_id[:1] for chunk in chunks
+        ]:  # The usual citation.
+            found.append(Citation(mark.start(), mark.end(), (int(inside) - 1,)))
+        elif inside:
             cited = list(_cited(inside, chunks))
             is_source = mark[0][0] in by_name and not (
                 _NOT_A_SOURCE.fullmatch(inside) or _NOT_A_NAME.search(inside)
@@ -77,15 +82,18 @@ def find_citations(claim: str, chunks: Sequence[Citable], by_name: Collection[st
     return found
 
 
+def _is_rank(name: str, chunks: Sequence[Citable]) -> bool:
+    return name.isdecimal() and len(name) <= 3 and 1 <= int(name) <= len(chunks)
+
+
 def _cited(inside: str, chunks: Sequence[Citable]) -> Iterator[tuple[int, ...]]:
     # A title may hold commas, so the whole is tried before its parts.
     parts = _SEPARATOR.split(inside)
     for name in [inside] if len(parts) > 1 and _named(inside, chunks) else parts:
         numbers = _NUMBERS.fullmatch(name)
-        is_rank = name.isdecimal() and numbers and 1 <= int(name) <= len(chunks)
         if numbers and [c for c in chunks if c.chunk_id[:1] == "[" and _OWN_NUMBER.fullmatch(c.chunk_id)]:
             yield _named(f"[{name}]", chunks)
-        elif not is_rank and (rows := _named(name, chunks) or _on_page(name, chunks)):
+        elif not _is_rank(name, chunks) and (rows := _named(name, chunks) or _on_page(name, chunks)):
             yield rows
         elif numbers:
             first = int(numbers[1])

@@ -3,10 +3,9 @@
 from collections.abc import Iterator
 
 from annotator.model.chunkings import Placement, place_sources
-from annotator.model.passages import CORPUS, GOLD
+from annotator.model.passages import CORPUS, Chunking
 from annotator.model.runs import Run
 from annotator.store.database import Database, json_list
-from annotator.store.linking.mentions import is_gold
 from annotator.store.linking.testimony import meant_by_gold, testimony
 from annotator.store.runs import list_runs
 
@@ -81,10 +80,11 @@ _LINKS = f"""
     FROM ({_LINKED}) WHERE question_id IS NOT NULL AND (id > '' OR doc_id IS DISTINCT FROM doc_ids[1])"""
 
 
-def identify(db: Database, namings: dict[int, int]) -> None:
+def identify(db: Database, namings: dict[int, int]) -> dict[int, Chunking]:
+    """Fills the new links, and returns the chunking of each source that has chunk ids."""
     db.execute(_REPEATING)
-    db.execute(_WITHIN_LISTED)
-    db.execute(_REPEATING)
+    if db.value(_WITHIN_LISTED):
+        db.execute(_REPEATING)
     repeating, runs = {source for (source,) in db.rows("FROM repeating")}, list_runs(db)
     placements = place_sources(testimony(db, runs, namings, repeating))
     # A chunking's ids repeat if those of any source in it do.
@@ -100,7 +100,11 @@ def identify(db: Database, namings: dict[int, int]) -> None:
     )
     db.execute(_WITNESSED)
     db.execute(_LINKS)
-    _describe_sources(db, runs, namings, placements, repeats)
+    return {
+        # A chunking is named after a run or the corpus where it can be, since the gold's numbers are not stable.
+        source: Chunking(min(sorted(placement.members), key=abs), repeats[source], bool(placement.candidates))
+        for source, placement in placements.items()
+    }
 
 
 def _witnesses(db: Database, runs: list[Run], placements: dict[int, Placement]) -> Iterator[dict[str, int]]:
@@ -134,35 +138,3 @@ def _witnesses(db: Database, runs: list[Run], placements: dict[int, Placement]) 
                     "must_agree": must_agree,
                     "nearness": near,
                 }
-
-
-def _describe_sources(
-    db: Database,
-    runs: list[Run],
-    namings: dict[int, int],
-    placements: dict[int, Placement],
-    repeats: dict[int, bool],
-) -> None:
-    with_gaps = db.rows(
-        """SELECT DISTINCT source FROM mention WHERE source > 0 AND (doc_id IS NULL OR wording IS NULL)
-        UNION SELECT source FROM new_links
-        UNION SELECT run_id FROM data.responses WHERE contains(body, '"before_corpus"')"""
-    )
-    rows = []
-    for source in {GOLD, CORPUS, *placements, *(run.id for run in runs)}:
-        placement = placements.get(source)
-        members = (
-            sorted(placement.members, key=lambda each: (is_gold(each), abs(each))) if placement else [None]
-        )
-        rows.append(
-            {
-                "id": source,
-                "naming": namings.get(source),
-                "chunking": members[0],
-                "ids_repeat": repeats.get(source, False),
-                "is_ambiguous": bool(placement and placement.candidates),
-                "has_gaps": (source,) in with_gaps,
-            }
-        )
-    db.execute("CREATE OR REPLACE TEMP TABLE new_sources AS FROM data.sources LIMIT 0")
-    db.insert("new_sources", rows)

@@ -2,21 +2,32 @@
 
 from collections import defaultdict
 from itertools import combinations
+from typing import NamedTuple
 
 from annotator.model.chunkings import Groups
 from annotator.model.passages import CORPUS, FILE_ENDING, GOLD
 from annotator.store.database import Database, json_list, listed
 from annotator.store.linking.holders import find_holders
 
-_STEM = rf"regexp_replace(parse_filename(lower(name)), '{FILE_ENDING}', '')"
+_STEM = rf"""if(regexp_matches(name, '[./\\]'),
+    regexp_replace(parse_filename(lower(name)), '{FILE_ENDING}', ''), lower(name))"""
 
 
-def identify(db: Database) -> dict[int, int]:
-    """Gives each mention the project's name for its document. Returns each source's way of naming documents."""
+class Names(NamedTuple):
+    # For each source, its way of naming documents. Sources that share a name share one.
+    namings: dict[int, int]
+    # Some name may be another name for a document. The table `doubtful` has those.
+    are_doubtful: bool
+    # All sources name documents one way, and no two names have the same file name.
+    are_plain: bool
+
+
+def list_names(db: Database, mentions: str) -> Names:
+    """`mentions` is a query with the columns `doc` and `name_source`."""
     db.execute(
-        """CREATE OR REPLACE TEMP TABLE new_documents AS
+        f"""CREATE OR REPLACE TEMP TABLE new_documents AS
         SELECT name, name AS document, list_sort(list(name_source)) AS sources
-        FROM (SELECT DISTINCT doc AS name, name_source FROM mention WHERE name IS NOT NULL AND name_source IS NOT NULL)
+        FROM (SELECT DISTINCT doc AS name, name_source FROM ({mentions}) WHERE doc > '' AND name_source IS NOT NULL)
         GROUP BY name"""
     )
     groups, sources = Groups[int](), set[int]()
@@ -24,9 +35,17 @@ def identify(db: Database) -> dict[int, int]:
         groups.join(sharing)
         sources.update(sharing)
     namings = {source: min(groups.of(source)) for source in sources}
-    _mark_doubtful_names(db, namings)
-    find_holders(db, "(doc IS NULL OR doc IN (SELECT name FROM doubtful))")
-    _join_names(db, namings)
+    has_several = len(set(namings.values())) > 1
+    are_plain = not (has_several or db.value(f"SELECT count(DISTINCT {_STEM}) < count(*) FROM new_documents"))
+    return Names(namings, not are_plain and _find_doubtful(db, has_several), are_plain)
+
+
+def identify(db: Database) -> Names:
+    """Gives each mention the project's name for its document."""
+    names = list_names(db, "FROM mention")
+    find_holders(db, "doc IS NULL" + " OR doc IN (SELECT name FROM doubtful)" * names.are_doubtful)
+    if names.are_doubtful:
+        _join_names(db, names.namings)
     db.execute(
         """UPDATE mention SET doc = if(len(found) = 1, found[1], NULL), possible_docs = if(len(found) > 1, found, NULL)
         FROM (
@@ -35,12 +54,11 @@ def identify(db: Database) -> dict[int, int]:
             GROUP BY wording
         ) WHERE doc IS NULL AND wording = held"""
     )
-    return namings
+    return names
 
 
-def _mark_doubtful_names(db: Database, namings: dict[int, int]) -> None:
+def _find_doubtful(db: Database, has_several: bool) -> bool:
     """Any name may have a twin where sources name documents in several ways. Else only one with a twin's file name."""
-    has_several = len(set(namings.values())) > 1
     db.execute(
         f"""CREATE OR REPLACE TEMP TABLE doubtful AS
         WITH stems AS (SELECT name, sources, {_STEM} AS stem FROM new_documents)
@@ -49,6 +67,7 @@ def _mark_doubtful_names(db: Database, namings: dict[int, int]) -> None:
             EXCEPT SELECT stem FROM (SELECT stem, unnest(sources) AS source, count(*) OVER (PARTITION BY stem) AS names
                 FROM stems) WHERE source <> {GOLD} GROUP BY stem, source, names HAVING count(*) = names)"""
     )
+    return bool(db.value("SELECT count(*) FROM doubtful"))
 
 
 # The names of the documents that hold one text, or that have one chunk id which is more than a number.
@@ -62,8 +81,6 @@ _WITNESSES = """
 
 
 def _join_names(db: Database, namings: dict[int, int]) -> None:
-    if not db.value("SELECT count(*) FROM doubtful"):
-        return
     witnessed: list[list[str]] = [names for (names,) in db.rows(_WITNESSES)]
     rows = db.rows(
         f"""SELECT * FROM (SELECT *, count(*) OVER (PARTITION BY stem) > 1 FROM doubtful) WHERE name IN {listed()}""",

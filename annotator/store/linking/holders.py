@@ -32,7 +32,7 @@ def _texts(wordings: str) -> str:
 def find_holders(db: Database, where: str) -> None:
     """Fills `data.text_holders` for these mentions. Its rows are kept until new text of a known document comes."""
     db.execute(
-        f"CREATE OR REPLACE TEMP TABLE sought AS SELECT DISTINCT wording FROM mention WHERE wording > 0 AND {where}"
+        f"CREATE OR REPLACE TEMP TABLE sought AS SELECT DISTINCT wording FROM mention WHERE wording > 0 AND ({where})"
     )
     if not db.value("SELECT count(*) FROM sought"):
         return

@@ -11,8 +11,11 @@
 | `is_chunk` | Its text is the whole of the chunk that has its id, and not a quote from it |
 """
 
+from itertools import chain
+
 from annotator.model.passages import CORPUS, GOLD
-from annotator.store.database import Database
+from annotator.store.database import Database, json_list
+from annotator.text.wordings import are_wordings_of_one_chunk
 
 _GOLD_SOURCES = -1_000_000
 UNDECIDED_GOLD = _GOLD_SOURCES - 1
@@ -41,13 +44,13 @@ _OF_THE_CORPUS = f"""
 # Questions whose ids have the same provenance form one source: those said to mean the same runs or corpus, those
 # of an import that brought the chunks' texts, those that were ambiguous when exported, and all the others.
 _OF_THE_GOLD = f"""
-    WITH given AS MATERIALIZED (FROM gold_mentions),
-    said AS (
+    WITH said AS (
         SELECT question_id, list(DISTINCT source ORDER BY source) AS means
         FROM (FROM data.gold_chunkings QUALIFY is_chosen = max(is_chosen) OVER (PARTITION BY question_id)) GROUP BY ALL
     ), grouped AS (
-        SELECT *, if(means IS NULL AND revision IN (SELECT revision FROM given WHERE is_chunk), revision, 0) AS batch
-        FROM given LEFT JOIN said USING (question_id)
+        SELECT *, if(means IS NULL AND revision IN (SELECT revision FROM given_gold WHERE is_chunk), revision, 0)
+            AS batch
+        FROM given_gold LEFT JOIN said USING (question_id)
     )
     SELECT if(was_ambiguous AND means IS NULL, {UNDECIDED_GOLD},
             {UNDECIDED_GOLD} - dense_rank() OVER (ORDER BY means, batch))::INTEGER AS source,
@@ -55,6 +58,35 @@ _OF_THE_GOLD = f"""
         if(is_imported OR quote IS NULL, chunk_id, NULL) AS given_id, if(quote > '', hash(quote), NULL) AS wording,
         is_chunk, lists_chunks
     FROM grouped"""
+
+
+NAMES_AS_GIVEN = f"""
+    SELECT doc_id AS doc, run_id AS name_source
+    FROM (SELECT run_id, unnest(text_ids) AS id FROM data.responses) JOIN data.texts USING (id)
+    UNION ALL SELECT doc_id, {CORPUS} FROM data.corpus
+    UNION ALL SELECT doc_id, {GOLD} FROM given_gold WHERE is_imported"""
+
+_LACKS_A_PART = """
+    SELECT EXISTS (FROM data.texts WHERE doc_id IS NULL OR wording IS NULL)
+        OR EXISTS (FROM given_gold WHERE doc_id IS NULL OR (chunk_id IS NOT NULL AND (quote IS NULL OR is_chunk)))
+        OR EXISTS (FROM new_documents WHERE contains(name, '#')
+            OR name IN (SELECT given_id FROM passages WHERE given_id <> doc_id))"""
+
+# A sample of the ids that have several texts. Logs that shorten their text do so throughout.
+_WITH_TWO_TEXTS = """
+    SELECT arg_min(id, wording), arg_max(id, wording) FROM passages WHERE given_id IS NOT NULL
+    GROUP BY doc_id, given_id HAVING min(wording) < max(wording) ORDER BY hash(doc_id, given_id) LIMIT 200"""
+
+
+def lack_anything(db: Database) -> bool:
+    """Whether some row or gold lacks its document or its text, may be misnamed, or may be another's wording."""
+    if db.value(_LACKS_A_PART):
+        return True
+    pairs = db.rows(_WITH_TWO_TEXTS)
+    texts = (
+        dict(db.rows("SELECT id, text FROM passages_with(?)", [json_list(chain(*pairs))])) if pairs else {}
+    )
+    return any(are_wordings_of_one_chunk(texts[one], texts[other]) for one, other in pairs)
 
 
 def is_gold(source: int) -> bool:
@@ -66,6 +98,7 @@ def gather(db: Database) -> None:
         f"""CREATE OR REPLACE TEMP TABLE mention AS
         SELECT row_number() OVER () AS number, *, doc_id AS doc, given_id AS id, NULL::VARCHAR[] AS possible_docs
         FROM (({_OF_RUNS}) UNION ALL BY NAME ({_OF_THE_CORPUS}) UNION ALL BY NAME ({_OF_THE_GOLD}));
+        INSERT INTO incomplete SELECT DISTINCT source FROM mention WHERE doc_id IS NULL OR wording IS NULL;
         -- Gold may list the id that an export gave to a chunk that had none.
         UPDATE mention SET id = own_name
         WHERE id IS NULL AND own_name IN (SELECT id FROM mention WHERE name_source = {GOLD})"""
@@ -113,9 +146,15 @@ _BY_PREFIX = f"""
 
 def read_bare_ids(db: Database) -> None:
     """Teams list chunk ids under the name of document ids, and the other way round."""
-    for who, also in (
-        (f"name_source = {GOLD}", f"name_source = {GOLD} AND lists_chunks AND id IS NULL"),
-        ("name_source > 0", f"name_source = {GOLD}"),
+    [(gold_has_any, runs_have_any)] = db.rows(
+        f"""SELECT bool_or(name_source = {GOLD}), bool_or(name_source > 0) FROM mention
+        WHERE (doc IS NULL) <> (id IS NULL) AND quote IS NULL"""
+    )
+    for has_any, who, also in (
+        (gold_has_any, f"name_source = {GOLD}", f"name_source = {GOLD} AND lists_chunks AND id IS NULL"),
+        (runs_have_any, "name_source > 0", f"name_source = {GOLD}"),
     ):
-        db.execute(_READING.format(who=who, also=also))
-    db.execute(_BY_PREFIX)
+        if has_any:
+            db.execute(_READING.format(who=who, also=also))
+    if db.value("SELECT EXISTS (FROM mention WHERE doc IS NULL AND contains(id, '#'))"):
+        db.execute(_BY_PREFIX)

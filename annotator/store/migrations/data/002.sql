@@ -21,14 +21,15 @@ ALTER TABLE keyed_runs RENAME TO runs;
 -- A deleted run's labels stay, and are shown under its last name.
 CREATE TABLE deleted_runs (key VARCHAR NOT NULL, name VARCHAR NOT NULL, time TIMESTAMP NOT NULL);
 
--- An import that changes documents of the corpus makes its next edition. `link_rules` is `store.linking.RULES`.
+-- An import that changes documents of the corpus makes its next edition. `store.linking` sets the last two columns.
 CREATE TABLE linked_project (
     id VARCHAR NOT NULL,
     corpus_version VARCHAR,
     -- The earlier ones whose passages are in `former_corpus`.
     former_versions VARCHAR[] NOT NULL,
     corpus_edition INTEGER NOT NULL,
-    link_rules INTEGER
+    link_rules INTEGER,
+    has_plain_names BOOLEAN
 );
 INSERT INTO linked_project BY NAME
 SELECT *, [] AS former_versions, (corpus_version IS NOT NULL)::INTEGER AS corpus_edition FROM project;
