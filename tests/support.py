@@ -74,11 +74,11 @@ def numbers(project, run):
 def copied(source, runs, folder):
     folder.mkdir()
     source.export("gold", folder / "gold.jsonl")
-    source.export("labels", folder / "labels.jsonl")
+    labels = ["labels"] if source.export("labels", folder / "labels.jsonl") else []
     for run in runs:
         source.export("run", folder / f"{run}.jsonl", run=run)
     copy = Driver(folder / "project")
-    copy.import_files([folder / f"{name}.jsonl" for name in ("gold", "labels", *runs)])
+    copy.import_files([folder / f"{name}.jsonl" for name in ("gold", *labels, *runs)])
     return copy
 
 

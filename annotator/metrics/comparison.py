@@ -51,16 +51,23 @@ class Pairs:
     tied: Mask
     # Labels are missing in either run.
     pending: Mask
+    # Reviewers disagree in either run.
+    disputed: Mask
     # The questions that may stand for the runs, and those of them that have a score in both.
     usable: Mask
     counted: Mask
     sample: Sample | None
 
-    def differences(self, rows: Any, with_pending: bool = False) -> tuple[Floats, Floats]:
+    @property
+    def unknown(self) -> Mask:
+        """The questions that are left out though they may have changed. Carried labels alone can only tie."""
+        return ((self.disputed & self.usable) | (self.pending & (self.sample == "chosen"))) & ~self.counted
+
+    def differences(self, rows: Any, with_unknown: bool = False) -> tuple[Floats, Floats]:
         """The least and the most by which each of these questions can have changed."""
         base, new = self.base, self.new
-        if with_pending:
-            base, new = (scores.open_at(self.pending & np.isnan(scores.values)) for scores in (base, new))
+        if with_unknown:
+            base, new = (scores.open_at(self.unknown & np.isnan(scores.values)) for scores in (base, new))
         base, new = base.weighted(rows), new.weighted(rows)
         tied, plain = self.tied[rows], new.values - base.values
         return np.where(tied, plain, new.least - base.most), np.where(tied, plain, new.most - base.least)
@@ -117,9 +124,10 @@ class Pairing:
         )
         on_labels = self.base.column(f"rests:{subject}", False) | self.of_new(f"rests:{subject}", False)
         pending = self.base.column(f"pending:{subject}", False) | self.of_new(f"pending:{subject}", False)
+        disputed = self.base.column(f"disputed:{subject}", False) | self.of_new(f"disputed:{subject}", False)
         drawn = self.base.column("random_sample", False) & self.of_new("random_sample", True)
         sample, usable = usable_rows(on_labels, pending, drawn, counted, metric.from_labels)
-        return Pairs(base, new, tied, pending, usable, counted & usable, sample)
+        return Pairs(base, new, tied, pending, disputed, usable, counted & usable, sample)
 
     def gains(self, metric: Metric) -> Floats:
         """Above zero where the new run did better for certain, and below where it did worse for certain."""

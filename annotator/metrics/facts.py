@@ -70,7 +70,7 @@ def health_of(review: Review, similar: list[str]) -> dict[str, Any]:
     return {
         "run_id": review.item.run.id,
         "question_id": review.item.question.id,
-        "rests_on_links": _has_given_passages(review),
+        "rests_on_links": _rests_on_links(review),
         "answerable": review.answerable,
         "problems": list(problems_of(review, similar)),
     }
@@ -120,7 +120,7 @@ def facts_of(review: Review) -> dict[str, Any]:
     if review.answerable != "no":
         add_retrieval(review, facts)
     facts["rests_on_links"] = (
-        _has_given_passages(review) or "documents_doubts" in facts or "chunks_doubts" in facts
+        _rests_on_links(review) or "documents_doubts" in facts or "chunks_doubts" in facts
     )
     for metric in _AUTOMATIC if facts["untouched"] else RESPONSE_METRICS:
         try:
@@ -131,11 +131,12 @@ def facts_of(review: Review) -> dict[str, Any]:
     return facts
 
 
-def _has_given_passages(review: Review) -> bool:
-    """Any import may say more of what they are."""
-    return bool(review.item.question.evidence) or not all(
-        entry.is_picked for entry in review.full_gold.passages
-    )
+def _rests_on_links(review: Review) -> bool:
+    """Any import may say more of the gold passages that were given, and of the rows of a deleted run."""
+    item = review.item
+    is_given = bool(item.question.evidence) or not all(entry.is_picked for entry in review.full_gold.passages)
+    judged_runs = {label.run for label in review.history if label.kind == "evidence"}
+    return is_given or not judged_runs <= item.catalog.run_ids.keys()
 
 
 def _finishers(review: Review) -> Iterator[dict[str, Any]]:

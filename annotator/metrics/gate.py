@@ -6,11 +6,10 @@ from typing import Literal
 
 import numpy as np
 
-from annotator.metrics.changes import ALPHA, MeasuredChange, correct, extremes, measure_change
+from annotator.metrics.changes import ALPHA, Extreme, MeasuredChange, correct, extremes, measure_change
 from annotator.metrics.comparison import Pairing, Scores, scores_of
 from annotator.metrics.definitions import Metric
 from annotator.metrics.doubts import STEPS
-from annotator.metrics.intervals import Floats
 from annotator.metrics.notes import leading_prefix
 from annotator.metrics.registry import HEADLINES
 from annotator.metrics.reports import Blocker, Change, Check
@@ -18,12 +17,15 @@ from annotator.metrics.sampling import Mask
 from annotator.metrics.scoreboard import SLACK, Scoreboard, is_all_open, summarise
 from annotator.metrics.wording import number_text, side_text
 from annotator.model.passages import Doubt
+from annotator.review.gold_codec import LEVELS
 
 type Status = Literal["passed", "failed", "undecided"]
 # A step, and a question that it would settle.
 type Blocked = tuple[str, str]
 
 _REVIEW = "Review these questions, or give them gold."
+_ADJUDICATE = "Their reviewers disagree. Decide between them on the Agreement page."
+_RERUN = "They ended in an error. Make the run again."
 _JUDGE = "The gold came from another run's chunks. Judge this run's chunks too."
 _NO_WORSE = "not significantly worse"
 
@@ -82,8 +84,8 @@ def _blocked_in_pair(pairing: Pairing, change: Change, metric: Metric) -> Iterat
     differing = set(pairing.ids(pairs.counted & ~pairs.tied))
     for board in (pairing.base, pairing.new):
         yield from _blocked_in(board, metric, differing)
-    if pairs.sample == "chosen":
-        yield from ((_REVIEW, id_) for id_ in pairing.ids(pairs.pending))
+    yield from ((_ADJUDICATE, id_) for id_ in pairing.ids(pairs.unknown & pairs.disputed))
+    yield from ((_REVIEW, id_) for id_ in pairing.ids(pairs.unknown & ~pairs.disputed))
     if change.get("unjudged"):
         yield from (
             (_JUDGE, id_) for id_ in pairing.ids(pairing.unjudged(metric, True) & (pairing.gains(metric) < 0))
@@ -102,6 +104,18 @@ def _held_to_limit(board: Scoreboard, pairing: Pairing | None, metric: Metric) -
     return Scores(*joined), np.append(counted & ~paired, np.ones(pairs.counted.sum(), dtype=bool))
 
 
+def _left_out(board: Scoreboard, metric: Metric) -> dict[str, Mask]:
+    """By the step that settles them: the questions that have no score, and that those with one do not stand for."""
+    sample, usable = board.sample(metric)
+    if not metric.from_labels and metric.group not in LEVELS:
+        return {}
+    return {
+        _RERUN: board.column("failed", False) & (metric.group not in LEVELS),
+        _ADJUDICATE: board.column(f"disputed:{metric.subject}", False) & usable,
+        _REVIEW: board.column(f"pending:{metric.subject}", False) & (sample == "chosen"),
+    }
+
+
 def check_limit(
     board: Scoreboard, pairing: Pairing | None, metric: Metric, limit: float, is_minimum: bool, fewest: int
 ) -> Check:
@@ -115,14 +129,15 @@ def check_limit(
 
     value, least, most = mean(scores, counted)
     blocked = list(_blocked_in(board, metric))
-    if board.sample(metric)[0] == "chosen":
-        # Chosen items say nothing of the others, which may have any score.
-        pending = np.append(
-            board.column(f"pending:{metric.subject}", False), [False] * (len(counted) - len(board.ids))
-        )
-        pending = pending.astype(bool) & np.isnan(scores.values)
-        _, least, most = mean(scores.open_at(pending), counted | pending)
-        blocked += [(_REVIEW, board.ids[row]) for row in np.flatnonzero(pending)]
+    paired = set(pairing.ids(pairing.pairs(metric).counted)) if pairing else set()
+    unknown = np.zeros(len(counted), dtype=bool)
+    for step, rows in _left_out(board, metric).items():
+        for row in np.flatnonzero(rows & ~counted[: len(rows)] & ~unknown[: len(rows)]):
+            if board.ids[row] not in paired:
+                unknown[row] = True
+                blocked.append((step, board.ids[row]))
+    if unknown.any():
+        _, least, most = mean(scores.open_at(unknown), counted | unknown)
     if is_minimum:
         status = _status(least >= limit - SLACK, most >= limit - SLACK)
     else:
@@ -132,10 +147,12 @@ def check_limit(
     return _with_enough(_check(metric, rule, shown, int(counted.sum()), status, why, blocked), fewest)
 
 
-def _with_pending(pairing: Pairing, metric: Metric) -> tuple[Floats, Floats]:
-    """Carried labels alone can only tie, so the questions that are not yet reviewed may have changed either way."""
-    pairs = pairing.pairs(metric)
-    return pairs.differences(pairs.counted | pairs.pending, with_pending=True)
+def _extremes(pairing: Pairing, measured: MeasuredChange) -> tuple[Extreme, Extreme]:
+    """The worst and the best case, with the questions whose labels are missing or disputed."""
+    pairs = pairing.pairs(measured.metric)
+    if not (pairs.unknown.any() and pairs.counted.any()):
+        return measured.at_worst, measured.at_best
+    return extremes(measured.metric, *pairs.differences(pairs.counted | pairs.unknown, with_unknown=True))
 
 
 def _before_and_after(change: Change) -> str:
@@ -144,9 +161,7 @@ def _before_and_after(change: Change) -> str:
 
 def check_drop(pairing: Pairing, metric: Metric, limit: float, fewest: int) -> Check:
     measured = measure_change(pairing, metric)
-    change, at_worst, at_best = measured.change, measured.at_worst, measured.at_best
-    if change.get("sample") == "chosen":
-        at_worst, at_best = extremes(metric, *_with_pending(pairing, metric))
+    change, (at_worst, at_best) = measured.change, _extremes(pairing, measured)
     status = _status(
         -at_worst.gain <= limit + SLACK, -at_best.gain <= limit + SLACK or bool(change.get("unjudged"))
     )
@@ -195,7 +210,7 @@ def check_regressions(pairing: Pairing, fewest: int) -> Iterator[Check]:
 def _regression_status(pairing: Pairing, measured: MeasuredChange, is_required: bool) -> Status:
     if measured.change["verdict"] == "worse":
         return "failed"
-    if is_required and measured.change.get("sample") == "chosen":
-        at_worst, _ = extremes(measured.metric, *_with_pending(pairing, measured.metric))
+    if is_required and pairing.pairs(measured.metric).unknown.any():
+        at_worst, _ = _extremes(pairing, measured)
         return "undecided" if at_worst.gain < 0 and (at_worst.p or 1) < ALPHA else "passed"
     return "undecided" if measured.may_be_worse else "passed"

@@ -4,6 +4,7 @@ from typing import Any
 
 from annotator.metrics.ranking import RANKING_TYPE, certain_ranking, other_rankings, ranking
 from annotator.model.passages import Passage
+from annotator.model.rows import chunk_id_of
 from annotator.review.gold import Gold
 from annotator.review.gold_codec import LEVELS, levels_from_labels, levels_from_runs
 from annotator.review.retrieval import Level
@@ -49,7 +50,7 @@ def add_retrieval(review: Review, facts: dict[str, Any]) -> None:
         facts["judged"] = [
             rank
             for rank, (chunk, verdict) in enumerate(zip(item.chunks, verdicts, strict=True), 1)
-            if verdict.labels or (grades and (chunk.document in grades or chunk.chunk_id in grades))
+            if verdict.labels or (grades and (chunk.document in grades or chunk_id_of(chunk) in grades))
         ]
 
 

@@ -31,7 +31,7 @@ _FLATTERED_BY_REFUSING = ("false_answer_rate", "faithfulness", "support_rate")
 # Needed whichever metrics are asked for.
 _CONSULTED = (*_LISTING, *_OF_REFUSING)
 # The counts of questions that a run could gain by.
-_LEFT_OUT = ("unanswered", "errors", "without_answer", "without_points", "no_gold", "stale")
+_LEFT_OUT = ("unanswered", "errors", "without_answer", "without_points", "no_gold", "stale", "disputed")
 
 
 @operation("reads", roles=["viewer"])

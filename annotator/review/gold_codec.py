@@ -257,7 +257,7 @@ def gold_fields(question: Question, gold: Gold, current: Gold) -> dict[str, Any]
         "ambiguous_chunk_ids": [entry.record.chunk_id for entry in entries if _is_ambiguous(entry)],
         "grades": {
             name: grade if name in gold.documents or name in chunks else min(grade, 0)
-            for name, grade in question.grades.items()
+            for name, grade in gold.grades.items()
         },
         "gold_from_runs": levels_from_runs(question, gold),
     }

@@ -5,6 +5,7 @@ Gold is missed only if every row can be compared with it. Text is the best witne
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from itertools import chain
 from typing import NamedTuple
 
 from annotator.model.passages import AMBIGUOUS, Doubt, Passage, Relation, compare_documents, may_be_one_path
@@ -65,7 +66,8 @@ def locate(entry: GoldEntry, rows: Sequence[Passage]) -> Location:
 def _compare_ids(gold: Passage, row: Passage, relation: Relation | Doubt) -> bool | None:
     """Whether they are the same chunk. None where their ids cannot tell."""
     if gold.chunk_id and not row.chunk_id and gold.chunk_id == row.doc_id:
-        return True  # The gold chunk is the whole document.
+        # The gold chunk is the whole document, unless they are two numbers that are equal by chance.
+        return True if relation is Relation.SAME or not gold.chunk_id.isdecimal() else None
     if not (gold.chunk_id and row.chunk_id and gold.chunking and row.chunking):
         return None
     if gold.chunking.id != row.chunking.id or gold.chunking is AMBIGUOUS:
@@ -125,6 +127,7 @@ class _Search:
         rank = min([*self._whole[:1], *together[-1:]], default=None)
         if rank is None:
             self._doubts |= {row: Doubt.OTHER_WORDING for row in self._unmatched if self._may_be_edited(row)}
+            self._doubts |= dict.fromkeys(self._framing_rows(), Doubt.OTHER_WORDING)
         if not self._entry.is_quote:
             # Nobody knows which part of the chunk mattered.
             self._doubts |= dict.fromkeys([*touching, *together], Doubt.PARTLY_COVERED)
@@ -195,6 +198,23 @@ class _Search:
             return is_distinctive(words := plain(text)) and words in plain(passage.text)
         # A row that holds one end of the text verbatim was cut there by its chunking, not edited.
         return not is_telling(self._pieces.get(row, [])) and nearly_holds(squeezed(passage.text), text)
+
+    def _framing_rows(self) -> list[int]:
+        """The rows that hold the text, or part of a chunk, with words around it that a system adds, such as a title."""
+        spans = {
+            row: self._quote.inner_overlaps(text)
+            for row, is_of_document in self._unmatched.items()
+            if (text := squeezed(self._rows[row].text))
+            and (
+                self._entry.is_quote
+                or is_of_document
+                or text[:TELLING_LENGTH] == self._quote.text[:TELLING_LENGTH]
+            )
+        }
+        if not self._entry.is_quote:  # A title stands at the start of both.
+            return [row for row, found in spans.items() if any(start for start, _ in found)]
+        is_covered = self._quote.is_covered_by(chain(*spans.values(), *self._pieces.values()))
+        return [row for row, found in spans.items() if found or row in self._pieces] if is_covered else []
 
     def _touches(self, row: int) -> bool:
         """Whether an overlap of a few characters is real. The text around a gold chunk tells, where it is known."""

@@ -96,7 +96,9 @@ class Review:
         if marked or item.question.evidence:
             judged = {label.key: self._by_key.get(item.shared_key_of(label), OPEN) for label in self.history}
             entries = gold_codec.without_repeats(entries, gold_codec.picked_entries(item, judged, marked))
-        return Gold(entries, item.question.grades)
+        return Gold(
+            entries, {item.catalog.document(name).name: grade for name, grade in item.question.grades.items()}
+        )
 
     @cached_property
     def full_gold(self) -> Gold:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from itertools import takewhile
 
 from annotator.text.forms import squeeze
 
@@ -34,6 +35,21 @@ class Quote:
         spans = _alignments(self.anchor, chunk)
         return [(start, end) for start, end in spans if start < self.end and end > self.start]
 
+    def inner_overlaps(self, chunk: str) -> list[Span]:
+        """Either end of the quote anywhere in a squeezed chunk, and the end of the chunk anywhere in the quote."""
+        text, size = self.text, len(self.text)
+        spans = []
+        if (place := chunk.find(text[:TELLING_LENGTH])) >= 0:
+            spans.append((0, _common_start(text, chunk[place:])))
+        if (place := chunk.rfind(text[-TELLING_LENGTH:])) >= 0:
+            spans.append((size - _common_start(text[::-1], chunk[: place + TELLING_LENGTH][::-1]), size))
+        if (place := text.rfind(chunk[-TELLING_LENGTH:])) >= 0:
+            end = place + TELLING_LENGTH
+            spans.append((end - _common_start(text[:end][::-1], chunk[::-1]), end))
+        return [
+            (self.start + start, self.start + end) for start, end in spans if is_distinctive(text[start:end])
+        ]
+
     def is_covered_by(self, spans: Iterable[Span]) -> bool:
         reached = self.start
         for start, end in sorted(spans):
@@ -55,6 +71,10 @@ def is_telling(spans: list[Span]) -> bool:
 def is_distinctive(text: str) -> bool:
     """Whether a squeezed text is long enough to be one passage's own. A Chinese character counts as three letters."""
     return len(text.encode(errors="replace")) >= 2 * TELLING_LENGTH
+
+
+def _common_start(one: str, other: str) -> int:
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(one, other, strict=False)))
 
 
 def _alignments(anchor: str, chunk: str) -> Iterator[Span]:

@@ -64,6 +64,8 @@ class Mix:
     # The owner says which chunking the gold's ids mean.
     set_chunking: bool
     answers_in_overlaps: bool
+    # The documents are named 0, 1, 2, as chunks may be too.
+    numbered_documents: bool
     # The costly check that this mix gets, if any.
     extra: str | None
     runs: tuple[RunStyle, ...]
@@ -73,7 +75,7 @@ class Mix:
         return " ".join([*settings, *map(str, self.runs)])
 
 
-def draw(random, **fixed):
+def draw(random, numbered_documents, **fixed):
     """`fixed` holds some options still, as in `gold="quotes"`."""
 
     def choose(name):
@@ -121,6 +123,7 @@ def draw(random, **fixed):
         index_version=random.random() < 0.5,
         set_chunking=has_gold_ids and random.random() < 0.3,
         answers_in_overlaps=shows_quotes or not (has_gold_ids or is_reviewed),
+        numbered_documents=numbered_documents,
         extra=choose("extra"),
         runs=tuple(runs),
     )

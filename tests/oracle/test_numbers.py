@@ -21,7 +21,7 @@ def test_each_number_is_true_or_said_to_be_unknown(seed, tmp_path):
 def options_used(trial):
     mix, runs = trial.mix, trial.files.runs
     names = ("languages", "ids", "gold", "corpora", "extra", "index_version", "gold_in_run")
-    used = {(name, getattr(mix, name)) for name in (*names, "answers_in_overlaps")}
+    used = {(name, getattr(mix, name)) for name in (*names, "answers_in_overlaps", "numbered_documents")}
     for run in runs:
         names = ("row", "names", "review", "quality", "chunking")
         used |= {(name, getattr(run.style, name)) for name in names}
@@ -36,7 +36,14 @@ def options_used(trial):
 
 
 def test_the_seeds_use_every_option():
-    switches = ("index_version", "gold_in_run", "answers_in_overlaps", "one command", "metrics between")
+    switches = (
+        "numbered_documents",
+        "index_version",
+        "gold_in_run",
+        "answers_in_overlaps",
+        "one command",
+        "metrics between",
+    )
     options = OPTIONS | dict.fromkeys(switches, (False, True))
     options |= {"quality": QUALITIES, "chunking": CHUNKINGS, "set_chunking": ("run", "corpus")}
     wanted = {(name, option) for name in options for option in options[name]}

@@ -22,7 +22,7 @@ from tests.oracle.world import simulate
 class Trial:
     def __init__(self, seed, **fixed):
         self.seed, self._random = seed, Random(seed)
-        self.mix = draw(self._random, **fixed)
+        self.mix = draw(self._random, numbered_documents=seed % 7 == 0, **fixed)
         self.files = Files(self._random, simulate(self._random, self.mix), self.mix)
         self.commands = importing.plan(self._random, self.files)
         self.chunkings, self.truth = Chunkings(self.files), Truth(self.files)
@@ -53,6 +53,8 @@ class Trial:
             yield from verdicts.check_limits(self._random)
             if self.mix.extra == "exports":
                 yield from self._check_exports(project, readings, folder / "exports")
+            if self.mix.extra == "rebuild":
+                readings = self._with_first_run_imported_again(project, folder)
         if self.mix.extra == "rebuild":
             (folder / "project" / "scores.duckdb").unlink()
             with Project(folder / "project") as project:
@@ -62,6 +64,14 @@ class Trial:
             with self._imported(commands, folder / "reordered") as project:
                 for kind, details in check_same("order of import matters", readings, self._readings(project)):
                     yield Failure(kind, f"{details} with order={_order(commands)}")
+
+    def _with_first_run_imported_again(self, project, folder):
+        first, *others = self.files.runs
+        project.delete_run(first.name)
+        for run in others:
+            project.metrics(run.name, only=["mrr"])
+        project.import_files(folder / f"{first.name}.jsonl", config={"git_commit": None})
+        return self._readings(project)
 
     def _check_exports(self, project, readings, folder):
         folder.mkdir()

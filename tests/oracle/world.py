@@ -94,7 +94,7 @@ class World:
 
 
 def simulate(random, mix):
-    documents = _documents(random, mix.languages)
+    documents = _documents(random, mix.languages, mix.numbered_documents)
     answers = {f"q{n}": _answers(random, documents, mix.answers_in_overlaps) for n in range(QUESTIONS)}
     first = {id_: _aims(random, documents, own, HIT_RATES["first"]) for id_, own in answers.items()}
     rankings = {}
@@ -112,7 +112,7 @@ def simulate(random, mix):
     return World(documents, answers, rankings)
 
 
-def _documents(random, languages):
+def _documents(random, languages, is_numbered):
     """Of every five, one is a single chunk in all chunkings, two follow a template, and three have a footer."""
     templates = {language: [_wording(random, language) for _ in range(SENTENCES)] for language in languages}
     documents = []
@@ -128,7 +128,8 @@ def _documents(random, languages):
         if n % 5 in (2, 3, 4):
             sentences.append(_FOOTERS[language])
         stem = "guide" if language == "en" else "手册"
-        documents.append(Document(f"{stem}-{n:02}.md", language, tuple(sentences)))
+        name = str(n) if is_numbered else f"{stem}-{n:02}.md"
+        documents.append(Document(name, language, tuple(sentences)))
     return documents
 
 

@@ -122,7 +122,7 @@ def test_refusing_everything_is_not_better(project, load):
 def test_gold_from_one_run_does_not_condemn_the_other_until_it_is_judged(project, load):
     load([response(f"q{n}") for n in range(25)])
     load([line for n in range(25) for line in full_labels(f"q{n}")], "labels")
-    load([response(f"q{n}", "x") for n in range(25)], "new")
+    load([response(f"q{n}", "xb") for n in range(25)], "new")
     found = project.compare("base", "new")
     assert (found["metrics"]["recall@5"]["verdict"], "nobody has judged" in found["notes"][-1]) == (
         "undecided",

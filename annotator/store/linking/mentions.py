@@ -108,7 +108,8 @@ def gather(db: Database) -> None:
 _IS_NUMBER = "regexp_full_match(name, '[0-9]+')"
 
 # A name that stands alone may be in the wrong field. Each is what other files know it to be. One that they do not
-# know, or a number, which may be both by chance, follows the other names of its source.
+# know, or a number, which may be both by chance, follows the other names of its source. Gold chunk numbers are
+# often those of documents too, and stay chunk ids.
 _READING = f"""
     CREATE OR REPLACE TEMP TABLE misread AS
     WITH alone AS (
@@ -119,17 +120,16 @@ _READING = f"""
         UNION ALL SELECT doc, id FROM mention WHERE {{also}}
     ), voted AS (
         SELECT *, name IN (SELECT doc FROM paired WHERE doc IS NOT NULL) AS is_doc,
-            name IN (SELECT id FROM paired WHERE id IS NOT NULL)
+            name IN (SELECT id FROM paired WHERE id IS DISTINCT FROM doc AND id IS NOT NULL)
                 OR regexp_extract(name, '^(.+)#', 1) IN (SELECT doc FROM paired WHERE doc IS NOT NULL) AS is_id
         FROM alone
     ), leaning AS (
-        SELECT *, if(is_given_as_id, is_id AND NOT is_doc, is_doc) AS is_right,
-            if(is_given_as_id, is_doc, is_id AND NOT is_doc) AS is_wrong
+        SELECT *, if(is_given_as_id, is_id, is_doc) AS is_right, if(is_given_as_id, is_doc, is_id) AS is_other
         FROM voted
     )
     SELECT name_source, is_given_as_id, name FROM leaning
-    QUALIFY NOT is_right AND ((is_wrong AND NOT {_IS_NUMBER}) OR
-        sum(is_wrong::INT - is_right::INT) OVER (PARTITION BY name_source, is_given_as_id) > 0);
+    QUALIFY NOT is_right AND ((is_other AND NOT {_IS_NUMBER}) OR (NOT (is_given_as_id AND name_source = {GOLD}) AND
+        sum(if(is_right, -1, is_other::INT)) OVER (PARTITION BY name_source, is_given_as_id) > 0));
 
     UPDATE mention SET doc = if(is_given_as_id, name, NULL), id = name FROM misread
     WHERE misread.name_source = mention.name_source AND name = coalesce(doc, id) AND is_given_as_id = (doc IS NULL)
