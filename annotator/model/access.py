@@ -5,7 +5,7 @@ every restriction on a text.
 """
 
 import json
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from functools import cache, reduce
 from typing import Any
 
@@ -14,6 +14,16 @@ type Restrictions = frozenset[str]
 
 def restriction_of(access: Any) -> str:
     return json.dumps(access, ensure_ascii=False)
+
+
+def access_in_metadata(chunk_fields: Mapping[str, Any]) -> str | list[str] | None:
+    """LangChain and LlamaIndex keep a chunk's `access` under its `metadata`."""
+    match chunk_fields.get("metadata"):
+        case {"access": str(group)}:
+            return group
+        case {"access": list(groups)}:
+            return [str(group) for group in groups]
+    return None
 
 
 @cache

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from hashlib import md5
 from typing import NamedTuple
 
+from annotator.model.access import access_in_metadata
 from annotator.model.causes import CauseBook
 from annotator.model.passages import CORPUS, Chunking, Document, Link
 from annotator.model.questions import Evidence
@@ -86,7 +87,8 @@ class Catalog:
         return (listed[0] if listed and not record.quote else None), (listed[1] if listed else None)
 
     def access_of(self, row: Chunk) -> str | list[str] | None:
-        return row.access or self.access.get((row.doc_id, row.chunk_id), self.access.get((row.doc_id, None)))
+        own = row.access or access_in_metadata(row.model_extra or {})
+        return own or self.access.get((row.doc_id, row.chunk_id), self.access.get((row.doc_id, None)))
 
 
 _NO_QUOTE = md5(b"", usedforsecurity=False).hexdigest()

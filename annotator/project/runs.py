@@ -7,9 +7,8 @@ from annotator.model.runs import check_run_name
 from annotator.project.handle import ProjectHandle
 from annotator.project.operations import AuditEntry, operation
 from annotator.store import runs as stored
-from annotator.store.access_marks import restricted_by_responses
 from annotator.store.imports import importing
-from annotator.store.kept_restrictions import outlive_marks
+from annotator.store.kept_restrictions import outlive_run
 from annotator.store.linking import relink
 from annotator.store.settings import put_setting, setting
 from annotator.store.versions import versions_answered
@@ -73,7 +72,7 @@ def delete_run(project: ProjectHandle, run: str) -> None:
     """Deletes a run's responses. Its labels stay, and apply wherever the same text appears again."""
     with importing(project.db, [], dry_run=False) as current:
         run_id = stored.find_run(project.db, run).id
-        outlive_marks(project.db, restricted_by_responses(project.db, [run_id], []))
+        outlive_run(project.db, run_id)
         stored.delete_run(project.db, run_id)
         relink(project.db)
         current.changed = current.affects_all = True

@@ -10,27 +10,42 @@ from typing import Any
 
 from pydantic_core import to_json
 
-from annotator.model.access import Restrictions, restriction_of
+from annotator.model.access import Restrictions, access_in_metadata, restriction_of
 from annotator.model.labels import now
 from annotator.store.database import Database, json_list, listed
 from annotator.store.runs import replace_bodies
 
 _ROW_LISTS = ("retrieved", "dropped_by_rerank")
+
+
+def metadata_access(passage: str) -> str:
+    """SQL for `access_in_metadata`. The field is read in place, since moving it would change a run's fingerprint."""
+    return f"""CASE json_type({passage}, '$.metadata.access') WHEN 'VARCHAR' THEN {passage} -> '$.metadata.access'
+        WHEN 'ARRAY' THEN to_json({passage} ->> '$.metadata.access[*]') END"""
+
+
 # `required_access` holds further restrictions that a new edition took over from the chunks of the one before.
-_IN_PASSAGES = """
-    SELECT DISTINCT doc_id, unnest(list_append(details -> '$.required_access[*]', details -> 'access')) AS access
-    FROM {passages} WHERE contains(details, '"access"')"""
+_IN_PASSAGES = f"""
+    SELECT DISTINCT doc_id,
+        unnest((details -> '$.required_access[*]') || [details -> 'access', {metadata_access("details")}]) AS access
+    FROM {{passages}} WHERE contains(details, '"access"')"""
 _IS_SET = """access::VARCHAR NOT IN ('null', '""', '[]')"""
-_IN_ROWS = """
-    SELECT DISTINCT coalesce(row ->> 'doc_id', row ->> 'chunk_id') AS name, row -> 'access' AS access FROM (
-        SELECT unnest((body -> '$.retrieved[*]') || (body -> '$.dropped_by_rerank[*]')) AS row
-        FROM data.responses WHERE contains(body, '"access"') AND ({where}))
-    WHERE access IS NOT NULL"""
+_LINKED_CHUNKS = """SELECT DISTINCT texts.chunk_id AS name, doc_ids[1] AS document
+    FROM data.links JOIN data.texts ON id = mention WHERE doc_id IS NULL AND len(doc_ids) = 1"""
+_IN_ROWS = f"""
+    WITH marks AS MATERIALIZED (
+        SELECT DISTINCT * FROM (
+            SELECT row ->> 'doc_id' AS doc_id, row ->> 'chunk_id' AS chunk_id,
+                unnest([row -> 'access', {metadata_access("row")}]) AS access
+            FROM (SELECT unnest((body -> '$.retrieved[*]') || (body -> '$.dropped_by_rerank[*]')) AS row
+                FROM data.responses WHERE contains(body, '"access"') AND ({{where}})))
+        WHERE access IS NOT NULL)
+    SELECT coalesce(doc_id, chunk_id), access FROM marks
+    UNION SELECT document, access FROM marks JOIN ({_LINKED_CHUNKS}) ON name = chunk_id WHERE doc_id IS NULL"""
 # Each name with the project's name for its document, or with the document that its chunk is linked to.
-_DOCUMENTS = """
-    SELECT name, document FROM data.documents
-    UNION SELECT texts.chunk_id, doc_ids[1] FROM data.links JOIN data.texts ON id = mention
-    WHERE doc_id IS NULL AND len(doc_ids) = 1"""
+# A name such as "2" that is both a document's and a chunk's means the document.
+_DOCUMENTS = f"""SELECT name, document FROM data.documents
+    UNION FROM ({_LINKED_CHUNKS}) ANTI JOIN data.documents USING (name)"""
 
 
 def _by_document(db: Database, marks: Iterable[tuple[str, str | None]]) -> dict[str, Restrictions]:
@@ -130,8 +145,7 @@ def open_duplicates(db: Database) -> list[str]:
 def replace_access(db: Database, document: str, groups: list[str]) -> None:
     """Puts these groups, or none, in place of every mark on the document. Call it inside a transaction."""
     names = names_of(db, [document])
-    chunks = db.rows(f"SELECT name FROM ({_DOCUMENTS}) WHERE document IN {listed()}", [json_list(names)])
-    _replace_in_rows(db, names | {name for (name,) in chunks}, groups)
+    _replace_in_rows(db, names, groups)
     given = {"names": json_list(names)}
     for table in ("corpus", "former_corpus"):
         db.execute(
@@ -139,6 +153,13 @@ def replace_access(db: Database, document: str, groups: list[str]) -> None:
             WHERE doc_id IN {listed("$names")}""",
             given | {"patch": json.dumps({"access": groups or None, "required_access": None})},
         )
+        db.execute(
+            f"""UPDATE data.{table} SET details = json_merge_patch(details, '{{"metadata": {{"access": null}}}}')
+            WHERE doc_id IN {listed("$names")} AND ({metadata_access("details")}) IS NOT NULL""",
+            given,
+        )
+    if not groups:
+        db.execute(f"DELETE FROM data.kept_wordings WHERE doc_id IN {listed('$names')}", given)
     own = """from_json($names, '["VARCHAR"]')"""
     questions = kept_questions(db, names)
     db.execute(f"DELETE FROM data.kept_restrictions WHERE list_has_all({own}, documents)", given)
@@ -152,15 +173,31 @@ def replace_access(db: Database, document: str, groups: list[str]) -> None:
         keep_restriction(db, restriction_of(groups), names, questions)
 
 
+def _chunk_ids(db: Database, names: set[str]) -> set[str]:
+    """The ids by which a row without `doc_id` means the document that has these names."""
+    sql = f"""SELECT name, bool_or(document IN {listed("$names")}), name IN (SELECT name FROM data.documents)
+        FROM ({_LINKED_CHUNKS}) GROUP BY name"""
+    linked = db.rows(sql, {"names": json_list(names)})
+    of_others = {name for name, is_own, is_document in linked if is_document and not is_own}
+    return names - of_others | {name for name, is_own, _ in linked if is_own}
+
+
 def _replace_in_rows(db: Database, names: set[str], groups: list[str]) -> None:
+    chunk_ids = _chunk_ids(db, names)
+
+    def is_own(row: dict[str, Any]) -> bool:
+        return row["doc_id"] in names if row.get("doc_id") else row["chunk_id"] in chunk_ids
+
     changed = []
     sql = """SELECT rowid, body, text_ids FROM data.responses WHERE contains(body, '"access"')"""
     for row_id, body, text_ids in db.rows(sql):
         response = json.loads(body)
         rows: list[dict[str, Any]] = [row for field in _ROW_LISTS for row in response.get(field, ())]
-        own = [row for row in rows if "access" in row and (row.get("doc_id") or row["chunk_id"]) in names]
+        own = [row for row in rows if is_own(row) and ("access" in row or access_in_metadata(row))]
         for row in own:
-            del row["access"]
+            row.pop("access", None)
+            if access_in_metadata(row):
+                del row["metadata"]["access"]
             row.update({"access": groups} if groups else {})
         if own:
             changed.append((row_id, to_json(response).decode(), text_ids))

@@ -9,6 +9,7 @@ from typing import Any
 
 from pydantic_core import to_json
 
+from annotator.model.access import access_in_metadata
 from annotator.model.rows import as_purged
 from annotator.model.runs import Chunk
 from annotator.store.database import Database, Row, json_list, listed
@@ -18,7 +19,8 @@ from annotator.text.hashes import checksum
 
 _IDS = listed("$ids", "BIGINT")
 _BLANK = """text = '', wording = NULL, details = json_merge_patch('{}', json_transform(details, '{"doc_id": "JSON",
-    "chunk_id": "JSON", "access": "JSON", "required_access": "JSON", "corpus_edition": "JSON"}')::JSON)"""
+    "chunk_id": "JSON", "access": "JSON", "required_access": "JSON", "corpus_edition": "JSON",
+    "metadata": {"access": "JSON"}}')::JSON)"""
 
 
 def blank_passages(db: Database, targets: PurgeTargets) -> None:
@@ -94,6 +96,8 @@ def blank_rows(db: Database, targets: PurgeTargets) -> None:
 
 def _kept(row: dict[str, Any]) -> dict[str, Any]:
     kept = {name: row[name] for name in KEPT_FIELDS if name in row}
+    if access := access_in_metadata(row):
+        kept["metadata"] = {"access": access}
     if given := {
         name: own for name, own in row.get("before_corpus", {}).items() if name == "doc_id" or not own
     }:

@@ -7,7 +7,7 @@ from typing import Any
 
 from annotator.model.rows import given_id
 from annotator.model.runs import Chunk
-from annotator.store.access_marks import carry_access, open_duplicates, with_earlier_access
+from annotator.store.access_marks import carry_access, metadata_access, open_duplicates, with_earlier_access
 from annotator.store.database import Database, json_list, listed
 from annotator.store.spool import Spool
 from annotator.text.forms import fold, squeeze
@@ -108,7 +108,7 @@ def first_passages(db: Database, doc_ids: Collection[str]) -> dict[str, Chunk]:
 
 def chunk_access(db: Database, doc_ids: Collection[str]) -> dict[tuple[str | None, str | None], Any]:
     """By document and chunk id. With no chunk id, that of the document's first passage."""
-    sql = f"""SELECT doc_id, chunk_id, details -> 'access' FROM data.corpus
+    sql = f"""SELECT doc_id, chunk_id, coalesce(details -> 'access', {metadata_access("details")}) FROM data.corpus
         WHERE doc_id IN {listed()} ORDER BY number DESC"""
     return {
         (doc_id, name): json.loads(access or "null")

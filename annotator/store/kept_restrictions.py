@@ -5,10 +5,11 @@ from collections.abc import Collection
 from datetime import datetime
 
 from annotator.model.access import groups_of
-from annotator.store.access_marks import keep_restriction, restricted_documents
+from annotator.store.access_marks import keep_restriction, restricted_by_responses, restricted_documents
 from annotator.store.database import Database
 from annotator.store.settings import put_setting, setting
 from annotator.store.tracing import Tracer
+lazy from annotator.store.wordings import keep_wordings
 
 # Where version 0.1 kept them, without their documents.
 _SETTING = "access of purged documents"
@@ -34,6 +35,13 @@ def outlive_marks(db: Database, documents: Collection[str]) -> None:
         # Text that several documents hold has the groups of them all.
         names = [name for name in own if any(groups_of(each) <= groups_of(restriction) for each in own[name])]
         keep_restriction(db, restriction, names, questions[restriction])
+
+
+def outlive_run(db: Database, run_id: int) -> None:
+    """Call it before a run is deleted. Unlike a purge, that keeps the run's wordings of restricted documents."""
+    outlive_marks(db, restricted_by_responses(db, [run_id], []))
+    if documents := restricted_documents(db):
+        keep_wordings(db, run_id, documents)
 
 
 def forget_questions(db: Database, ids: Collection[str]) -> None:

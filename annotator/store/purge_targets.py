@@ -47,6 +47,8 @@ _FIELDS = f"""SELECT response, number, row ->> 'doc_id', row ->> 'chunk_id',
     FROM (SELECT rowid AS response, generate_subscripts(text_ids, 1) - 1 AS number, unnest(text_ids) AS id,
         unnest(body -> '$.retrieved[*]') AS row FROM data.responses)
     WHERE id NOT IN {listed(of="BIGINT")} AND fields <> '{{}}'"""
+_KEPT_WORDINGS = """SELECT rowid, json_object('doc_id', doc_id, 'title', title, 'text', text)
+    FROM data.kept_wordings"""
 
 _WRITTEN = """SELECT id, json_merge_patch(body, '{"evidence": null, "chunk_texts": null}')::VARCHAR FROM data.questions
     UNION ALL SELECT question_id, value FROM labels.label_history WHERE kind = 'note' AND value > ''
@@ -78,6 +80,8 @@ class PurgeTargets:
         # Rows of other documents whose title or further fields copy the text.
         self.row_fields: set[RowPlace] = set()
         self.dropped: set[RowPlace] = set()
+        # Rowids in `data.kept_wordings`.
+        self.kept_wordings: set[int] = set()
         self.label_keys: list[str] = []
         self.edits: list[int] = []
         # For each table of QUOTING: the lines that change, as they will be.
@@ -117,6 +121,7 @@ class PurgeTargets:
 
     def _find_rows(self) -> None:
         self.dropped = self._taken("dropped", _DROPPED, "text")
+        self.kept_wordings = self._taken("retrieved", _KEPT_WORDINGS, "text")
         rows = self._db.stream(_FIELDS, [json_list(self.texts)])
         for response, number, *row in self._tracer.copies(((row, row[-1]) for row in rows), are_quotes=False):
             self.row_fields.add((response, number))

@@ -42,6 +42,8 @@ _DOOMED = {
     "labels.assignments": f"question_id IN {_QUESTIONS}",
     "labels.audit": _OLD,
     "data.responses": f"question_id IN {_QUESTIONS} OR {_OF_PURGED_RUNS}",
+    "data.kept_wordings": f"""question_id IN {_QUESTIONS} OR run IN {_RUNS} OR {_OLD}
+        OR rowid IN {listed("$wordings", "BIGINT")}""",
     "data.suggestions": f"question_id IN {_QUESTIONS} OR {_OLD}",
     "data.predictions": f"question_id IN {_QUESTIONS}",
     "data.gold_chunkings": f"question_id IN {_QUESTIONS}",
@@ -61,6 +63,7 @@ def _on_doomed(db: Database, verb: str, table: str, purge: Purge, targets: Purge
         "kept": purge.kept_keys,
         "quoting": targets.label_keys,
         "edits": targets.edits,
+        "wordings": targets.kept_wordings,
     }
     given = {**{name: json_list(values) for name, values in lists.items()}, "before": purge.before}
     sql = f"{verb} FROM {table} WHERE {_DOOMED[table]}"
@@ -74,13 +77,14 @@ def count_doomed(db: Database, purge: Purge, targets: PurgeTargets) -> dict[str,
         return _on_doomed(db, "SELECT count(*)", table, purge, targets)
 
     gold = len(targets.edits) + len(targets.lines["data.questions"])
+    retrieved = len(targets.texts) + len(targets.dropped) + len(targets.row_fields)
     named = "SELECT count(*) FROM labels.label_history WHERE reviewer = ?"
     return {
         "questions": count("data.questions"),
         "runs": len(purge.runs),
         "responses": count("data.responses"),
         "corpus_passages": count("data.corpus") + len(targets.former_passages),
-        "retrieved_texts": len(targets.texts) + len(targets.dropped) + len(targets.row_fields),
+        "retrieved_texts": retrieved + count("data.kept_wordings"),
         "labels": count("labels.label_history") + (gold or len(targets.lines["data.version_lines"])),
         "versions": count("data.versions"),
         "labels_made_anonymous": db.value(named, [purge.person]),

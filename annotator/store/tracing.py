@@ -19,6 +19,10 @@ _OUTSIDE_CORPUS = """(SELECT id, doc_id, wording, title, text FROM data.texts
 _TEXTS = f"""SELECT id, text FROM {_OUTSIDE_CORPUS} ANTI JOIN data.corpus USING (doc_id, wording)
     ANTI JOIN (SELECT wording FROM data.corpus WHERE doc_id NOT IN {_NAMES}) USING (wording)"""
 _TITLES = f"SELECT id, title FROM {_OUTSIDE_CORPUS} WHERE title > ''"
+_LINKED = "SELECT source, mention FROM data.links WHERE len(doc_ids) = 1"
+_UNLINKED_IN_SOME_RUN = f"""SELECT mention
+    FROM (SELECT run_id AS source, unnest(text_ids) AS mention FROM data.responses)
+    ANTI JOIN ({_LINKED}) USING (source, mention)"""
 # No page shows a dropped row, and the model that answered saw none.
 _ANSWERS = """SELECT question_id, json_merge_patch(body, '{"retrieved": null, "dropped_by_rerank": null}')
     FROM data.responses"""
@@ -87,10 +91,14 @@ class Tracer:
 
     @cached_property
     def _passages(self) -> Traced[int]:
-        """Those that copy them, and those that have one of their chunk ids and no known document."""
+        """Those that copy them, and those that have one of their chunk ids and no known document.
+
+        A chunk "2" that is linked to another document has nothing to do with the document "2".
+        """
         unplaced = self._db.stream(
             f"""SELECT id, chunk_id, wording IS NOT NULL FROM data.texts WHERE doc_id IS NULL
-            AND (chunk_id IN {_NAMES} OR id NOT IN (SELECT mention FROM data.links WHERE len(doc_ids) = 1))""",
+            AND (id NOT IN (SELECT mention FROM ({_LINKED})) OR (chunk_id IN {_NAMES}
+                AND (chunk_id NOT IN (SELECT name FROM data.documents) OR id IN ({_UNLINKED_IN_SOME_RUN}))))""",
             self._names,
         )
         by_id = [(id_, self.named(None, chunk_id, has_text)) for id_, chunk_id, has_text in unplaced]

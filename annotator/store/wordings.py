@@ -1,7 +1,7 @@
 """Every wording that the project has of some documents, past or present, ready to be looked for in other texts."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from itertools import groupby
 from operator import itemgetter
 
@@ -28,6 +28,8 @@ _DROPPED = f"""SELECT name, row_number() OVER (), title, text FROM (
     FROM (SELECT unnest(body -> '$.dropped_by_rerank[*]') AS row FROM data.responses
         WHERE contains(body, '"dropped_by_rerank":[{{'))
     WHERE name IN {_NAMES})"""
+_KEPT = f"""SELECT doc_id, row_number() OVER (), title, text
+    FROM (SELECT DISTINCT doc_id, title, text FROM data.kept_wordings WHERE doc_id IN {_NAMES})"""
 _QUOTED = f"""SELECT doc_id, row_number() OVER (), quote, NULL FROM (
     SELECT doc_id, quote FROM gold_mentions UNION SELECT doc_id, quote FROM labels.label_history
     UNION SELECT value ->> 'doc_id', value ->> 'quote' FROM labels.edits WHERE field = 'evidence')
@@ -37,6 +39,24 @@ _OF_OTHER_DOCUMENTS = f"""SELECT coalesce(document, doc_id) AS own, 0, NULL, tex
         UNION ALL SELECT doc_id, wording, text, number FROM data.former_corpus
     ) ANTI JOIN data.corpus USING (wording) LEFT JOIN data.documents ON name = doc_id
     WHERE doc_id NOT IN {_NAMES} AND text > '' ORDER BY own, id"""
+
+
+def keep_wordings(db: Database, run_id: int, documents: Collection[str]) -> None:
+    """Call it before the run is deleted. Each wording is kept under every name of its document."""
+    db.execute(
+        f"""INSERT INTO data.kept_wordings
+        WITH own AS (FROM data.responses WHERE run_id = $run), rows AS (
+            SELECT question_id, coalesce(doc_id, chunk_id) AS name, title, text
+            FROM (SELECT question_id, unnest(text_ids) AS id FROM own) JOIN {_TEXTS} USING (id)
+            ANTI JOIN data.corpus USING (doc_id, wording)
+            UNION SELECT question_id, coalesce(row ->> 'doc_id', row ->> 'chunk_id'), row ->> 'title', row ->> 'text'
+            FROM (SELECT question_id, unnest(body -> '$.dropped_by_rerank[*]') AS row FROM own))
+        SELECT DISTINCT coalesce(alias.name, rows.name), title, text, runs.key, question_id, runs.time
+        FROM rows LEFT JOIN data.documents AS given ON given.name = rows.name
+        LEFT JOIN data.documents AS alias ON alias.document = given.document JOIN data.runs ON runs.id = $run
+        WHERE rows.name IN {_NAMES} AND (text > '' OR title > '')""",
+        {"run": run_id, "names": json_list(documents)},
+    )
 
 
 def protected_text(db: Database, documents: Mapping[str, Restrictions]) -> ProtectedText[Restrictions]:
@@ -57,7 +77,7 @@ def protected_text(db: Database, documents: Mapping[str, Restrictions]) -> Prote
             yield from (wording for _, wording in read(_OF_OTHER_DOCUMENTS))
 
     current = read(_CURRENT.format(where=f"doc_id IN {_NAMES}"), is_current=True)
-    earlier = [pair for sql in (_FORMER, _RETRIEVED, _DROPPED, _QUOTED) for pair in read(sql)]
+    earlier = [pair for sql in (_FORMER, _RETRIEVED, _DROPPED, _KEPT, _QUOTED) for pair in read(sql)]
     wordings: dict[Restrictions, list[Wording]] = defaultdict(list)
     for name, wording in (*current, *earlier):
         wordings[documents[name]].append(wording)

@@ -1,4 +1,4 @@
-"""Recognising copies of protected text, whatever their case, spacing and markup.
+"""Recognising copies of protected text, whatever their case, spacing and markup, masked or not.
 
 This loose match serves access and purge alone. No label or score rests on it.
 """
@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.text.letters import Hashes, HashSet, Indexes, Letters, distinct_pairs, in_batches
+from annotator.text.masking import is_masked, mask
 from annotator.text.phrases import TELLING, Phrase, PhraseFinder, phrases_of
 
 # In letters: about 8 words, or 16 Chinese characters.
@@ -31,6 +32,13 @@ class Wording(NamedTuple):
     def whole(self) -> str:
         rests = map(_after_overlap, ["", *self.passages], self.passages, strict=False)
         return " ".join([*self.excerpts, *rests])
+
+    def masked(self) -> Wording:
+        """As a log holds it, with placeholders for phone numbers and the like."""
+        passages, excerpts = (
+            [mask(text, Counter()) for text in own] for own in (self.passages, self.excerpts)
+        )
+        return Wording(passages, excerpts, self.is_current)
 
 
 def _after_overlap(previous: str, passage: str) -> str:
@@ -57,6 +65,13 @@ class ProtectedText[K: Hashable]:
         others: Callable[[], Iterable[Wording]] = tuple,
     ) -> None:
         self._public, self._others = public, others
+        masked = {
+            owner: [form for form in map(Wording.masked, own) if is_masked(form.whole())]
+            for owner, own in wordings.items()
+        }
+        # Masking every other text is slow, and finds nothing unless some wording has a masked form.
+        self._compares_masked = any(masked.values())
+        wordings = {owner: [*own, *masked[owner]] for owner, own in wordings.items()}
         self._wholes: dict[tuple[K, bool], list[str]] = defaultdict(list)
         for owner, own in wordings.items():
             for wording in own:
@@ -91,7 +106,7 @@ class ProtectedText[K: Hashable]:
         """
         found: dict[T, set[frozenset[K]]] = defaultdict(set)
         owner_sets, short = list(self._owner_sets), list[tuple[T, Phrase]]()
-        for letters in in_batches(texts):
+        for letters in in_batches((key, form) for key, text in texts for form in self._forms(text)):
             positions, places = self._windows.find(letters.windows(WINDOW))
             numbers = self._set_numbers[places].astype(np.intp)
             for text, number in distinct_pairs(letters.text_at(positions[numbers > 0]), numbers[numbers > 0]):
@@ -106,15 +121,23 @@ class ProtectedText[K: Hashable]:
                 found[key].add(owners)
         return dict(found)
 
+    def _forms(self, text: str) -> list[str]:
+        masked = mask(text, Counter()) if self._compares_masked else text
+        return [text] if masked == text else [text, masked]
+
+    def _numbered(self, documents: Callable[[], Iterable[Wording]]) -> Iterator[tuple[int, str]]:
+        for number, document in enumerate(documents()):
+            yield number, " ".join(self._forms(document.whole()))
+
     def _held_by_public(self) -> NDArray[np.bool_]:
         is_held = np.zeros(len(self._windows.hashes), np.bool_)
-        for letters in in_batches(_numbered(self._public)):
+        for letters in in_batches(self._numbered(self._public)):
             is_held[self._windows.find(letters.windows(WINDOW))[1]] = True
         return is_held
 
     def _held_by_witnesses(self) -> NDArray[np.bool_]:
         first, last = (np.full(len(self._windows.hashes), start, np.int32) for start in (2**31 - 1, -1))
-        for letters in in_batches(_numbered(self._others)):
+        for letters in in_batches(self._numbered(self._others)):
             positions, places = self._windows.find(letters.windows(WINDOW))
             texts, documents = letters.text_at(positions), np.array(letters.keys, np.int32)
             is_witness = 2 * np.bincount(texts, minlength=len(documents)) < letters.lengths - WINDOW
@@ -150,16 +173,11 @@ class ProtectedText[K: Hashable]:
             owners[phrase] = owners.get(phrase, frozenset()) | {owner}
             if is_current:
                 current.add(phrase)
-        public = {phrase for _, phrase in PhraseFinder(owners).in_texts(_numbered(self._public))}
-        witnesses = (pair for pair in _numbered(self._others) if pair[0] in self._witnesses)
+        public = {phrase for _, phrase in PhraseFinder(owners).in_texts(self._numbered(self._public))}
+        witnesses = (pair for pair in self._numbered(self._others) if pair[0] in self._witnesses)
         finder = PhraseFinder(owners.keys() - current - public)
         holders = Counter(phrase for _, phrase in finder.in_texts(witnesses))
         return {phrase: own for phrase, own in owners.items() if phrase not in public and holders[phrase] < 2}
-
-
-def _numbered(documents: Callable[[], Iterable[Wording]]) -> Iterator[tuple[int, str]]:
-    for number, document in enumerate(documents()):
-        yield number, document.whole()
 
 
 def _windows_inside(letters: Letters[int]) -> tuple[Hashes, Indexes]:

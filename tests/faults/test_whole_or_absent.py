@@ -24,6 +24,7 @@ CALLS = {
     "backup": lambda p, out: p.backup(out / "backup.zip"),
     "questions_to_ask": lambda p, _: p.questions_to_ask(None),
     "set_baseline": lambda p, _: p.set_baseline("other"),
+    "set_chunking": lambda p, _: p.set_chunking("base"),
     "configure_run": lambda p, _: p.configure_run("base", {"k": 1}),
     "rename_run": lambda p, _: p.rename_run("base", "renamed"),
     "delete_run": lambda p, _: p.delete_run("base"),
@@ -81,7 +82,7 @@ def fill(project, inputs):
         project.import_files(write_lines(inputs / f"{name}.jsonl", rows), **options)
 
     load("corpus", [*map(chunk, "abc"), chunk("hours", "The help desk opens at nine on each working day.")])
-    load("base", [response("q1", evidence=[QUOTE]), response("q2")])
+    load("base", [response("q1", evidence=[QUOTE]), response("q2", relevant_chunk_ids=["b#1"])])
     load("other", [response("q1", answer="Other.")])
     load("questions", [{"id": "bare", "question": "When?", "ground_truth_answer": "At nine."}])
     load("candidates", [{"id": f"c{n}", "question": f"Candidate {n}?"} for n in (1, 2)], candidates=True)

@@ -125,7 +125,7 @@ class World:
         silent = self.chance.choice([None, 0, 1]) if self.editions == 2 else None
         return [
             [
-                chunk | ({"access": document.access} if document.access and edition != silent else {})
+                chunk | (_mark(document) if edition != silent else {})
                 for document in self.documents
                 for chunk in self.chunks(document, edition)
             ]
@@ -135,8 +135,7 @@ class World:
     def _declare_access_in_a_run(self):
         for number, document in enumerate(self.documents):
             self.cases.append(case := Case(f"marked{number}", "row", document, "marking"))
-            access = {"access": document.access} if document.access else {}
-            self._add_line(case, retrieved=[chunk | access for chunk in self.chunks(document, 0)])
+            self._add_line(case, retrieved=[chunk | _mark(document) for chunk in self.chunks(document, 0)])
 
     def _add_line(self, case, **fields):
         self.questions.append({"id": case.id, "question": f"What about {case.id}?"})
@@ -221,6 +220,12 @@ class World:
         self.questions[-1] |= gold
         if case.place == "label":
             self.labels.append(mark | {"kind": "evidence", "target": id_, "value": "relevant"})
+
+
+def _mark(document):
+    """One document is marked as frameworks do it."""
+    access = {"access": document.access} if document.access else {}
+    return {"metadata": access} if document.name == "b.md" else access
 
 
 def _freeze_with(project, id_, quote):

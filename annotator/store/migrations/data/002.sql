@@ -130,5 +130,16 @@ CREATE TABLE kept_restrictions (
     time TIMESTAMP NOT NULL
 );
 
+-- What the rows of a deleted run held of a restricted document, so that later copies are still recognised.
+-- `run`, `question_id` and `time`, which is the run's, let a purge find it.
+CREATE TABLE kept_wordings (
+    doc_id VARCHAR NOT NULL,
+    title VARCHAR,
+    text VARCHAR,
+    run VARCHAR NOT NULL,
+    question_id VARCHAR NOT NULL,
+    time TIMESTAMP NOT NULL
+);
+
 -- The names of one purged document. The text that showed them to be one is gone.
 CREATE TABLE joined_names (names VARCHAR[] NOT NULL);
