@@ -69,8 +69,8 @@ class Pairs:
         if with_unknown:
             base, new = (scores.open_at(self.unknown & np.isnan(scores.values)) for scores in (base, new))
         base, new = base.weighted(rows), new.weighted(rows)
-        tied, plain = self.tied[rows], new.values - base.values
-        return np.where(tied, plain, new.least - base.most), np.where(tied, plain, new.most - base.least)
+        tied = self.tied[rows]
+        return np.where(tied, 0, new.least - base.most), np.where(tied, 0, new.most - base.least)
 
 
 class Pairing:

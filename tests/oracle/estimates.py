@@ -89,11 +89,12 @@ def check_questions(reading, truth, reader):
             break
 
 
-def check_same(kind, readings, others):
+def check_same(kind, readings, others, only_exact=False):
+    """A copy made from exports has no corpus, so where gold is open its ranges may differ."""
     for reading, other in zip(readings, others, strict=True):
         for metric in ALL_METRICS:
             one, two = (_rounded(each.estimates[metric]) for each in (reading, other))
-            if one != two:
+            if one != two and not (only_exact and "bounds" in reading.estimates[metric]):
                 yield Failure(kind, f"{reading.run.name} {metric}: (n, value, bounds) {one}, then {two}")
                 return
 

@@ -135,6 +135,8 @@ class Reader:
         imported = [entry for entry in imported if not entry.is_document_only]
         marked = [row for row in marked if not row.is_document_only]
         is_judged = all(row.label and not row.is_document_only for row in rows)
+        # A plain list does not say that its ids are those of chunks.
+        is_judged = is_judged and not run.style.row.endswith("list")
         if len(imported) == 1 and is_judged and all(row.source is run for row in marked):
             return True  # The row marked relevant, if any, holds the one piece of gold.
         return (

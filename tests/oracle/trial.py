@@ -82,7 +82,7 @@ class Trial:
                 for kind, details in check_estimates(reading, self.truth):
                     yield Failure(f"exports: {kind}", details)
         if not self.chunkings.rivals(self.files.gold):
-            yield from check_same("exports give other metrics", readings, copied)
+            yield from check_same("exports give other metrics", readings, copied, only_exact=True)
 
     @contextmanager
     def _imported(self, commands, folder):

@@ -6,27 +6,15 @@ from annotator.model.chunkings import Placement, place_sources
 from annotator.model.passages import CORPUS, Chunking
 from annotator.model.runs import Run
 from annotator.store.database import Database, json_list
+from annotator.store.linking.mentions import ID_IS_NUMBER, find_repeating
 from annotator.store.linking.testimony import meant_by_gold, testimony
 from annotator.store.runs import list_runs
-
-_IS_NUMBER = "regexp_full_match(id, '[0-9]+')"
-
-# Sources whose ids are unique only within a document. Without documents, a number with two texts shows that.
-# A few other ids under two documents are hashes of a shared footer.
-_REPEATING = f"""
-    CREATE OR REPLACE TEMP TABLE repeating AS
-    SELECT source FROM (
-        SELECT source, id, min(doc) < max(doc) AS has_two_documents,
-            min(wording) FILTER (is_chunk AND doc IS NULL) < max(wording) AS has_two_texts
-        FROM mention WHERE id > '' GROUP BY source, id
-    ) GROUP BY source HAVING count_if(has_two_documents) > 0.1 * count(*)
-        OR bool_or(if(has_two_documents OR has_two_texts, {_IS_NUMBER}, false))"""
 
 # A gold id such as 3, beside one gold document, is that document's chunk.
 _WITHIN_LISTED = f"""
     UPDATE mention SET doc = document FROM new_documents
     WHERE doc IS NULL AND id > '' AND len(listed_docs) = 1 AND name = listed_docs[1]
-        AND ({_IS_NUMBER} OR id IN (SELECT id FROM mention WHERE source IN (FROM repeating)))"""
+        AND ({ID_IS_NUMBER} OR id IN (SELECT id FROM mention WHERE source IN (FROM repeating)))"""
 
 # Each mention that lacks something, or whose id has other wordings, with what its chunking has under that id.
 # A purged passage of the corpus has no wording, and is still what the id stands for.
@@ -82,9 +70,9 @@ _LINKS = f"""
 
 def identify(db: Database, namings: dict[int, int]) -> dict[int, Chunking]:
     """Fills the new links, and returns the chunking of each source that has chunk ids."""
-    db.execute(_REPEATING)
+    find_repeating(db)
     if db.value(_WITHIN_LISTED):
-        db.execute(_REPEATING)
+        find_repeating(db)
     repeating, runs = {source for (source,) in db.rows("FROM repeating")}, list_runs(db)
     placements = place_sources(testimony(db, runs, namings, repeating))
     # A chunking's ids repeat if those of any source in it do.

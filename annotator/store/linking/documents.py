@@ -8,6 +8,7 @@ from annotator.model.chunkings import Groups
 from annotator.model.passages import CORPUS, FILE_ENDING, GOLD
 from annotator.store.database import Database, json_list, listed
 from annotator.store.linking.holders import find_holders
+from annotator.store.linking.mentions import find_repeating
 
 _STEM = rf"""if(regexp_matches(name, '[./\\]'),
     regexp_replace(parse_filename(lower(name)), '{FILE_ENDING}', ''), lower(name))"""
@@ -75,12 +76,13 @@ _WITNESSES = """
     SELECT DISTINCT list_sort(doc_ids) FROM data.text_holders WHERE len(doc_ids) > 1
     UNION FROM data.joined_names
     UNION SELECT list(DISTINCT doc ORDER BY doc) AS names FROM mention
-    WHERE doc IN (SELECT name FROM doubtful) AND doc <> id AND NOT regexp_full_match(id, '[0-9]+') AND source NOT IN
-        (SELECT source FROM mention WHERE id IS NOT NULL GROUP BY source, id HAVING count(DISTINCT doc) > 1)
+    WHERE doc IN (SELECT name FROM doubtful) AND doc <> id AND NOT regexp_full_match(id, '[0-9]+')
+        AND source NOT IN (FROM repeating)
     GROUP BY id HAVING len(names) > 1"""
 
 
 def _join_names(db: Database, namings: dict[int, int]) -> None:
+    find_repeating(db)
     witnessed: list[list[str]] = [names for (names,) in db.rows(_WITNESSES)]
     rows = db.rows(
         f"""SELECT * FROM (SELECT *, count(*) OVER (PARTITION BY stem) > 1 FROM doubtful) WHERE name IN {listed()}""",

@@ -119,8 +119,9 @@ _READING = f"""
         SELECT doc, id FROM mention WHERE doc <> id OR name_source = {CORPUS}
         UNION ALL SELECT doc, id FROM mention WHERE {{also}}
     ), voted AS (
-        SELECT *, name IN (SELECT doc FROM paired WHERE doc IS NOT NULL) AS is_doc,
-            name IN (SELECT id FROM paired WHERE id IS DISTINCT FROM doc AND id IS NOT NULL)
+        SELECT *, name IN (SELECT unnest([doc, parse_filename(doc)]) FROM paired WHERE doc IS NOT NULL) AS is_doc,
+            name IN (SELECT id FROM paired WHERE id IS DISTINCT FROM doc AND id IS NOT NULL
+                GROUP BY id HAVING min(doc) IS NOT DISTINCT FROM max(doc))
                 OR regexp_extract(name, '^(.+)#', 1) IN (SELECT doc FROM paired WHERE doc IS NOT NULL) AS is_id
         FROM alone
     ), leaning AS (
@@ -158,3 +159,21 @@ def read_bare_ids(db: Database) -> None:
             db.execute(_READING.format(who=who, also=also))
     if db.value("SELECT EXISTS (FROM mention WHERE doc IS NULL AND contains(id, '#'))"):
         db.execute(_BY_PREFIX)
+
+
+ID_IS_NUMBER = "regexp_full_match(id, '[0-9]+')"
+
+# Sources whose ids are unique only within a document. Without documents, a number with two texts shows that.
+# A few other ids under two documents are hashes of a shared footer.
+_REPEATING = f"""
+    CREATE OR REPLACE TEMP TABLE repeating AS
+    SELECT source FROM (
+        SELECT source, id, min(doc) < max(doc) AS has_two_documents,
+            min(wording) FILTER (is_chunk AND doc IS NULL) < max(wording) AS has_two_texts
+        FROM mention WHERE id > '' GROUP BY source, id
+    ) GROUP BY source HAVING count_if(has_two_documents) > 0.1 * count(*)
+        OR bool_or(if(has_two_documents OR has_two_texts, {ID_IS_NUMBER}, false))"""
+
+
+def find_repeating(db: Database) -> None:
+    db.execute(_REPEATING)

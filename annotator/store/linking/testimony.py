@@ -39,7 +39,7 @@ _CONTESTED = f"""
     SELECT a.source, b.source, count(DISTINCT (a.doc, a.id)) FILTER (a.wording <> b.wording),
         min_by([a.number, b.number], hash(a.wording + 0::HUGEINT + b.wording), {_SAMPLE})
             FILTER (a.wording <> b.wording),
-        count(DISTINCT a.id) FILTER (a.doc <> b.doc)
+        count(DISTINCT a.id) FILTER (parse_filename(a.doc) <> parse_filename(b.doc))
     FROM pairs GROUP BY ALL"""
 
 _SAMPLED_DOCUMENTS = f"""
@@ -117,7 +117,8 @@ def _cut_otherwise(db: Database) -> Iterator[Pair]:
         for source, id_, number in chunks:
             sources[id_, squeezed(uncut(texts[number]))].add(source)
         for (inner_id, inner), (outer_id, outer) in permutations(sources, 2):
-            if inner_id != outer_id and len(inner) < len(outer) and inner in outer and is_distinctive(inner):
+            # A text that only starts another may be the same chunk, shortened.
+            if inner_id != outer_id and outer.find(inner) > 0 and is_distinctive(inner):
                 ones, others = sources[inner_id, inner], sources[outer_id, outer]
                 yield from (frozenset((one, other)) for one in ones - others for other in others - ones)
 
