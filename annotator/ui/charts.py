@@ -5,6 +5,7 @@ from typing import Any
 import streamlit as st
 
 from annotator.metrics.reports import Estimate
+from annotator.metrics.wording import interval_text, value_text
 from annotator.ui.visit import t
 
 Rows = list[dict[str, Any]]
@@ -27,25 +28,23 @@ def _show_and_pick(rows: Rows, spec: dict[str, Any], key: str) -> str | None:
 
 
 def point(id_: str, x: object, series: str, estimate: Estimate) -> dict[str, Any]:
+    """A range has a bar and no dot, since a dot would pass for the value."""
     return {
         "id": id_,
         "x": x,
         "series": series,
-        **{name: estimate.get(name) for name in ("value", "low", "high", "n")},
+        **{name: estimate.get(name) for name in ("low", "high", "n")},
+        "value": None if "bounds" in estimate else estimate["value"],
+        "value_text": value_text(estimate),
+        "interval_text": interval_text(estimate),
     }
 
 
 def show_estimates(rows: Rows, x_title: str, key: str, is_share: bool = True) -> str | None:
     """Lines through estimates, with their intervals."""
     scale = {"domain": [0, 1]} if is_share else {}
-    titles = {"value": t("Value"), "low": t("95% interval, from"), "high": t("95% interval, to"), "n": "n"}
-    tips = [
-        {"field": "id", "title": " "},
-        *(
-            {"field": name, "title": title, "type": "quantitative", "format": ".3~f"}
-            for name, title in titles.items()
-        ),
-    ]
+    titles = {"id": " ", "value_text": t("Value"), "interval_text": t("95% interval"), "n": "n"}
+    tips = [{"field": name, "title": title} for name, title in titles.items()]
     legend = {"title": None, "orient": "top", "symbolOpacity": 1}
     spec = {
         "height": 330,
@@ -56,7 +55,11 @@ def show_estimates(rows: Rows, x_title: str, key: str, is_share: bool = True) ->
         "layer": [
             {
                 "mark": {"type": "rule", "opacity": 0.3, "strokeWidth": 5},
-                "encoding": {"y": {"field": "low", "type": "quantitative"}, "y2": {"field": "high"}},
+                "encoding": {
+                    "y": {"field": "low", "type": "quantitative"},
+                    "y2": {"field": "high"},
+                    "tooltip": tips,
+                },
             },
             {
                 "mark": "line",
