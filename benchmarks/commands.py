@@ -45,6 +45,7 @@ def changing():
         "judge remove scripted",
         "record inputs:answer_at_once",
         "split",
+        "access --question q1 --group legal --yes",
         "run rename run-1 renamed",
         "run delete renamed",
         "purge --question q1 --yes",

@@ -59,7 +59,7 @@ def run() -> None:
     gc.set_threshold(700_000, 20, 20)
     if sys.argv[1:2] not in (["serve"], ["demo"]):
         # A command uses a small part of the package. A server loads all of it, so that no request waits for that.
-        sys.set_lazy_imports_filter(lambda importer, *_: importer.startswith("annotator."))
+        sys.set_lazy_imports_filter(lambda importer, *_: str(importer).startswith("annotator."))
         sys.set_lazy_imports("all")
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):

@@ -70,6 +70,8 @@ def changes(folder):
         ("import", write_lines(folder / f"{ESCAPES}.jsonl", lines), "--config", f"{MARKUP}={ESCAPES}"),
         ("record", "tests.faults.hostile:hostile", "--run", h("recorded")),
         ("freeze", h("v3")),
+        ("chunking", OLD),
+        ("access", "--document", h("hours"), "--group", h("legal"), "--yes"),
         ("draft", "points", "--dry-run"),
         ("export", "reviews", "--format", "csv"),
         ("export", "labels", "-o", folder / ESCAPES),

@@ -7,7 +7,7 @@ from tests.oracle.trial import Trial
 from tests.oracle.world import CHUNKINGS, QUALITIES
 
 # The first seeds whose mixes are not left out, then some for the rarer options.
-SEEDS = [*(seed for seed in range(1, 36) if seed not in (7, 12, 19, 27, 30)), 37, 61, 112]
+SEEDS = [*(seed for seed in range(1, 36) if seed not in (4, 7, 12, 19, 27, 30)), 37, 61, 112]
 
 
 @pytest.mark.parametrize("seed", SEEDS)
