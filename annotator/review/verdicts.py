@@ -27,6 +27,7 @@ def latest_of_each(labels: Iterable[Label], item: Item) -> list[Label]:
         identity = item.shared_key_of(label), label.reviewer, label.adjudication
         known = latest.get(identity)
         if not (known and known.value == label.value and known.run == item.run.key):
+            latest.pop(identity, None)  # Keeps them in the order of time.
             latest[identity] = label
     return list(latest.values())
 

@@ -107,7 +107,11 @@ def _import(project, folder, text):
     for name, rows in (("old", old), ("new", new)):
         config = {"git_commit": text("0a1b2c3"), "index_version": text(name), text("prompt"): text(name)}
         load(name, rows, run=text(name), config=config)
-    load("gone", new[:1], run=text("trial"), config={"git_commit": None})
+    unnamed = [{"text": corpus[1]["text"]}, {"chunk_id": corpus[0]["chunk_id"]}]
+    restricted = {"doc_id": corpus[2]["doc_id"], "text": text("A contract may be ended by a signed letter.")}
+    load("gone", [new[0] | {"retrieved": [restricted]}], run=text("trial"), config={"git_commit": None})
+    gold = {"id": text("by id"), "question": text("Where?"), "relevant_chunk_ids": [corpus[0]["chunk_id"]]}
+    load("ids", [gold | {"retrieved": unnamed}], run=text("ids"), config={"git_commit": None})
     note = label("note", text("Made on a run that is deleted."), id_=text("backups"), run=text("trial"))
     load("note", [note | {"reviewer": text("李明"), "labelled_by": "model"}])
     project.rename_run(text("trial"), text("gone"))

@@ -53,7 +53,8 @@ def _describe_sources(db: Database, namings: dict[int, int], chunkings: dict[int
     with_gaps = dict(
         db.rows(
             """SELECT id, id IN (SELECT source FROM new_links) OR id IN (FROM incomplete)
-                OR id IN (SELECT run_id FROM data.responses WHERE contains(body, '"before_corpus"')) FROM data.runs"""
+                OR id IN (SELECT run_id FROM data.responses
+                    WHERE contains(body, '"before_corpus"') OR contains(body, '"full_text"')) FROM data.runs"""
         )
     )
     rows = []

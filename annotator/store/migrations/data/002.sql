@@ -72,6 +72,14 @@ SELECT *, if(regexp_matches(chunk_id, '#[0-9a-f]{10}$'), NULL, chunk_id) AS give
 DROP TABLE corpus;
 ALTER TABLE new_corpus RENAME TO corpus;
 
+-- When a document was replaced, its old text was copied into the runs' rows. That is no sign of another chunking.
+UPDATE texts SET given_id = NULL FROM corpus
+WHERE texts.doc_id = corpus.doc_id AND texts.chunk_id = corpus.chunk_id AND texts.wording <> corpus.wording
+    AND texts.id IN (
+        SELECT id FROM (SELECT unnest(text_ids) AS id, unnest(body -> '$.retrieved[*]') AS row
+            FROM responses WHERE contains(body, '"before_corpus"'))
+        WHERE (row ->> '$.before_corpus.text') = '');
+
 -- Passages that were replaced, with the last edition that had them.
 CREATE TABLE former_corpus AS SELECT *, 0 AS edition FROM corpus LIMIT 0;
 
