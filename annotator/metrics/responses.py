@@ -1,9 +1,7 @@
 """Metrics that are scored on one response at a time."""
 
-import re
 from collections import Counter
 from collections.abc import Sequence
-from unicodedata import normalize
 
 from annotator.metrics.definitions import Metric
 from annotator.review.outcomes import (
@@ -16,9 +14,9 @@ from annotator.review.outcomes import (
     vital_points,
 )
 from annotator.review.reviews import Review, Unsettled
+from annotator.text.keywords import are_present
 from annotator.text.masking import is_masked, mask
 
-_THOUSANDS_MARK = re.compile(r"(?<=\d),(?=\d{3}(?!\d))")
 _CREDIT = {"covered": 1.0, "on_topic": 1.0, "correct": 1.0, "partial": 0.5}
 
 
@@ -117,20 +115,7 @@ def _keyword_coverage(review: Review) -> float | None:
             said = said.replace(claim[citation.start : citation.end], " ")
     if is_masked(said):  # Nobody can tell whether the address or number was the expected one.
         keywords = [keyword for keyword in keywords if mask(keyword, Counter()) == keyword]
-    answer = _loose(said)
-    return _share([_holds(answer, _loose(keyword)) for keyword in keywords], True)
-
-
-def _loose(text: str) -> str:
-    return _THOUSANDS_MARK.sub("", normalize("NFKC", text).casefold().strip())
-
-
-def _holds(answer: str, keyword: str) -> bool:
-    """From the start of a word, and a number whole: "backup" is in "backups", but 35 is not in 350."""
-    start = r"(?<![a-z])" if keyword[:1].isalpha() else r"(?<!\d)(?<!\d[.,])"
-    end = r"(?![.,]?\d)" if keyword[-1:].isdigit() else ""
-    letters = r"\s*".join(map(re.escape, "".join(keyword.split())))
-    return bool(re.search((start if keyword[:1].isascii() else "") + letters + end, answer))
+    return _share(are_present(keywords, said), True)
 
 
 def _satisfaction(review: Review) -> float | None:
