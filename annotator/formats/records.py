@@ -181,7 +181,7 @@ def chunk_fields(fields: Fields) -> Fields:
         return fields
     if nests_too_deep(fields):
         raise too_deep()
-    fields = _respelled(_filled(fields))
+    fields = _with_access_unpacked(_respelled(_filled(fields)))
     if "score" in fields:
         fields["score"] = cells.number(fields["score"])
     for name in ("doc_id", "chunk_id"):
@@ -205,6 +205,18 @@ def _respelled(fields: Fields) -> Fields:
         fields = {
             name: metadata[inside[name]] for name in ("doc_id", "chunk_id", "title") if name in inside
         } | fields
+    return fields
+
+
+def _with_access_unpacked(fields: Fields) -> Fields:
+    """A table holds a chunk's `metadata` printed in one cell, or in columns such as `metadata.access`."""
+    metadata = fields.get("metadata")
+    if isinstance(metadata, str) and "access" in metadata:
+        metadata = fields["metadata"] = cells.literal(metadata, lenient=True) or metadata
+    if "metadata.access" in fields and isinstance(metadata, dict | None):
+        groups = fields.pop("metadata.access")
+        listed = cells.literal(groups, lenient=True) if isinstance(groups, str) else None
+        fields["metadata"] = {**(metadata or {}), "access": listed or groups}
     return fields
 
 

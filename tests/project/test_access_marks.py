@@ -60,6 +60,18 @@ def test_access_under_metadata_restricts_until_an_owner_lifts_it(project, load, 
     assert seen(project, "q1") == ["q1"]
 
 
+@pytest.mark.parametrize(
+    ("column", "cell"), [("metadata", "{'access': 'hr'}"), ("metadata.access", "['hr']")]
+)
+def test_a_table_may_hold_access_under_metadata(project, load, tmp_path, column, cell):
+    (corpus := tmp_path / "corpus.csv").write_text(
+        f'doc_id,text,{column}\nvault,"{PASSAGE}","{cell}"\n', "utf-8"
+    )
+    project.import_files(corpus)
+    load([response(retrieved=[{"text": PASSAGE}]), response("q2")])
+    assert (seen(project, "q1", "q2"), seen(project, "q1", groups=("hr",))) == (["q2"], ["q1"])
+
+
 def test_a_chunk_id_that_is_also_a_restricted_documents_name_hides_nothing(project, load):
     first = [{"doc_id": 1, "chunk_id": n, "text": f"Part {n} of the handbook."} for n in (1, 2)]
     load([*first, MARKED | {"doc_id": 2, "chunk_id": 3}], "corpus")
