@@ -26,6 +26,7 @@ type Blocked = tuple[str, str]
 _REVIEW = "Review these questions, or give them gold."
 _ADJUDICATE = "Their reviewers disagree. Decide between them on the Agreement page."
 _RERUN = "They ended in an error. Make the run again."
+_ANSWER = "The run has no response to them. Make the run again, or check a split that leaves them out."
 _JUDGE = "The gold came from another run's chunks. Judge this run's chunks too."
 _NO_WORSE = "not significantly worse"
 
@@ -117,8 +118,15 @@ def _left_out(board: Scoreboard, metric: Metric) -> dict[str, Mask]:
 
 
 def check_limit(
-    board: Scoreboard, pairing: Pairing | None, metric: Metric, limit: float, is_minimum: bool, fewest: int
+    board: Scoreboard,
+    pairing: Pairing | None,
+    metric: Metric,
+    limit: float,
+    is_minimum: bool,
+    fewest: int,
+    unanswered: list[str],
 ) -> Check:
+    """`unanswered` are the questions of the set that neither the run nor its baseline has."""
     scores, counted = _held_to_limit(board, pairing, metric)
     rule = f"at {'least' if is_minimum else 'most'} {limit:g}"
     if not counted.any():
@@ -138,6 +146,12 @@ def check_limit(
                 blocked.append((step, board.ids[row]))
     if unknown.any():
         _, least, most = mean(scores.open_at(unknown), counted | unknown)
+    if unanswered and metric.is_share:
+        # A sample of labels stands for every response.
+        answered = len(board.ids) if metric.from_labels else (counted | unknown).sum()
+        share = len(unanswered) / (len(unanswered) + answered)
+        least, most = least * (1 - share), most * (1 - share) + share
+        blocked += ((_ANSWER, id_) for id_ in unanswered)
     if is_minimum:
         status = _status(least >= limit - SLACK, most >= limit - SLACK)
     else:

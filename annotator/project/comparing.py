@@ -19,10 +19,12 @@ from annotator.project.handle import ProjectHandle
 from annotator.project.measuring import check_precision, question_counts, scoreboard_of, slicing
 from annotator.project.operations import operation
 from annotator.store.items import load_items
+from annotator.store.questions import question_ids
 from annotator.store.runs import find_run
 
 if TYPE_CHECKING:
     from annotator.metrics.comparison import Pairing
+    from annotator.metrics.scoreboard import Scoreboard
 
 # The first of these that enough questions count for, and that moved, says which ones were fixed or broke.
 _LISTING = ("accuracy", "recall@5", "mrr", "chunk_mrr", "faithfulness", "keyword_coverage")
@@ -134,11 +136,12 @@ def check(
     pairing = _pairing(project, base, found, metrics, None, split) if base else None
     with current_facts(project.db, found):
         board = pairing.new if pairing else scoreboard_of(project, found, metrics, (), split)
+    answered = {*board.ids, *(pairing.base.ids if pairing else ())}
+    unanswered = [id_ for id_ in question_ids(project.db, split) if id_ not in answered]
     checks = [
-        gate.check_limit(board, pairing, metrics[n], limit, True, min_n) for n, limit in at_least.items()
-    ]
-    checks += [
-        gate.check_limit(board, pairing, metrics[n], limit, False, min_n) for n, limit in at_most.items()
+        gate.check_limit(board, pairing, metrics[name], limit, is_minimum, min_n, unanswered)
+        for limits, is_minimum in ((at_least, True), (at_most, False))
+        for name, limit in limits.items()
     ]
     if pairing:
         drops = [gate.check_drop(pairing, metrics[name], limit, min_n) for name, limit in max_drop.items()]
@@ -150,10 +153,10 @@ def check(
         else []
     )
     texts = question_texts(project, broke) if with_text else {}
-    notes = notes_on(question_counts(project, board, split))
-    doubts = (
-        _doubt_notes(pairing, base, found) if pairing and base else [notes[d] for d in Doubt if d in notes]
-    )
+    notes = _notes_named(project, board, split, *Doubt, *_LEFT_OUT)
+    if pairing:  # No drop can show on a question that the baseline skipped or failed on.
+        of_baseline = _notes_named(project, pairing.base, split, *Doubt, "unanswered", "errors")
+        notes += [Message("In the baseline: {problem}", problem=note) for note in of_baseline]
     return {
         "run": found.name,
         "baseline": baseline,
@@ -161,8 +164,13 @@ def check(
         "checks": checks,
         "broke": {id_: texts.get(id_, "") for id_ in broke},
         "given_up": pairing.ids(pairing.of_new("failed", True)) if pairing else [],
-        "notes": [*doubts, *(note for name, note in notes.items() if name in _LEFT_OUT)],
+        "notes": notes,
     }
+
+
+def _notes_named(project: ProjectHandle, board: Scoreboard, split: str | None, *names: str) -> list[str]:
+    notes = notes_on(question_counts(project, board, split))
+    return [notes[name] for name in names if name in notes]
 
 
 def _pairing(
