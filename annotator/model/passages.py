@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from enum import Enum, StrEnum, auto
 from functools import lru_cache
 from typing import NamedTuple
+from urllib.parse import unquote
 
 from annotator.model.runs import Chunk
 from annotator.text.quotes import squeezed
@@ -115,7 +116,7 @@ def _compare_names(one: Document, other: Document) -> Relation | Doubt:
 
 
 def may_be_one_path(one: str, other: str) -> bool:
-    """As `a.md` and `/srv/kb/A.pdf` may be."""
+    """As `a b.md` and `https://kb/A%20b.pdf` may be."""
     one, other = _as_path(one), _as_path(other)
     return one.endswith(other) or other.endswith(one)
 
@@ -126,7 +127,7 @@ _FILE_ENDING = re.compile(FILE_ENDING)
 
 @lru_cache(maxsize=1024)
 def _as_path(name: str) -> str:
-    path = name.lower().replace("\\", "/").lstrip("./")
+    path = unquote(name).lower().replace("\\", "/").lstrip("./").rstrip("/")
     return "/" + (_FILE_ENDING.sub("", path) if "." in path else path)
 
 

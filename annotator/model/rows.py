@@ -52,7 +52,10 @@ def as_shown(row: Chunk, link: Link, text: str) -> Chunk:
     if len(link.doc_ids) > 1:
         filled["possible_doc_ids"] = list(link.doc_ids)
     if row.doc_id and row.doc_id == link.chunk_id and row.doc_id not in link.doc_ids:
-        filled |= {"listed_chunk_id": row.doc_id, "doc_id": link.doc_ids[0] if len(link.doc_ids) == 1 else None}
+        filled |= {
+            "listed_chunk_id": row.doc_id,
+            "doc_id": link.doc_ids[0] if len(link.doc_ids) == 1 else None,
+        }
     if row.text not in ("", text, row.chunk_id):
         filled["full_text"] = text
     known = next((wording for wording in link.wordings if wording.text == text), link.whole_document)

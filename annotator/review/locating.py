@@ -10,10 +10,9 @@ from typing import NamedTuple
 
 from annotator.model.passages import AMBIGUOUS, Doubt, Passage, Relation, compare_documents, may_be_one_path
 from annotator.review.gold_entries import GoldEntry
-from annotator.text.forms import plain
 from annotator.text.masking import is_masked, mask
 from annotator.text.quotes import EDGE, TELLING_LENGTH, Quote, Span, is_distinctive, is_telling, squeezed
-from annotator.text.wordings import are_wordings_of_one_chunk, is_cut, nearly_holds, uncut
+from annotator.text.wordings import are_wordings_of_one_chunk, hold_the_words, is_cut, nearly_holds, uncut
 
 
 class Location(NamedTuple):
@@ -194,10 +193,11 @@ class _Search:
         passage, text = self._rows[row], self._quote.text
         if any(map(self._is_held_by, passage.other_wordings)):
             return True
-        if not self._unmatched[row]:
-            return is_distinctive(words := plain(text)) and words in plain(passage.text)
+        if (self._unmatched[row] or is_distinctive(text)) and hold_the_words([passage.text], self._gold.text):
+            return True
         # A row that holds one end of the text verbatim was cut there by its chunking, not edited.
-        return not is_telling(self._pieces.get(row, [])) and nearly_holds(squeezed(passage.text), text)
+        is_cut_there = is_telling(self._pieces.get(row, []))
+        return self._unmatched[row] and not is_cut_there and nearly_holds(squeezed(passage.text), text)
 
     def _framing_rows(self) -> list[int]:
         """The rows that hold the text, or part of a chunk, with words around it that a system adds, such as a title."""

@@ -4,7 +4,7 @@ from annotator.model.catalog import Catalog
 from annotator.review.gold_entries import GoldEntry
 from annotator.text.masking import PLACEHOLDER
 from annotator.text.quotes import Quote
-from annotator.text.wordings import uncut
+from annotator.text.wordings import hold_the_words, uncut
 
 
 def is_stale(entry: GoldEntry, catalog: Catalog, taken_from: str | None) -> bool:
@@ -16,7 +16,8 @@ def is_stale(entry: GoldEntry, catalog: Catalog, taken_from: str | None) -> bool
     if _stands_in(entry, catalog.texts[name]):
         return False
     if entry.is_quote:
-        return not taken_from or taken_from != catalog.corpus_version
+        is_of_this_corpus = bool(taken_from) and taken_from == catalog.corpus_version
+        return not (is_of_this_corpus or hold_the_words(catalog.texts[name], entry.text))
     is_of_unknown_corpus = taken_from is not None and taken_from not in catalog.known_versions
     return is_of_unknown_corpus or _stands_in(entry, catalog.former_texts.get(name, []))
 

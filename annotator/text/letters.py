@@ -1,6 +1,5 @@
 """Texts reduced to their letters and digits, and hashes of every stretch of those, a batch at a time in NumPy."""
 
-import html
 import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
@@ -11,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from annotator.text.forms import CJK
+from annotator.text.markup import without_markup
 
 type Hashes = NDArray[np.uint64]
 type Indexes = NDArray[np.intp]
@@ -19,16 +19,6 @@ type Indexes = NDArray[np.intp]
 _BATCH, _OVERLAP = 40_000, 2_000
 _BASE = 0x9E3779B97F4A7C15
 
-# Markup that is spelled with letters or digits, under a mark that it cannot lack.
-_MARKUP = {
-    "\\": re.compile(r"\\+[nrt]"),
-    "<": re.compile(r"""</?[a-zA-Z][\w:-]*(?:\s+[\w:-]+=(?:\\?"[^"<\0]*"|'[^'<\0]*'|[^\s<>\0]+))*\s*/?>"""),
-    "](": re.compile(r"\]\([^\s()\0]*[/.#][^\s()\0]*\)"),
-    "[": re.compile(r"\[\^?\d{1,2}(?:[,-] ?\d{1,2})*\]"),
-    "【": re.compile(r"【\d{1,2}】"),
-}
-# JSON inside a text, as frameworks keep in a row's metadata, may spell Chinese this way. A NUL would end the text.
-_ESCAPED = re.compile(r"\\+u(?!0000)([0-9a-fA-F]{4})")
 _WIDE = re.compile(f"[{CJK}]")
 # The symbol of each code point that has been met. The values below stand for no letter.
 _SYMBOLS = np.zeros(sys.maxunicode + 1, np.uint32)
@@ -42,14 +32,6 @@ def _spelling(character: str) -> str:
     """Without case, width or accents. A ligature gives several letters, and punctuation none."""
     parts = normalize("NFKD", normalize("NFKD", character).casefold())
     return normalize("NFC", "".join(filter(str.isalnum, parts)))
-
-
-def _without_markup(text: str) -> str:
-    text = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text) if "\\u" in text else text
-    for mark, pattern in _MARKUP.items():
-        if mark in text:
-            text = pattern.sub("", text)
-    return normalize("NFC", html.unescape(text))
 
 
 def _symbols(text: str) -> NDArray[np.uint32]:
@@ -84,7 +66,7 @@ class Letters[T]:
 
     def __init__(self, keys: Sequence[T], texts: Iterable[str]) -> None:
         self.keys = keys
-        symbols = _symbols(_without_markup("".join(text.replace("\0", "") + "\0" for text in texts)))
+        symbols = _symbols(without_markup("".join(text.replace("\0", "") + "\0" for text in texts)))
         self.ends = np.flatnonzero(symbols == _END_OF_TEXT)
         self.starts = np.concatenate([[0], self.ends[:-1] + 1])
         self.lengths = self.ends - self.starts

@@ -4,7 +4,9 @@ import re
 
 lazy from rapidfuzz import fuzz
 
-from annotator.text.quotes import TELLING_LENGTH, is_distinctive, squeezed
+from annotator.text.forms import plain
+from annotator.text.markup import without_markup
+from annotator.text.quotes import TELLING_LENGTH, Quote, is_distinctive, squeezed
 
 _ELLIPSIS = re.compile(r"\s*[(\[（]?(?:\.{3,}|…+)[)\]）]?\s*$")
 _ENDS_SENTENCE = re.compile(r"[.!?。！？][\"'”’)）]?\s*$")
@@ -47,6 +49,14 @@ def _is_shifted(one: str, other: str) -> bool:
     border = 2 * TELLING_LENGTH
     start, end = other.find(one[:border]), other.rfind(one[-border:])
     return start > border or 0 <= end < len(other) - 2 * border
+
+
+def hold_the_words(chunks: list[str], quote: str) -> bool:
+    """A quote that was copied from a rendered page lacks the markup, and a typed one has other punctuation."""
+    words = plain(without_markup(uncut(quote)))
+    if len(words.encode(errors="replace")) < TELLING_LENGTH:
+        return False
+    return Quote(words).stands_in([plain(without_markup(chunk)) for chunk in chunks])
 
 
 def nearly_holds(chunk: str, quote: str) -> bool:

@@ -105,3 +105,56 @@ def test_no_limit_is_met_by_leaving_out_disputed_or_failed_answers(project, load
         sorted(f"q{n}" for n in range(18)),
     )
     assert project.check("base", at_least={"accuracy": 0.55})["passed"]
+
+
+@pytest.mark.parametrize(
+    ("written", "quoted"),
+    [
+        ("Backups are kept for **35 days** in Frankfurt.", "Backups are kept for 35 days in Frankfurt."),
+        ("Open a [ticket](https://help.example/tickets/new) to restore.", "Open a ticket to restore."),
+        ("A manager’s approval is needed first.", "A manager's approval is needed first."),
+        ("备份保留三十五天，存放在两个地区。", "备份保留三十五天,存放在两个地区."),
+    ],
+)
+def test_a_quote_without_its_markup_is_neither_stale_nor_missed(project, load, written, quoted):
+    own, other = {"doc_id": "ops", "text": f"{FIRST} {written}"}, {"doc_id": "menu", "text": SECOND}
+    load([own, other], "corpus")
+    load([asked(1, evidence=[{"doc_id": "ops", "quote": quoted}])], "gold")
+    load([asked(1, retrieved=[other])], "wrong")
+    load([asked(1, retrieved=[own])], "right")
+    assert scores(project, "wrong", "recall@5", "chunk_recall@5") == [0, 0]
+    assert scores(project, "right", "recall@5", "chunk_recall@5") == [1, [0, 1]]
+
+
+def test_a_shared_sentence_does_not_join_documents_in_two_folders(project, load):
+    gold = [{"evidence": [{"doc_id": "de/leave.md", "quote": FIRST}]}, {"relevant_doc_ids": ["de/leave.md"]}]
+    rows = [
+        {"doc_id": "fr/leave.md", "text": f"In France: {FIRST}"},
+        {"doc_id": "fr/leave.md", "text": SECOND},
+    ]
+    gold.append({"relevant_doc_ids": ["travel.md"]})
+    rows.append({"doc_id": "travel.md", "text": "Book trains early."})
+    load([asked(n, **fields) for n, fields in enumerate(gold)], "gold")
+    load([asked(n, retrieved=[row]) for n, row in enumerate(rows)])
+    assert scores(project, None, "recall@5") == [pytest.approx([1 / 3, 2 / 3])]
+
+
+@pytest.mark.parametrize(("gold", "row"), [("年假", "%E5%B9%B4%E5%81%87"), ("backup/", "backup")])
+def test_a_url_in_another_spelling_is_not_missed(project, load, gold, row):
+    names = [
+        (f"https://wiki.example/{one}", f"https://wiki.example/{other}") for one, other in [(gold, row), "aa"]
+    ]
+    load([asked(n, relevant_doc_ids=[name]) for n, (name, _) in enumerate(names)], "gold")
+    load([asked(n, retrieved=[{"doc_id": name, "text": f"Text {n}."}]) for n, (_, name) in enumerate(names)])
+    assert scores(project, None, "recall@5") == [[0.5, 1]]
+
+
+def test_a_run_that_stopped_early_meets_only_the_limits_that_the_rest_cannot_break(project, load):
+    load([asked(n, relevant_doc_ids=["a"]) for n in range(40)], "gold")
+    load([asked(n, retrieved=[{"doc_id": "a"}]) for n in range(30)], "cut")
+    load([asked(n, retrieved=[{"doc_id": "a"}]) for n in range(40)], "whole")
+    assert project.check("cut", at_least={"recall@5": 0.75})["passed"]
+    [check] = project.check("cut", at_least={"recall@5": 0.76})["checks"]
+    assert (check["status"], check["blocked_by"][0]["ids"]) == ("undecided", [f"q{n}" for n in range(30, 40)])
+    notes = project.check("whole", baseline="cut")["notes"]
+    assert any(note.startswith("In the baseline") and "10" in note for note in notes)

@@ -5,13 +5,14 @@ from itertools import combinations
 from typing import NamedTuple
 
 from annotator.model.chunkings import Groups
-from annotator.model.passages import CORPUS, FILE_ENDING, GOLD
+from annotator.model.passages import CORPUS, FILE_ENDING, GOLD, may_be_one_path
 from annotator.store.database import Database, json_list, listed
 from annotator.store.linking.holders import find_holders
 from annotator.store.linking.mentions import find_repeating
 
+_DECODED = "if(contains(name, '%'), coalesce(try(url_decode(name)), name), name)"
 _STEM = rf"""if(regexp_matches(name, '[./\\]'),
-    regexp_replace(parse_filename(lower(name)), '{FILE_ENDING}', ''), lower(name))"""
+    regexp_replace(parse_filename(rtrim(lower({_DECODED}), '/')), '{FILE_ENDING}', ''), lower(name))"""
 
 
 class Names(NamedTuple):
@@ -93,9 +94,14 @@ def _join_names(db: Database, namings: dict[int, int]) -> None:
     twin_stems = {name: stem for name, _, stem, has_twin in rows if has_twin}
 
     def may_be_one(one: str, other: str) -> bool:
+        are_named_apart = {namings[each] for each in sources[one]}.isdisjoint(
+            namings[each] for each in sources[other]
+        )
         if one in twin_stems or other in twin_stems:
-            return twin_stems.get(one) == twin_stems.get(other)
-        return {namings[each] for each in sources[one]}.isdisjoint(namings[each] for each in sources[other])
+            # Within one way of naming, `de/leave.md` and `fr/leave.md` are two documents, whatever they share.
+            is_one_path = are_named_apart or may_be_one_path(one, other)
+            return twin_stems.get(one) == twin_stems.get(other) and is_one_path
+        return are_named_apart
 
     def are_apart(names: frozenset[str] | list[str]) -> bool:
         """Whether some run, the corpus or the gold has two of the names."""
