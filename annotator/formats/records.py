@@ -167,7 +167,16 @@ def _retrieved(rows: list[Any]) -> list[Any]:
         are_ids = all(_PLAINLY_AN_ID.fullmatch(str(name)) for name in names)
         if are_ids or all(len(str(name)) <= 20 for name in names):
             return [{"doc_id": name} if are_ids else {"chunk_id": name, "text": name} for name in names]
-    return [chunk_fields(row) if isinstance(row, dict) else {"text": row} for row in rows]
+    return [chunk_fields(row) if isinstance(row, dict) else _text_row(row) for row in rows]
+
+
+def _text_row(text: Any) -> Fields:
+    """LangChain prints a document as `page_content='…' metadata={…}`, and its `access` must not be lost."""
+    if isinstance(text, str) and text.startswith("page_content="):
+        _, found, metadata = text.rpartition(" metadata=")
+        if found and "access" in metadata:
+            return _with_access_unpacked({"text": text, "metadata": metadata})
+    return {"text": text}
 
 
 def chunk_fields(fields: Fields) -> Fields:

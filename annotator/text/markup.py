@@ -3,6 +3,7 @@
 import html
 import re
 from unicodedata import normalize
+from urllib.parse import unquote
 
 # Markup that is spelled with letters or digits, under a mark that it cannot lack.
 _MARKUP = {
@@ -14,10 +15,13 @@ _MARKUP = {
 }
 # JSON inside a text, as frameworks keep in a row's metadata, may spell Chinese this way. A NUL would end the text.
 _ESCAPED = re.compile(r"\\+u(?!0000)([0-9a-fA-F]{4})")
+_URL_ENCODED = re.compile(r"(?:%(?!00)[0-9A-F]{2})+")
 
 
 def without_markup(text: str) -> str:
     text = _ESCAPED.sub(lambda found: chr(int(found[1], 16)), text) if "\\u" in text else text
+    text = _URL_ENCODED.sub(lambda found: unquote(found[0]), text) if "%" in text else text
+    text = html.unescape(text)  # First, since a page's HTML may itself be escaped.
     for mark, pattern in _MARKUP.items():
         if mark in text:
             text = pattern.sub("", text)

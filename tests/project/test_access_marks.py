@@ -72,6 +72,11 @@ def test_a_table_may_hold_access_under_metadata(project, load, tmp_path, column,
     assert (seen(project, "q1", "q2"), seen(project, "q1", groups=("hr",))) == (["q2"], ["q1"])
 
 
+def test_a_printed_langchain_document_keeps_its_access(project, load):
+    load([response(retrieved=[f"page_content='{PASSAGE}' metadata={{'access': 'hr'}}"]), response("q2")])
+    assert (seen(project, "q1", "q2"), seen(project, "q1", groups=("hr",))) == (["q2"], ["q1"])
+
+
 def test_a_chunk_id_that_is_also_a_restricted_documents_name_hides_nothing(project, load):
     first = [{"doc_id": 1, "chunk_id": n, "text": f"Part {n} of the handbook."} for n in (1, 2)]
     load([*first, MARKED | {"doc_id": 2, "chunk_id": 3}], "corpus")

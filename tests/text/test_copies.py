@@ -1,5 +1,7 @@
+import html
 import json
 import random
+from urllib.parse import quote
 
 import numpy as np
 import pytest
@@ -41,6 +43,9 @@ def is_copy(protected, text, are_quotes=True):
         "".join(chr(ord(c) + 0xFEE0) if "!" <= c <= "~" else c for c in SECRET),
         "in March to the o\ufb03ce in Gene\u0300ve",
         f"{LUNCH} As they say, severance for the chief executive is 910,000 dollars! {PARKING}",
+        html.escape(SECRET.replace(" ", '</b>&nbsp;<b class="hit">')),
+        quote(SECRET),
+        quote(CHINESE),
         "\n".join(CHINESE),
         json.dumps({"text": "\0" + CHINESE}),
         f"据悉，{CHINESE[2:19]}。",
