@@ -193,7 +193,11 @@ class _Search:
         passage, text = self._rows[row], self._quote.text
         if any(map(self._is_held_by, passage.other_wordings)):
             return True
-        if (self._unmatched[row] or is_distinctive(text)) and hold_the_words([passage.text], self._gold.text):
+        # Words that stand in the row verbatim, between other words than the quote's, are another place.
+        is_telling_here = is_distinctive(text) or (
+            self._unmatched[row] and text not in squeezed(passage.text)
+        )
+        if is_telling_here and hold_the_words([passage.text], self._gold.text):
             return True
         # A row that holds one end of the text verbatim was cut there by its chunking, not edited.
         is_cut_there = is_telling(self._pieces.get(row, []))
