@@ -8,7 +8,7 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.browser.card import Card
-from tests.browser.conftest import browser, visit  # noqa: F401
+from tests.browser.conftest import browser, chromium, profiles, visit  # noqa: F401
 from tests.browser.walk import walk
 from tests.support import ROOT, Server, read_lines
 
